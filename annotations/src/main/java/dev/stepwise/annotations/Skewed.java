@@ -1,0 +1,13 @@
+package dev.stepwise.annotations;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/** A few values of this column hold many rows. It guides the planner where it cannot sample, and changes no result. */
+@Documented
+@Retention(RetentionPolicy.CLASS)
+@Target({ElementType.RECORD_COMPONENT, ElementType.METHOD})
+public @interface Skewed {}

@@ -1,0 +1,89 @@
+package dev.stepwise.core.catalyst;
+
+import dev.stepwise.core.schema.SparkTypes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
+
+/** What Spark knows about any Dataset, and its first rows. */
+public final class DatasetFacts {
+    /** Operators that hand on each row as it comes, so that the first rows cost only themselves. */
+    private static final Set<String> STREAMING = Set.of(
+            "Project", "Filter", "Union", "SerializeFromObject", "DeserializeToObject", "MapPartitions", "MapElements");
+
+    /** Spark reports sizes near the greatest long where it has none. */
+    private static final double NO_SIZE = 1e17;
+
+    private static final int ROW_OVERHEAD = 8;
+
+    private final Dataset<Row> data;
+
+    public DatasetFacts(Dataset<Row> data) {
+        this.data = data;
+    }
+
+    private LogicalPlan plan() {
+        return data.queryExecution().optimizedPlan();
+    }
+
+    /** Whether the rows are on the driver, so that they are fixed and reading them is no job. */
+    public boolean isLocal() {
+        return plan() instanceof LocalRelation;
+    }
+
+    /** The rows that Spark has counted, or infers from bytes. */
+    public OptionalDouble rows() {
+        if (plan() instanceof LocalRelation local) {
+            return OptionalDouble.of(local.data().size());
+        }
+        if (plan().stats().rowCount().isDefined()) {
+            return OptionalDouble.of(plan().stats().rowCount().get().toDouble());
+        }
+        double bytes = plan().stats().sizeInBytes().toDouble();
+        return bytes < NO_SIZE
+                ? OptionalDouble.of(bytes / (ROW_OVERHEAD + data.schema().defaultSize()))
+                : OptionalDouble.empty();
+    }
+
+    /** Whether a few rows can be had without a shuffle, and without filling a cache. */
+    public boolean streams() {
+        return streams(plan());
+    }
+
+    private static boolean streams(LogicalPlan node) {
+        if (node instanceof InMemoryRelation cached) {
+            return cached.cacheBuilder().isCachedColumnBuffersLoaded();
+        }
+        List<LogicalPlan> children = Trees.list(node.children());
+        return children.isEmpty()
+                || (STREAMING.contains(node.nodeName())
+                        && node.subqueries().isEmpty()
+                        && children.stream().allMatch(DatasetFacts::streams));
+    }
+
+    /** The first rows, column by column, as {@link PlainValues}. Nested columns are read as null. */
+    public List<List<@Nullable Object>> head(int rows) {
+        StructField[] fields = data.schema().fields();
+        InternalRow[] head = data.queryExecution().executedPlan().executeTake(rows);
+        return IntStream.range(0, fields.length)
+                .mapToObj(i -> {
+                    boolean flat = SparkTypes.flat(fields[i].dataType()).isPresent();
+                    List<@Nullable Object> column = new ArrayList<>();
+                    for (InternalRow row : head) {
+                        column.add(flat ? PlainValues.toPlain(row.get(i, fields[i].dataType())) : null);
+                    }
+                    return column;
+                })
+                .toList();
+    }
+}

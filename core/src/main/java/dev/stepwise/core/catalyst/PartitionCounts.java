@@ -1,0 +1,127 @@
+package dev.stepwise.core.catalyst;
+
+import dev.stepwise.core.QueryException;
+import dev.stepwise.core.compile.StepTag;
+import dev.stepwise.core.log.Warnings;
+import dev.stepwise.core.plan.Setting;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.exchange.Exchange;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+
+/** Gives each step's exchanges the step's partition count. */
+final class PartitionCounts extends StepRule {
+
+    PartitionCounts(Warnings warnings) {
+        super(warnings);
+    }
+
+    @Override
+    SparkPlan tune(SparkPlan plan) {
+        if (Trees.nodes(plan)
+                .noneMatch(node -> node instanceof ShuffleExchangeExec
+                        && Tags.ofShuffle(node).isPresent())) {
+            return plan;
+        }
+        SparkPlan tuned = plan;
+        IdentityHashMap<SparkPlan, UnaryOperator<SparkPlan>> accepted = new IdentityHashMap<>();
+        for (List<SparkPlan> group : withReusedTogether(readTogether(plan))) {
+            Optional<StepTag> tag = decisive(group);
+            int count = tag.flatMap(t -> t.number(Setting.PARTITIONS))
+                    .map(Math::toIntExact)
+                    .orElse(0);
+            if (tag.isEmpty()
+                    || group.stream()
+                            .allMatch(exchange -> exchange.outputPartitioning().numPartitions() == count)) {
+                continue;
+            }
+            group.forEach(exchange -> accepted.put(exchange, node -> Exchanges.withPartitions(node, count)));
+            Optional<SparkPlan> changed = validChange(plan, accepted);
+            if (changed.isEmpty()) {
+                group.forEach(accepted::remove);
+                notApplied(
+                        tag.get(),
+                        Setting.PARTITIONS,
+                        "its partitions must match an input that is already bucketed or partitioned. Remove partitions(...), or repartition that input.");
+            }
+            tuned = changed.orElse(tuned);
+        }
+        return tuned;
+    }
+
+    /** The user's count if there is one, else the planner's greatest. */
+    private static Optional<StepTag> decisive(List<SparkPlan> group) {
+        List<StepTag> tags = group.stream()
+                .flatMap(exchange -> Tags.ofShuffle(exchange).stream())
+                .filter(tag -> tag.number(Setting.PARTITIONS).isPresent())
+                .sorted(Comparator.comparing(
+                        tag -> tag.number(Setting.PARTITIONS).orElseThrow()))
+                .toList();
+        List<StepTag> explicit = tags.stream()
+                .filter(tag -> tag.explicit().contains(Setting.PARTITIONS))
+                .toList();
+        if (explicit.isEmpty()) {
+            return tags.stream().reduce((smaller, greater) -> greater);
+        }
+        StepTag least = explicit.get(0);
+        StepTag most = explicit.get(explicit.size() - 1);
+        if (!least.number(Setting.PARTITIONS).equals(most.number(Setting.PARTITIONS))) {
+            throw new QueryException(least.step() + " and " + most.step()
+                    + " share one shuffle but set different partitions; tune one of them");
+        }
+        return Optional.of(most);
+    }
+
+    private static Optional<SparkPlan> validChange(
+            SparkPlan plan, IdentityHashMap<SparkPlan, UnaryOperator<SparkPlan>> changes) {
+        try {
+            return Optional.of(Trees.changing(plan, changes)).filter(Trees::isValid);
+        } catch (IllegalArgumentException e) {
+            // How a join reports that its sides differ in partition count, when asked for its own partitioning.
+            return Optional.empty();
+        }
+    }
+
+    /** The exchanges that one stage reads side by side, which must have one count. */
+    private static List<List<SparkPlan>> readTogether(SparkPlan plan) {
+        List<List<SparkPlan>> groups = new ArrayList<>();
+        startGroup(plan, groups);
+        return groups;
+    }
+
+    private static void startGroup(SparkPlan root, List<List<SparkPlan>> groups) {
+        List<SparkPlan> group = new ArrayList<>();
+        collect(root, group, groups);
+        groups.add(group);
+    }
+
+    private static void collect(SparkPlan node, List<SparkPlan> group, List<List<SparkPlan>> groups) {
+        if (node instanceof ShuffleExchangeExec exchange && Tags.isRequired(exchange)) {
+            group.add(node);
+        }
+        for (SparkPlan child : Trees.children(node)) {
+            if (node instanceof Exchange || ShuffleReads.separatesInputs(node)) {
+                startGroup(child, groups);
+            } else {
+                collect(child, group, groups);
+            }
+        }
+    }
+
+    /** Spark runs equal exchanges once, but only while their counts are equal too. */
+    private static List<List<SparkPlan>> withReusedTogether(List<List<SparkPlan>> groups) {
+        List<List<SparkPlan>> merged = new ArrayList<>();
+        for (List<SparkPlan> group : groups) {
+            List<SparkPlan> joined = new ArrayList<>(group);
+            merged.removeIf(other ->
+                    other.stream().anyMatch(a -> group.stream().anyMatch(a::sameResult)) && joined.addAll(other));
+            merged.add(joined);
+        }
+        return merged;
+    }
+}

@@ -1,0 +1,81 @@
+package dev.stepwise.core.catalyst;
+
+import dev.stepwise.core.compile.StepTag;
+import dev.stepwise.core.log.Warnings;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.UnionExec;
+import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
+import org.apache.spark.sql.execution.adaptive.AQEShuffleReadRule;
+import org.apache.spark.sql.execution.adaptive.CoalesceShufflePartitions;
+import org.apache.spark.sql.execution.adaptive.OptimizeShuffleWithLocalRead;
+import org.apache.spark.sql.execution.exchange.ENSURE_REQUIREMENTS$;
+import org.apache.spark.sql.execution.exchange.ShuffleOrigin;
+import org.apache.spark.sql.execution.joins.ShuffledJoin;
+import org.apache.spark.sql.internal.SQLConf;
+import scala.collection.immutable.Seq;
+
+/**
+ * Runs Spark's coalescing and local shuffle reader again under the options of the step that a stage reads. As an
+ * {@link AQEShuffleReadRule}, its result is validated by Spark and dropped where it would break the plan.
+ */
+final class ShuffleReads extends StepRule implements AQEShuffleReadRule {
+    private final SparkSession session;
+
+    ShuffleReads(SparkSession session, Warnings warnings) {
+        super(warnings);
+        this.session = session;
+    }
+
+    @Override
+    public Seq<ShuffleOrigin> supportedShuffleOrigins() {
+        return Trees.seq(List.of(ENSURE_REQUIREMENTS$.MODULE$));
+    }
+
+    /** A union whose inputs need not be partitioned alike. */
+    static boolean separatesInputs(SparkPlan node) {
+        return node instanceof UnionExec && node.outputPartitioning() instanceof UnknownPartitioning;
+    }
+
+    @Override
+    SparkPlan tune(SparkPlan plan) {
+        Optional<StepTag> tag = Tags.latest(Trees.nodes(plan).flatMap(node -> Tags.ofShuffle(node).stream()));
+        if (tag.isEmpty()) {
+            return plan;
+        }
+        if (Trees.nodes(plan).anyMatch(ShuffleReads::separatesInputs)) {
+            return Trees.mapChildren(plan, this::tune);
+        }
+        SparkPlan unmerged = unmerged(plan);
+        if (hasSplit(plan) != hasSplit(unmerged)) {
+            // Split by a rule other than the one for our joins.
+            return plan;
+        }
+        SQLConf options = Tags.options(tag.get());
+        CoalesceShufflePartitions coalescing = new CoalesceShufflePartitions(session) {
+            @Override
+            public SQLConf conf() {
+                return options;
+            }
+        };
+        return SQLConf.withExistingConf(options, () -> OptimizeShuffleWithLocalRead.apply(coalescing.apply(unmerged)));
+    }
+
+    /** The plan as it was before the session's coalescing, skew splits included. */
+    private static SparkPlan unmerged(SparkPlan node) {
+        if (node instanceof ShuffledJoin join && join.isSkewJoin()) {
+            return Tags.ofJoin(join)
+                    .filter(tag -> SkewSplits.isReady(node))
+                    .map(tag -> SkewSplits.split(node, tag))
+                    .orElse(node);
+        }
+        return Trees.mapChildren(SkewSplits.withoutRead(node), ShuffleReads::unmerged);
+    }
+
+    private static boolean hasSplit(SparkPlan plan) {
+        return Trees.nodes(plan).anyMatch(node -> node instanceof AQEShuffleReadExec read && read.hasSkewedPartition());
+    }
+}

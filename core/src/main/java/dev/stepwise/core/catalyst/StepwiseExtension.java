@@ -1,0 +1,26 @@
+package dev.stepwise.core.catalyst;
+
+import dev.stepwise.core.log.Warnings;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.SparkSessionExtensionsProvider;
+import scala.runtime.BoxedUnit;
+
+/**
+ * Applies each step's options inside adaptive execution. Spark finds it through the service loader, so it sees every
+ * query of a session, and leaves those without tags as they are.
+ */
+public final class StepwiseExtension implements SparkSessionExtensionsProvider {
+
+    @Override
+    public BoxedUnit apply(SparkSessionExtensions extensions) {
+        Warnings warnings = new Warnings();
+        extensions.injectPlannerStrategy(session -> new MeasuredJoins(session));
+        extensions.injectQueryPostPlannerStrategyRule(session -> new BroadcastGuards(warnings));
+        extensions.injectQueryPostPlannerStrategyRule(session -> new Barriers.Raise(warnings));
+        extensions.injectQueryStagePrepRule(session -> new Barriers.Lower(warnings));
+        extensions.injectQueryStagePrepRule(session -> new PartitionCounts(warnings));
+        extensions.injectQueryStagePrepRule(session -> new SkewSplits(warnings));
+        extensions.injectQueryStageOptimizerRule(session -> new ShuffleReads(session, warnings));
+        return BoxedUnit.UNIT;
+    }
+}

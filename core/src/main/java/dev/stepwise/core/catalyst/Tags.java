@@ -1,0 +1,77 @@
+package dev.stepwise.core.catalyst;
+
+import dev.stepwise.core.compile.StepTag;
+import dev.stepwise.core.plan.Setting;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.execution.exchange.ENSURE_REQUIREMENTS$;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.joins.BaseJoinExec;
+import org.apache.spark.sql.internal.SQLConf;
+
+/** Finds the step that a part of a Spark plan belongs to. */
+final class Tags {
+    private Tags() {}
+
+    static Optional<StepTag> latest(Stream<StepTag> tags) {
+        return tags.max(Comparator.comparingLong(StepTag::ordinal));
+    }
+
+    static Stream<StepTag> in(Expression expression) {
+        return expression instanceof Attribute attribute
+                ? StepTag.in(attribute.metadata()).stream()
+                : Trees.list(expression.children()).stream().flatMap(Tags::in);
+    }
+
+    static Optional<StepTag> ofJoin(BaseJoinExec join) {
+        return latest(Stream.concat(Trees.list(join.leftKeys()).stream(), Trees.list(join.rightKeys()).stream())
+                .flatMap(Tags::in));
+    }
+
+    /** Of an exchange or its stage. A repartition that the user asked for belongs to no step. */
+    static Optional<StepTag> ofShuffle(SparkPlan node) {
+        Object shuffle = node instanceof ShuffleQueryStageExec stage ? stage.shuffle() : node;
+        if (!(shuffle instanceof ShuffleExchangeExec exchange
+                && isRequired(exchange)
+                && node.outputPartitioning() instanceof Expression keys)) {
+            return Optional.empty();
+        }
+        // Spark renames floating-point group keys when it normalises them, which leaves the tag on the aggregate.
+        SparkPlan child =
+                exchange.child() instanceof WholeStageCodegenExec generated ? generated.child() : exchange.child();
+        return latest(in(keys))
+                .or(() -> child instanceof BaseAggregateExec aggregate
+                        ? latest(Trees.list(aggregate.groupingExpressions()).stream()
+                                .flatMap(key -> in((Expression) key)))
+                        : Optional.empty());
+    }
+
+    static boolean isRequired(ShuffleExchangeExec exchange) {
+        return exchange.shuffleOrigin().equals(ENSURE_REQUIREMENTS$.MODULE$);
+    }
+
+    /** The session's options, overridden by the step's. The session is not touched. */
+    static SQLConf options(StepTag tag) {
+        SQLConf options = SQLConf.get().clone();
+        options.setConfString("spark.sql.adaptive.forceOptimizeSkewedJoin", "false");
+        tag.values()
+                .forEach((setting, value) -> setting.sparkOption().ifPresent(key -> options.setConfString(key, value)));
+        // Spark's floor for a partition's size would silently overrule a smaller advisory size, or the user's minimum
+        // count.
+        long floor = tag.explicit().contains(Setting.MIN_PARTITIONS)
+                ? 1
+                : Math.max(1, tag.number(Setting.ADVISORY_SIZE).orElse(Long.MAX_VALUE) / 2);
+        if (floor < (Long) options.getConf(SQLConf.COALESCE_PARTITIONS_MIN_PARTITION_SIZE())) {
+            options.setConfString(
+                    SQLConf.COALESCE_PARTITIONS_MIN_PARTITION_SIZE().key(), Long.toString(floor));
+        }
+        return options;
+    }
+}

@@ -1,0 +1,58 @@
+package dev.stepwise.core.catalyst;
+
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.exchange.ValidateRequirements;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** Walks and copies Spark's plans from Java. */
+final class Trees {
+    private Trees() {}
+
+    static <T> List<T> list(scala.collection.Seq<T> seq) {
+        return CollectionConverters.asJava(seq);
+    }
+
+    static <T> Seq<T> seq(List<T> list) {
+        return CollectionConverters.asScala(list).toList();
+    }
+
+    static List<SparkPlan> children(SparkPlan plan) {
+        return list(plan.children());
+    }
+
+    /** Parents first. Query stages are leaves. */
+    static Stream<SparkPlan> nodes(SparkPlan plan) {
+        return Stream.concat(Stream.of(plan), children(plan).stream().flatMap(Trees::nodes));
+    }
+
+    static SparkPlan mapChildren(SparkPlan plan, UnaryOperator<SparkPlan> change) {
+        return plan.withNewChildren(seq(children(plan).stream().map(change).toList()));
+    }
+
+    static SparkPlan bottomUp(SparkPlan plan, UnaryOperator<SparkPlan> change) {
+        return change.apply(mapChildren(plan, child -> bottomUp(child, change)));
+    }
+
+    /** Applies each change to the very node that is its key, once the nodes below have been changed. */
+    static SparkPlan changing(SparkPlan plan, IdentityHashMap<SparkPlan, UnaryOperator<SparkPlan>> changes) {
+        return changes.getOrDefault(plan, node -> node).apply(mapChildren(plan, child -> changing(child, changes)));
+    }
+
+    /** A copy with one constructor argument replaced. Constructors differ between Spark versions; names do not. */
+    static <T extends TreeNode<T>> T with(T node, String argument, Object value) {
+        return node.makeCopy(IntStream.range(0, node.productArity())
+                .mapToObj(i -> node.productElementName(i).equals(argument) ? value : node.productElement(i))
+                .toArray());
+    }
+
+    static boolean isValid(SparkPlan plan) {
+        return ValidateRequirements.validate(plan);
+    }
+}

@@ -1,0 +1,155 @@
+package dev.stepwise.core.compile;
+
+import static org.apache.spark.sql.functions.lit;
+
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.expr.Aggregation;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Operator;
+import dev.stepwise.core.plan.expr.Ranking;
+import dev.stepwise.core.plan.expr.Scalar;
+import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.core.schema.SparkTypes;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
+
+/** Turns expressions into Spark columns. */
+public final class ExpressionCompiler {
+    private final SparkSession spark;
+    private final Function<Slot, Column> slots;
+    private final Function<Step, Dataset<Row>> subqueries;
+    private final Arithmetic arithmetic;
+
+    ExpressionCompiler(SparkSession spark, Function<Slot, Column> slots, Function<Step, Dataset<Row>> subqueries) {
+        this.spark = spark;
+        this.slots = slots;
+        this.subqueries = subqueries;
+        this.arithmetic =
+                new Arithmetic(Boolean.parseBoolean(spark.conf().get("spark.sql.ansi.enabled")), this::compile);
+    }
+
+    /** For an expression without subqueries. */
+    public static Column compile(SparkSession spark, Expression expression, Function<Slot, Column> slots) {
+        return new ExpressionCompiler(spark, slots, plan -> {
+                    throw new IllegalArgumentException("a subquery needs its plan compiled");
+                })
+                .compile(expression);
+    }
+
+    Column compile(Expression expression) {
+        if (expression instanceof Expression.Ref ref) {
+            return slots.apply(ref.slot());
+        }
+        if (expression instanceof Expression.Literal literal) {
+            return Conversions.literal(literal);
+        }
+        if (expression instanceof Expression.Subquery subquery) {
+            Dataset<Row> rows = subqueries.apply(subquery.plan());
+            return subquery.exists() ? rows.exists() : rows.scalar();
+        }
+        Operator operator = ((Expression.Apply) expression).operator();
+        if (operator instanceof Scalar scalar && scalar.isArithmetic()) {
+            return arithmetic.compile(scalar, expression);
+        }
+        List<Column> arguments = compile(expression.arguments());
+        if (operator instanceof Scalar scalar) {
+            return scalar(scalar, arguments, expression.type());
+        }
+        if (operator instanceof Operator.Checked checked) {
+            return Failures.unlessNull(
+                    arguments.get(0), arguments.subList(1, arguments.size()), Failures.raise(checked.message()));
+        }
+        if (operator instanceof Operator.Fit fit) {
+            return Conversions.fit(arguments.get(0), expression.argument(0).type(), expression.type(), fit.target());
+        }
+        if (operator instanceof Operator.FieldOf of) {
+            return arguments.get(0).getField(of.field().column());
+        }
+        if (operator instanceof Operator.Lambda lambda) {
+            return UserFunctions.lambda(lambda.body(), expression, arguments);
+        }
+        if (operator instanceof Operator.SparkColumn column) {
+            return UserFunctions.sparkColumn(spark, column, expression, arguments);
+        }
+        throw new IllegalArgumentException(operator + " is not a function of one row");
+    }
+
+    List<Column> compile(List<Expression> expressions) {
+        return expressions.stream().map(this::compile).toList();
+    }
+
+    /** An aggregate or a ranking; {@code over} attaches the window, if there is one. */
+    Column call(Expression call, UnaryOperator<Column> over) {
+        List<Column> arguments = compile(call.arguments());
+        Column first = arguments.isEmpty() ? lit(1) : arguments.get(0);
+        Operator operator = ((Expression.Apply) call).operator();
+        if (operator instanceof Ranking) {
+            return over.apply(function(operator.toString(), arguments));
+        }
+        return switch ((Aggregation) operator) {
+            case SUM -> arithmetic.total("sum", first, call.type(), over);
+            case AVG -> arithmetic.total("avg", first, call.type(), over);
+            case COUNT -> over.apply(functions.count(first));
+            case COUNT_DISTINCT -> functions.count_distinct(first);
+            default -> over.apply(function(operator.toString(), arguments));
+        };
+    }
+
+    private static Column scalar(Scalar operator, List<Column> arguments, Type type) {
+        Column first = arguments.isEmpty() ? lit(null) : arguments.get(0);
+        return switch (operator) {
+            case CAST -> first.cast(SparkTypes.of(type));
+            case TRY_CAST -> first.try_cast(SparkTypes.of(type));
+            case CASE -> choice(arguments);
+            // The cast sheds the tags that the fields would inherit.
+            case STRUCT ->
+                functions
+                        .struct(IntStream.range(0, arguments.size())
+                                .mapToObj(i -> arguments
+                                        .get(i)
+                                        .as(((Type.Struct) type).fields().get(i).column()))
+                                .toArray(Column[]::new))
+                        .cast(SparkTypes.of(type));
+            case ADD_SECONDS -> functions.timestamp_add("SECOND", arguments.get(1), first);
+            // Spark's own casts between instants and local times go through the session's zone. These do not.
+            case AT_ZONE ->
+                functions.convert_timezone(
+                        lit("UTC"),
+                        arguments.get(1),
+                        functions.timestamp_add(
+                                "MICROSECOND", functions.unix_micros(first), lit(LocalDate.EPOCH.atStartOfDay())));
+            case TO_INSTANT ->
+                functions.make_timestamp(
+                        functions.year(first),
+                        functions.month(first),
+                        functions.dayofmonth(first),
+                        functions.hour(first),
+                        functions.minute(first),
+                        functions.date_part(lit("SECOND"), first),
+                        arguments.get(1));
+            default -> function(operator.sql(), arguments);
+        };
+    }
+
+    private static Column choice(List<Column> arguments) {
+        Column choice = functions.when(arguments.get(0), arguments.get(1));
+        for (int i = 2; i + 1 < arguments.size(); i += 2) {
+            choice = choice.when(arguments.get(i), arguments.get(i + 1));
+        }
+        return choice.otherwise(arguments.get(arguments.size() - 1));
+    }
+
+    static Column function(String name, List<Column> arguments) {
+        return functions.call_function("`" + name.toLowerCase(Locale.ROOT) + "`", arguments.toArray(Column[]::new));
+    }
+}

@@ -1,0 +1,21 @@
+package dev.stepwise.core.engine;
+
+import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.stats.Profile;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * A query that is checked, planned and compiled, but has not run.
+ *
+ * @param planningTime the pre-pass and the planner together
+ * @param estimates ends the pre-pass and gives what it knows of the result
+ */
+public record PreparedPlan(
+        Dataset<Row> rows,
+        Supplier<Explanation> explanation,
+        Duration planningTime,
+        Supplier<Optional<Profile>> estimates) {}

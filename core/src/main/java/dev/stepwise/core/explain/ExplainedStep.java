@@ -1,0 +1,38 @@
+package dev.stepwise.core.explain;
+
+import dev.stepwise.core.plan.Settings;
+import dev.stepwise.core.planner.estimate.Size;
+import dev.stepwise.core.stats.KeyStats;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * One step's estimates, decision and reasons.
+ *
+ * @param site the file and line of the call that made the step
+ * @param size of the step's output, in the columns that are used; empty where nothing is known
+ * @param keys the spread of each key that the step joins, groups or partitions by, under the key's column names
+ */
+public record ExplainedStep(
+        String name,
+        String site,
+        Optional<Size> size,
+        Map<String, KeyStats> keys,
+        Settings settings,
+        List<String> reasons) {
+
+    @Override
+    public String toString() {
+        StringBuilder text = new StringBuilder(name + "  (" + site + ")");
+        text.append("\n    estimate  ")
+                .append(size.map(s -> s + ", from " + s.rows().evidence()).orElse("none"));
+        keys.forEach((key, stats) ->
+                text.append("\n    key       ").append(key).append(": ").append(stats));
+        if (!settings.isEmpty()) {
+            text.append("\n    decision  ").append(settings);
+        }
+        reasons.forEach(reason -> text.append("\n    because   ").append(reason));
+        return text.toString();
+    }
+}

@@ -1,0 +1,174 @@
+package dev.stepwise.core.io.csv;
+
+import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.core.schema.ColumnNames;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.text.ParsePosition;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the text of one cell as a declared type. Text that could mean two values is refused, never guessed at. */
+final class CsvCells implements Serializable {
+    private static final Pattern GROUPED_BY_COMMA = Pattern.compile("[-+]?[1-9]\\d{0,2}(,\\d{3})+(\\.\\d*)?");
+    private static final Pattern GROUPED_BY_POINT = Pattern.compile("[-+]?[1-9]\\d{0,2}(\\.\\d{3})+(,\\d*)?");
+    private static final Pattern ONE_GROUP = Pattern.compile("[-+]?[1-9]\\d{0,2}[.,]\\d{3}");
+    private static final Pattern DAY_AND_TIME = Pattern.compile("(.+?)[T ](\\d{1,2}:\\d.*)");
+    private static final List<DateTimeFormatter> DAYS = Stream.of(
+                    "uuuu-M-d",
+                    "uuuu/M/d",
+                    "uuuu.M.d",
+                    "uuuuMMdd",
+                    "d.M.uuuu",
+                    "d/M/uuuu",
+                    "M/d/uuuu",
+                    "d-M-uuuu",
+                    "M-d-uuuu",
+                    "d MMM uuuu",
+                    "d MMMM uuuu",
+                    "d-MMM-uuuu",
+                    "MMM d, uuuu",
+                    "MMMM d, uuuu")
+            .map(CsvCells::formatter)
+            .toList();
+    private static final DateTimeFormatter TIME = formatter("H:mm[:ss[.SSSSSS][.SSS]]");
+
+    private final @Nullable String datePattern;
+    private final @Nullable Character decimalMark;
+    private final char separator;
+
+    CsvCells(CsvOptions options, char separator) {
+        this.datePattern = options.datePattern().orElse(null);
+        this.decimalMark = options.decimalMark().orElse(null);
+        this.separator = separator;
+    }
+
+    /** Throws an {@link IllegalArgumentException} whose message completes "the value ...". */
+    Object read(String cell, Type type) {
+        if (cell.indexOf('\uFFFD') >= 0) {
+            throw new IllegalArgumentException(
+                    "is not in the expected encoding; name the file's with Csv.encoding(...)");
+        }
+        String text = cell.strip();
+        try {
+            if (type instanceof Type.Decimal decimal) {
+                return decimal.exactly(number(text)).orElseThrow(ArithmeticException::new);
+            }
+            if (type instanceof Type.Enumeration enumeration) {
+                return enumeration
+                        .names()
+                        .get(ColumnNames.find(text, enumeration.names(), text, problem -> {})
+                                .orElseThrow(ArithmeticException::new));
+            }
+            return switch ((Type.Atom) type) {
+                case BOOLEAN -> truth(text.toLowerCase(Locale.ROOT));
+                case BYTE -> (Object) number(text).byteValueExact();
+                case SHORT -> (Object) number(text).shortValueExact();
+                case INT -> (Object) number(text).intValueExact();
+                case LONG -> (Object) number(text).longValueExact();
+                case FLOAT -> (Object) (float) floating(text);
+                case DOUBLE -> (Object) floating(text);
+                case DATE ->
+                    Optional.of(dateTime(text))
+                            .filter(t -> t.toLocalTime().equals(LocalTime.MIDNIGHT))
+                            .orElseThrow(ArithmeticException::new)
+                            .toLocalDate();
+                case DATE_TIME -> dateTime(text);
+                case INSTANT ->
+                    OffsetDateTime.parse(text.replaceFirst(" ", "T")).toInstant();
+                case BINARY -> cell.getBytes(StandardCharsets.UTF_8);
+                case STRING, NULL -> cell;
+            };
+        } catch (ArithmeticException | NumberFormatException | DateTimeException e) {
+            throw new IllegalArgumentException(
+                    "is no " + type
+                            + (type == Type.Atom.INSTANT
+                                    ? " with an offset, such as 2026-03-04T10:00:00Z"
+                                    : type == Type.Atom.DATE
+                                            ? " in a known spelling; name it with Csv.datePattern(...)"
+                                            : ""),
+                    e);
+        }
+    }
+
+    private static boolean truth(String text) {
+        return switch (text) {
+            case "true", "yes", "1" -> true;
+            case "false", "no", "0" -> false;
+            default -> throw new NumberFormatException();
+        };
+    }
+
+    private double floating(String text) {
+        return text.equals("NaN") || text.endsWith("Infinity")
+                ? Double.parseDouble(text)
+                : number(text).doubleValue();
+    }
+
+    private BigDecimal number(String text) {
+        // Where commas separate the cells, a point is a decimal point.
+        if (decimalMark == null && ONE_GROUP.matcher(text).matches() && (text.contains(",") || separator == ';')) {
+            throw new IllegalArgumentException("could be a fraction or thousands; settle it with Csv.decimalMark(...)");
+        }
+        boolean commaIsMark = decimalMark != null
+                ? decimalMark == ','
+                : !GROUPED_BY_COMMA.matcher(text).matches()
+                        && (text.contains(",") || text.indexOf('.') != text.lastIndexOf('.'));
+        String grouping = commaIsMark ? "." : ",";
+        if (text.contains(grouping)
+                && !(commaIsMark ? GROUPED_BY_POINT : GROUPED_BY_COMMA)
+                        .matcher(text)
+                        .matches()) {
+            throw new NumberFormatException();
+        }
+        return new BigDecimal(text.replace(grouping, "").replace(',', '.'));
+    }
+
+    private LocalDateTime dateTime(String text) {
+        Matcher parts = DAY_AND_TIME.matcher(text);
+        if (!parts.matches()) {
+            return day(text).atStartOfDay();
+        }
+        return day(parts.group(1))
+                .atTime(LocalTime.parse(
+                        parts.group(2), parts.group(2).charAt(1) == ':' ? TIME : DateTimeFormatter.ISO_LOCAL_TIME));
+    }
+
+    private LocalDate day(String text) {
+        List<LocalDate> readings = (datePattern == null ? DAYS : List.of(formatter(datePattern.replace('y', 'u'))))
+                .stream().flatMap(format -> parsed(text, format)).distinct().toList();
+        if (readings.size() > 1) {
+            throw new IllegalArgumentException(
+                    "could have the day or the month first; settle it with Csv.datePattern(...)");
+        }
+        return readings.stream().findFirst().orElseThrow(() -> new DateTimeException(text));
+    }
+
+    private static Stream<LocalDate> parsed(String text, DateTimeFormatter format) {
+        ParsePosition position = new ParsePosition(0);
+        Object day = format.toFormat(LocalDate::from).parseObject(text, position);
+        return day != null && position.getIndex() == text.length() ? Stream.of((LocalDate) day) : Stream.empty();
+    }
+
+    private static DateTimeFormatter formatter(String pattern) {
+        return new DateTimeFormatterBuilder()
+                .parseCaseInsensitive()
+                .appendPattern(pattern)
+                .toFormatter(Locale.ENGLISH)
+                .withResolverStyle(ResolverStyle.STRICT);
+    }
+}

@@ -1,0 +1,118 @@
+package dev.stepwise.core.plan;
+
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Scalar;
+import dev.stepwise.core.plan.expr.Slot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/** Pairs the rows of two inputs. A cross join is an inner join whose condition is true. */
+public record Join(Label label, Kind kind, Step left, Step right, Expression condition) implements Step {
+
+    /** Which rows come out. */
+    public enum Kind {
+        INNER,
+        LEFT,
+        FULL,
+        SEMI,
+        ANTI;
+
+        public boolean outputsRight() {
+            return this != SEMI && this != ANTI;
+        }
+    }
+
+    /** One of the two inputs. */
+    public enum Side {
+        LEFT,
+        RIGHT;
+
+        public Side other() {
+            return this == LEFT ? RIGHT : LEFT;
+        }
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** A part of the condition that equates something of the left input with something of the right. */
+    public record KeyPair(Expression left, Expression right, boolean nullSafe, Expression conjunct) {
+        public Expression of(Side side) {
+            return side == Side.LEFT ? left : right;
+        }
+    }
+
+    public Step input(Side side) {
+        return side == Side.LEFT ? left : right;
+    }
+
+    public Join with(Side side, Step input) {
+        return side == Side.LEFT
+                ? new Join(label, kind, input, right, condition)
+                : new Join(label, kind, left, input, condition);
+    }
+
+    public List<KeyPair> keyPairs() {
+        Set<Slot> leftSlots = Set.copyOf(left.output());
+        Set<Slot> rightSlots = Set.copyOf(right.output());
+        List<KeyPair> pairs = new ArrayList<>();
+        for (Expression part : Expressions.conjuncts(condition)) {
+            if (part.is(Scalar.EQ) || part.is(Scalar.EQ_NULL_SAFE)) {
+                for (int i = 0; i < 2; i++) {
+                    if (readsOnly(part.argument(i), leftSlots) && readsOnly(part.argument(1 - i), rightSlots)) {
+                        pairs.add(new KeyPair(
+                                part.argument(i), part.argument(1 - i), part.is(Scalar.EQ_NULL_SAFE), part));
+                    }
+                }
+            }
+        }
+        return pairs;
+    }
+
+    private static boolean readsOnly(Expression expression, Set<Slot> slots) {
+        Set<Slot> read = expression.slots();
+        return !read.isEmpty() && slots.containsAll(read);
+    }
+
+    public List<Expression> keys(Side side) {
+        return keyPairs().stream().map(pair -> pair.of(side)).toList();
+    }
+
+    /** The parts of the condition that are not key pairs. */
+    public List<Expression> residual() {
+        List<Expression> paired = keyPairs().stream().map(KeyPair::conjunct).toList();
+        return Expressions.conjuncts(condition).stream()
+                .filter(part -> !paired.contains(part))
+                .toList();
+    }
+
+    @Override
+    public List<Step> inputs() {
+        return List.of(left, right);
+    }
+
+    @Override
+    public List<Slot> output() {
+        return kind.outputsRight() ? inputSlots() : left.output();
+    }
+
+    @Override
+    public List<Expression> expressions() {
+        return List.of(condition);
+    }
+
+    @Override
+    public Step map(Mapper m) {
+        return new Join(
+                m.label().apply(label),
+                kind,
+                m.input().apply(left),
+                m.input().apply(right),
+                m.expression().apply(condition));
+    }
+}

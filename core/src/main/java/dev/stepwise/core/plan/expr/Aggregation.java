@@ -1,0 +1,30 @@
+package dev.stepwise.core.plan.expr;
+
+/** The operators that reduce a group or a window frame to one value. All ignore nulls. */
+public enum Aggregation implements Operator {
+    /** Of rows, or of non-null values when it has an argument. */
+    COUNT,
+    COUNT_DISTINCT,
+    APPROX_COUNT_DISTINCT,
+    SUM,
+    AVG,
+    MIN,
+    MAX,
+    STDDEV,
+    /** Exact and interpolated; the second argument is the fraction. */
+    PERCENTILE,
+    APPROX_PERCENTILE,
+    COLLECT_LIST,
+    COLLECT_SET,
+    /** 1 in the rows of a rollup or cube that total over its argument, else 0. */
+    GROUPING;
+
+    public boolean isCount() {
+        return this == COUNT || this == COUNT_DISTINCT || this == APPROX_COUNT_DISTINCT;
+    }
+
+    @Override
+    public boolean canFail() {
+        return this == SUM || this == AVG;
+    }
+}

@@ -1,0 +1,76 @@
+package dev.stepwise.core.plan.expr;
+
+import dev.stepwise.core.plan.type.Field;
+import dev.stepwise.core.plan.type.Type;
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What an {@link Expression.Apply} does with its arguments. */
+public sealed interface Operator
+        permits Scalar,
+                Aggregation,
+                Ranking,
+                Operator.Checked,
+                Operator.Fit,
+                Operator.FieldOf,
+                Operator.Lambda,
+                Operator.SparkColumn,
+                Operator.Grouping,
+                Operator.Over,
+                Operator.Invalid {
+
+    default boolean canFail() {
+        return true;
+    }
+
+    default Expression of(Type type, Expression... arguments) {
+        return of(type, List.of(arguments));
+    }
+
+    default Expression of(Type type, List<Expression> arguments) {
+        return new Expression.Apply(this, arguments, type);
+    }
+
+    /** Its first argument, failing with the message where that is null and no further argument is. */
+    record Checked(String message) implements Operator {}
+
+    /** Its argument as the result type, failing where that would change the value. */
+    record Fit(String target) implements Operator {}
+
+    /** One field of a struct. */
+    record FieldOf(Field field) implements Operator {
+        @Override
+        public boolean canFail() {
+            return false;
+        }
+    }
+
+    /** A Java function of values. It is not called with nulls: a null argument gives null. */
+    record Lambda(Body body) implements Operator {
+        /** The function, over its arguments in order. */
+        public interface Body extends Serializable {
+            @Nullable
+            Object apply(List<Object> arguments);
+        }
+    }
+
+    /** A user's function from Spark columns to a Spark column, which only the compiler can open. */
+    record SparkColumn(Object function, String site) implements Operator {}
+
+    /** Marks its argument as a group key, until the aggregate step is built. */
+    enum Grouping implements Operator {
+        KEY,
+        ROLLUP,
+        CUBE
+    }
+
+    /**
+     * Marks a call over a window, until the window step is built. The arguments are the call, the partition keys and
+     * one sort key for each direction.
+     */
+    record Over(List<SortKey.Direction> directions, Frame frame) implements Operator {}
+
+    /** A mistake, kept in the tree so that all of a query's mistakes are reported together. */
+    record Invalid(String problem, String site) implements Operator {}
+}

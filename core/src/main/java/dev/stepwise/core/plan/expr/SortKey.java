@@ -1,0 +1,11 @@
+package dev.stepwise.core.plan.expr;
+
+/** One term of an ordering. */
+public record SortKey(Expression value, Direction direction) {
+
+    /** Which way values run, and at which end the nulls are. */
+    public record Direction(boolean ascending, boolean nullsFirst) {
+        public static final Direction ASCENDING = new Direction(true, true);
+        public static final Direction DESCENDING = new Direction(false, false);
+    }
+}

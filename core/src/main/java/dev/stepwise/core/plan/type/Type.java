@@ -1,0 +1,114 @@
+package dev.stepwise.core.plan.type;
+
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** The type of a column or an expression. {@code toString} gives the name that messages use. */
+public sealed interface Type extends Serializable {
+
+    default boolean isInteger() {
+        return this == Atom.BYTE || this == Atom.SHORT || this == Atom.INT || this == Atom.LONG;
+    }
+
+    default boolean isFloating() {
+        return this == Atom.FLOAT || this == Atom.DOUBLE;
+    }
+
+    default boolean isNested() {
+        return this instanceof ListOf || this instanceof MapOf || this instanceof Struct;
+    }
+
+    /** A type without parameters. */
+    enum Atom implements Type {
+        NULL,
+        BOOLEAN,
+        BYTE,
+        SHORT,
+        INT,
+        LONG,
+        FLOAT,
+        DOUBLE,
+        STRING,
+        BINARY,
+        DATE,
+        DATE_TIME,
+        INSTANT;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+    }
+
+    /** An exact number of {@code precision} digits, {@code scale} of them after the point. */
+    record Decimal(int precision, int scale) implements Type {
+        public static final int MAX_PRECISION = 38;
+
+        /** Declared by a result field that takes the type of whatever is assigned to it. */
+        public static final Decimal ANY = new Decimal(0, 0);
+
+        public int integerDigits() {
+            return precision - scale;
+        }
+
+        /** The same number at this scale; empty where that would round it or drop digits. */
+        public Optional<BigDecimal> exactly(BigDecimal value) {
+            BigDecimal stripped = value.stripTrailingZeros();
+            boolean fits = value.signum() == 0
+                    || (stripped.scale() <= scale && (long) stripped.precision() - stripped.scale() <= integerDigits());
+            return fits ? Optional.of(stripped.setScale(scale, RoundingMode.UNNECESSARY)) : Optional.empty();
+        }
+
+        @Override
+        public String toString() {
+            return "decimal(" + precision + "," + scale + ")";
+        }
+    }
+
+    /** A Java enum, stored as the name of the constant. */
+    record Enumeration(Class<? extends Enum<?>> constants) implements Type {
+        public List<String> names() {
+            return Arrays.stream(constants.getEnumConstants())
+                    .map(constant -> constant.name())
+                    .toList();
+        }
+
+        @Override
+        public String toString() {
+            return "enum " + constants.getSimpleName();
+        }
+    }
+
+    /** A list of values of one type. */
+    record ListOf(Type element, boolean nullableElements) implements Type {
+        @Override
+        public String toString() {
+            return "list<" + element + ">";
+        }
+    }
+
+    /** A map, whose keys are never null. */
+    record MapOf(Type key, Type value, boolean nullableValues) implements Type {
+        @Override
+        public String toString() {
+            return "map<" + key + "," + value + ">";
+        }
+    }
+
+    /** Named fields, and the codec of the Java class that holds them. Also the type of a whole row. */
+    record Struct(List<Field> fields, RowCodec<?> codec) implements Type {
+        public Struct {
+            fields = List.copyOf(fields);
+        }
+
+        @Override
+        public String toString() {
+            return codec.javaClass().getSimpleName();
+        }
+    }
+}

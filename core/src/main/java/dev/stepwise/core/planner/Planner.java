@@ -1,0 +1,24 @@
+package dev.stepwise.core.planner;
+
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.planner.decide.Decisions;
+import dev.stepwise.core.planner.decide.Sizes;
+import dev.stepwise.core.planner.estimate.Estimator;
+import dev.stepwise.core.planner.estimate.Needs;
+import dev.stepwise.core.planner.normalize.Decorrelate;
+import dev.stepwise.core.planner.normalize.PushFilters;
+import dev.stepwise.core.stats.Profile;
+
+/** Plans one query. */
+public final class Planner {
+    private Planner() {}
+
+    /** The plan that will run, with its estimates and decisions. */
+    public record Planned(Step plan, Sizes sizes, Decisions decisions) {}
+
+    public static Planned plan(Step query, Profile profile, Environment environment) {
+        Step plan = PushFilters.apply(Decorrelate.apply(query));
+        Sizes sizes = new Sizes(new Estimator(profile), Needs.of(plan), environment);
+        return new Planned(plan, sizes, Decisions.of(plan, sizes));
+    }
+}

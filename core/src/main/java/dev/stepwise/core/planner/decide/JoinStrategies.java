@@ -1,0 +1,162 @@
+package dev.stepwise.core.planner.decide;
+
+import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.plan.Join.Side;
+import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Quantities;
+import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.Setting;
+import dev.stepwise.core.plan.Settings;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.planner.Environment;
+import dev.stepwise.core.planner.estimate.JoinEstimates;
+import dev.stepwise.core.planner.estimate.Size;
+import dev.stepwise.core.stats.Count;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Chooses the strategy of each join of one query, keeping account of the memory that its broadcasts take. */
+final class JoinStrategies {
+    private static final double LEAST_MEMORY_LIMIT = 32 << 20;
+
+    private record Build(Side side, Size size) {
+        @Override
+        public String toString() {
+            return "the " + side + " side (" + size + ")";
+        }
+    }
+
+    private final Sizes sizes;
+    private final Environment environment;
+    private double broadcastBudget;
+
+    JoinStrategies(Sizes sizes) {
+        this.sizes = sizes;
+        this.environment = sizes.environment();
+        this.broadcastBudget = environment.broadcastBudget();
+    }
+
+    Decision decide(Join join) {
+        Settings tuning = join.label().tuning();
+        if (tuning.has(Setting.JOIN) || tuning.has(Setting.BROADCAST_THRESHOLD)) {
+            JoinStrategy strategy = tuning.strategy().orElse(JoinStrategy.ADAPTIVE);
+            if (strategy.isBroadcast()) {
+                broadcastBudget -= sizes.of(join.input(strategy.side()))
+                        .map(Size::expected)
+                        .orElse(0.0);
+            }
+            return new Decision(Settings.NONE.with(Setting.JOIN, strategy), List.of());
+        }
+        Optional<Build> smallest = smallest(join, JoinStrategy::broadcast);
+        Optional<Decision> broadcast = smallest.flatMap(build -> broadcast(join, build));
+        if (broadcast.isPresent()) {
+            return broadcast.get();
+        }
+        if (join.keyPairs().isEmpty()) {
+            return Decision.of(
+                    Settings.NONE, "no equality to shuffle by and no side known to be small, so Spark's choice stands");
+        }
+        if (join.inputs().stream().allMatch(input -> sizes.of(input).isEmpty())) {
+            return Decision.of(Settings.NONE, "no estimate for either side, so Spark's choice stands");
+        }
+        Optional<Build> harmful = builds(join, JoinStrategy::broadcast)
+                .filter(build -> sparkWouldBroadcast(join.input(build.side()))
+                        && build.size().expected() > environment.broadcastLimit())
+                .findFirst();
+        if (harmful.isPresent()) {
+            return Decision.of(
+                    Settings.NONE.with(Setting.JOIN, JoinStrategy.SORT_MERGE),
+                    harmful.get() + " is small on disk, so Spark would broadcast it, but too large in memory");
+        }
+        boolean uncertain = join.inputs().stream()
+                .map(sizes::of)
+                .anyMatch(size -> size.filter(s -> s.rows().evidence() != Count.Evidence.GUESS)
+                        .isEmpty());
+        return smallest(join, JoinStrategy::hash)
+                .filter(build -> !uncertain)
+                .flatMap(build -> hash(join, build))
+                .orElseGet(() -> adaptive(uncertain));
+    }
+
+    private Stream<Build> builds(Join join, Function<Side, JoinStrategy> strategy) {
+        return Stream.of(Side.RIGHT, Side.LEFT)
+                .filter(side -> strategy.apply(side).canRun(join))
+                .flatMap(side -> sizes.of(join.input(side)).map(size -> new Build(side, size)).stream());
+    }
+
+    private Optional<Build> smallest(Join join, Function<Side, JoinStrategy> strategy) {
+        return builds(join, strategy)
+                .min(Comparator.comparingDouble(build -> build.size().expected()));
+    }
+
+    private Optional<Decision> broadcast(Join join, Build build) {
+        Size size = build.size();
+        if (!sizes.broadcastPays(size, sizes.of(join.input(build.side().other()))) || size.high() > broadcastBudget) {
+            return Optional.empty();
+        }
+        Settings settings = Settings.NONE.with(Setting.JOIN, JoinStrategy.broadcast(build.side()));
+        double limit = Math.min(environment.broadcastLimit(), broadcastBudget);
+        if (size.atMost() <= limit) {
+            broadcastBudget -= Math.min(size.atMost(), size.high() * 2);
+            return Optional.of(
+                    Decision.of(settings, build + " is small, and cannot exceed " + Quantities.bytes(size.atMost())));
+        }
+        if (!environment.adaptive() || join.keyPairs().isEmpty()) {
+            return Optional.empty();
+        }
+        double allowed = Math.min(limit, Math.max(LEAST_MEMORY_LIMIT, size.high() * 3));
+        broadcastBudget -= Math.min(allowed, size.high() * 2);
+        return Optional.of(Decision.of(
+                settings.with(Setting.MEMORY_LIMIT, (long) allowed),
+                build + " is small according to " + size.rows().evidence()
+                        + "; it is measured first, while the other side waits"));
+    }
+
+    private Optional<Decision> hash(Join join, Build build) {
+        Size size = build.size();
+        double hottest = new JoinEstimates(sizes.estimator(), join)
+                .keys(build.side())
+                .map(keys -> Math.max(keys.topShare(), keys.nullShare()))
+                .orElse(0.0);
+        Settings settings = Settings.NONE.with(Setting.JOIN, JoinStrategy.hash(build.side()));
+        String reason = "neither side is worth broadcasting; hashing " + build + " saves sorting both";
+        if (size.atMost() <= environment.taskMemory()) {
+            return Optional.of(Decision.of(settings, reason));
+        }
+        return environment.adaptive() && size.expected() * hottest < environment.taskMemory() / 2
+                ? Optional.of(Decision.of(
+                        settings.with(Setting.MEMORY_LIMIT, (long) environment.taskMemory()),
+                        reason + ", if its partitions prove to fit"))
+                : Optional.empty();
+    }
+
+    private Decision adaptive(boolean uncertain) {
+        Settings settings = Settings.NONE.with(Setting.JOIN, JoinStrategy.ADAPTIVE);
+        double threshold = Math.min(environment.broadcastLimit() / 4, broadcastBudget);
+        if (environment.adaptive()
+                && threshold > (double) environment.broadcastThreshold()
+                && environment.broadcastThreshold() >= 0) {
+            settings = settings.with(Setting.BROADCAST_THRESHOLD, (long) threshold);
+        }
+        return Decision.of(
+                settings,
+                uncertain
+                        ? "a side's size is uncertain, so it is judged once it is shuffled"
+                        : "no side is known to fit in memory, so the join sorts unless one proves small");
+    }
+
+    /** Spark scales a file's size by the share of its columns that is read, and knows nothing of encodings. */
+    private boolean sparkWouldBroadcast(Step side) {
+        double rows = Plans.steps(side).stream()
+                .filter(Scan.class::isInstance)
+                .mapToDouble(
+                        scan -> sizes.estimator().source((Scan) scan).traits().sparkRows())
+                .max()
+                .orElse(0);
+        return rows * 8 * (1 + sizes.needs().from(side).size()) <= (double) environment.broadcastThreshold();
+    }
+}

@@ -1,0 +1,100 @@
+package dev.stepwise.core.planner.decide;
+
+import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Quantities;
+import dev.stepwise.core.plan.Setting;
+import dev.stepwise.core.plan.Settings;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.expr.Aggregation;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.planner.Environment;
+import dev.stepwise.core.planner.estimate.Size;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Chooses how many partitions a shuffle starts with, and how far AQE may merge them. */
+final class ShuffleSizes {
+    private static final double TINY = 8 << 20;
+    private static final int TINY_PARTITIONS = 4;
+    private static final int MOST_PARTITIONS = 100_000;
+    private static final double SMALLEST_ADVISORY = 1 << 20;
+
+    /** What one map task reads, in memory. */
+    private static final double MAP_TASK_BYTES = 256 << 20;
+
+    private ShuffleSizes() {}
+
+    static Decision decide(Step step, Sizes sizes) {
+        Optional<Double> shuffled = shuffledBytes(step, sizes);
+        if (shuffled.isEmpty()) {
+            return Decision.of(Settings.NONE, "no estimate of the shuffle, so the session's partitioning stands");
+        }
+        Environment environment = sizes.environment();
+        int cores = environment.cores();
+        // A join that multiplies its rows has the work of its output, which AQE does not see.
+        double work = Math.max(
+                shuffled.get(),
+                step instanceof Join ? sizes.of(step).map(Size::expected).orElse(0.0) / 4 : 0);
+        String amount = "about " + Quantities.bytes(shuffled.get()) + " to shuffle";
+        if (work < TINY) {
+            // A guess or an underestimate must still leave the cluster something to work with.
+            boolean certain = step.inputs().stream()
+                    .allMatch(input -> sizes.of(input).orElseThrow().atMost() < TINY * 16);
+            return Decision.of(
+                    Settings.NONE.with(Setting.PARTITIONS, certain ? Math.min(cores, TINY_PARTITIONS) : cores),
+                    amount + ", so few partitions");
+        }
+        double perTask = Math.min((double) environment.advisorySize() * 2, environment.taskMemory() / 4);
+        int waves = (int) Math.max(2, Math.ceil(work / perTask / cores));
+        int partitions = (int) Math.min(MOST_PARTITIONS, (long) waves * cores);
+        // AQE measures compressed bytes, which are commonly under half of those in memory.
+        long advisory = (long) Math.max(SMALLEST_ADVISORY, perTask / 2 * shuffled.get() / work);
+        boolean parallelismFirst = work < perTask * cores;
+        Settings settings = Settings.NONE
+                .with(Setting.PARTITIONS, partitions)
+                .with(Setting.ADVISORY_SIZE, advisory)
+                .with(Setting.PARALLELISM_FIRST, parallelismFirst)
+                .with(Setting.MIN_PARTITIONS, parallelismFirst ? cores : Math.min(partitions, 2 * cores));
+        return Decision.of(
+                settings,
+                amount + " on " + cores + " cores"
+                        + (parallelismFirst
+                                ? ", so every core gets a share"
+                                : ", so partitions are sized to fit a task"));
+    }
+
+    private static Optional<Double> shuffledBytes(Step step, Sizes sizes) {
+        List<Size> inputs = step.inputs().stream()
+                .flatMap(input -> sizes.of(input).stream())
+                .toList();
+        if (inputs.size() < step.inputs().size()) {
+            return Optional.empty();
+        }
+        double bytes = inputs.stream()
+                .mapToDouble(size -> Math.min(size.high(), size.expected() * 2))
+                .sum();
+        if (step instanceof Aggregate aggregate
+                && Output.values(aggregate.calls()).stream().allMatch(ShuffleSizes::combines)) {
+            double mapTasks = Math.max(sizes.environment().cores(), bytes / MAP_TASK_BYTES);
+            return sizes.of(step)
+                    .map(groups -> Math.min(
+                                    groups.rows().high() * mapTasks,
+                                    inputs.get(0).rows().expected())
+                            * groups.rowBytes());
+        }
+        return Optional.of(bytes);
+    }
+
+    /** Whether a map task reduces the call to one small value for each group. */
+    private static boolean combines(Expression call) {
+        return Stream.of(
+                        Aggregation.COUNT_DISTINCT,
+                        Aggregation.PERCENTILE,
+                        Aggregation.COLLECT_LIST,
+                        Aggregation.COLLECT_SET)
+                .noneMatch(call::is);
+    }
+}

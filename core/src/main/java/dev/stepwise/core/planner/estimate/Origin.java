@@ -1,0 +1,49 @@
+package dev.stepwise.core.planner.estimate;
+
+import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.Filter;
+import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Slot;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Expressions restated over the one scan that they come from, and the filters directly above that scan. */
+public record Origin(Scan scan, List<Expression> filters, List<Expression> expressions) {
+
+    /** Where the step is a scan under nothing but filters. */
+    static Optional<Origin> ofFilteredScan(Step step, List<Expression> expressions) {
+        if (step instanceof Filter filter) {
+            return ofFilteredScan(filter.input(), expressions)
+                    .map(below -> new Origin(
+                            below.scan,
+                            Plans.concat(below.filters, Expressions.conjuncts(filter.condition())),
+                            expressions));
+        }
+        return step instanceof Scan scan ? Optional.of(new Origin(scan, List.of(), expressions)) : Optional.empty();
+    }
+
+    /** Follows the expressions down from a step's output; empty where they mix sources or read an aggregate. */
+    public static Optional<Origin> of(Step step, List<Expression> expressions) {
+        if (!step.output().containsAll(Expressions.slots(expressions))) {
+            return Optional.empty();
+        }
+        return ofFilteredScan(step, expressions).or(() -> {
+            Map<Slot, Expression> definitions = step instanceof Project project
+                    ? Output.definitions(project.columns())
+                    : step instanceof Aggregate aggregate ? Output.definitions(aggregate.keys()) : Map.of();
+            List<Expression> below = expressions.stream()
+                    .map(expression -> expression.substitute(definitions))
+                    .toList();
+            return step.inputs().stream()
+                    .flatMap(input -> of(input, below).stream())
+                    .findFirst();
+        });
+    }
+}

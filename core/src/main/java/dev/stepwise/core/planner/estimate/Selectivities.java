@@ -1,0 +1,71 @@
+package dev.stepwise.core.planner.estimate;
+
+import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Scalar;
+import dev.stepwise.core.stats.Count;
+import dev.stepwise.core.stats.Selectivity;
+import dev.stepwise.core.stats.SourceProfile;
+import java.util.List;
+import java.util.Optional;
+
+/** The share of a step's rows that a condition keeps: measured on a source where it concerns only one. */
+record Selectivities(Estimator estimator, Step input) {
+
+    Selectivity of(Expression condition) {
+        return measured(condition).orElseGet(() -> {
+            if (condition.is(Scalar.AND)) {
+                return of(condition.argument(0)).and(of(condition.argument(1)));
+            }
+            if (condition.is(Scalar.OR)) {
+                return of(condition.argument(0)).or(of(condition.argument(1)));
+            }
+            return guess(condition);
+        });
+    }
+
+    private Optional<Selectivity> measured(Expression condition) {
+        if (condition.slots().isEmpty() || condition.isOpaque()) {
+            return Optional.empty();
+        }
+        return Origin.of(input, List.of(condition)).flatMap(origin -> {
+            SourceProfile source = estimator.source(origin.scan());
+            List<Expression> both = Plans.concat(
+                    origin.filters(), Expressions.conjuncts(origin.expressions().get(0)));
+            return kept(source, origin.filters())
+                    .flatMap(before -> kept(source, both)
+                            .map(after -> new Selectivity(
+                                    Math.min(1, after.expected() / Math.max(1e-9, before.expected())),
+                                    Math.min(1, after.high() / Math.max(1e-9, before.expected())),
+                                    after.evidence())));
+        });
+    }
+
+    private static Optional<Count> kept(SourceProfile source, List<Expression> filters) {
+        return source.rows(filters)
+                .flatMap(rows -> filters.isEmpty()
+                        ? Optional.of(rows)
+                        : source.selectivity(filters).map(rows::filtered));
+    }
+
+    /** For a filter on a source that could not be sampled. One value of a partition column is a small slice. */
+    static Selectivity unmeasured(Scan scan, Expression filter) {
+        boolean onePartition = filter.is(Scalar.EQ)
+                && !filter.slots().isEmpty()
+                && filter.slots().stream()
+                        .allMatch(
+                                slot -> scan.table().facts().partitionColumns().contains(slot.name()));
+        return onePartition ? new Selectivity(0.01, 0.1, Count.Evidence.FACTS) : guess(filter);
+    }
+
+    static Selectivity guess(Expression condition) {
+        boolean inequality = condition.is(Scalar.NOT) && condition.argument(0).is(Scalar.EQ);
+        return Selectivity.guessed(
+                condition.is(Scalar.EQ) || condition.is(Scalar.IS_NULL)
+                        ? 0.1
+                        : inequality || condition.is(Scalar.IS_NOT_NULL) ? 0.9 : 0.4);
+    }
+}

@@ -1,0 +1,198 @@
+package dev.stepwise.core.planner.normalize;
+
+import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.Explode;
+import dev.stepwise.core.plan.Filter;
+import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.plan.Join.Kind;
+import dev.stepwise.core.plan.Label;
+import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Sorting;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.Union;
+import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Scalar;
+import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.plan.type.Type;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Moves each condition as near to the sources as it can go. One that could throw stays where it was written. */
+public final class PushFilters {
+    private record Condition(Label label, Expression test) {
+        Condition substitute(Map<Slot, Expression> definitions) {
+            return new Condition(label, test.substitute(definitions));
+        }
+
+        boolean fits(Step step) {
+            return !test.canFail() && !test.slots().isEmpty() && step.output().containsAll(test.slots());
+        }
+    }
+
+    private PushFilters() {}
+
+    public static Step apply(Step plan) {
+        return push(plan, List.of());
+    }
+
+    private static Step push(Step original, List<Condition> pending) {
+        Step step = Plans.mapSubqueries(original, PushFilters::apply);
+        if (step instanceof Filter filter) {
+            List<Condition> own = conditions(filter.label(), filter.condition());
+            List<Condition> moving = own.stream()
+                    .filter(condition -> condition.fits(filter.input()))
+                    .toList();
+            return above(push(filter.input(), Plans.concat(moving, pending)), without(own, moving));
+        }
+        if (step instanceof Join join) {
+            return join(simplified(join, pending), pending);
+        }
+        if (step instanceof Union union) {
+            return union.mapInputs(input -> push(
+                    input,
+                    pending.stream()
+                            .map(condition -> condition.substitute(union.definitionsIn(input)))
+                            .toList()));
+        }
+        Map<Slot, Expression> definitions = step instanceof Project project
+                ? Output.definitions(project.columns())
+                : step instanceof Aggregate aggregate ? Output.definitions(aggregate.keys()) : Map.of();
+        List<Condition> passing = pending.stream()
+                .filter(c -> passes(step, c.test())
+                        && c.substitute(definitions).fits(step.inputs().get(0)))
+                .toList();
+        return above(
+                step.mapInputs(input -> push(
+                        input,
+                        passing.stream().map(c -> c.substitute(definitions)).toList())),
+                without(pending, passing));
+    }
+
+    private static boolean passes(Step step, Expression test) {
+        // Equal floats can differ (0.0 and -0.0), and so can strings under a collation; comparisons treat them alike.
+        boolean seesGroupsWhole = test.nodes()
+                        .allMatch(node -> !(node instanceof Expression.Apply apply)
+                                || isComparison(apply)
+                                || node.is(Scalar.AND)
+                                || node.is(Scalar.OR)
+                                || node.is(Scalar.NOT))
+                || test.slots().stream()
+                        .noneMatch(slot -> slot.type().isFloating()
+                                || slot.type() == Type.Atom.STRING
+                                || slot.type().isNested());
+        if (step instanceof Aggregate aggregate) {
+            return seesGroupsWhole && aggregate.groupingSets().isEmpty();
+        }
+        if (step instanceof Windowing window) {
+            return seesGroupsWhole && window.partition().containsAll(Expressions.refs(test.slots()));
+        }
+        return step instanceof Project || step instanceof Sorting || step instanceof Explode;
+    }
+
+    private static boolean isComparison(Expression test) {
+        return Stream.of(Scalar.EQ, Scalar.LT, Scalar.LE, Scalar.GT, Scalar.GE).anyMatch(test::is);
+    }
+
+    /** A filter that no padded row can pass makes an outer join an inner one. */
+    private static Join simplified(Join join, List<Condition> pending) {
+        Predicate<Step> rejected = side -> pending.stream().anyMatch(condition -> rejectsNulls(condition.test(), side));
+        Kind kind = join.kind() == Kind.FULL && rejected.test(join.left()) ? Kind.LEFT : join.kind();
+        return new Join(
+                join.label(),
+                kind == Kind.LEFT && rejected.test(join.right()) ? Kind.INNER : kind,
+                join.left(),
+                join.right(),
+                join.condition());
+    }
+
+    private static boolean rejectsNulls(Expression test, Step side) {
+        return (isComparison(test) || test.is(Scalar.IS_NOT_NULL))
+                && test.arguments().stream()
+                        .anyMatch(argument -> argument instanceof Expression.Ref ref
+                                && side.output().contains(ref.slot()));
+    }
+
+    private static Step join(Join join, List<Condition> pending) {
+        Kind kind = join.kind();
+        List<Condition> own = conditions(join.label().part("filter"), join.condition());
+        List<Condition> all = Plans.concat(own, pending);
+        List<Condition> left = fitting(
+                kind == Kind.FULL ? List.of() : kind == Kind.INNER || kind == Kind.SEMI ? all : pending, join.left());
+        List<Condition> right = fitting(kind == Kind.FULL ? List.of() : kind == Kind.INNER ? all : own, join.right());
+        List<Condition> moved = Plans.concat(left, right);
+        List<Condition> staying = without(pending, moved);
+        List<Condition> joining = kind == Kind.INNER
+                ? staying.stream()
+                        .filter(c -> c.test().is(Scalar.EQ) || c.test().is(Scalar.EQ_NULL_SAFE))
+                        .toList()
+                : List.of();
+        if (kind == Kind.INNER) {
+            left = Plans.concat(left, implied(without(all, moved), join.left()));
+            right = Plans.concat(right, implied(without(all, moved), join.right()));
+        }
+
+        Expression condition = Expressions.and(Plans.concat(without(own, moved), joining).stream()
+                .map(Condition::test)
+                .toList());
+        return above(
+                new Join(join.label(), kind, push(join.left(), left), push(join.right(), right), condition),
+                without(staying, joining));
+    }
+
+    /** What alternatives that span both sides imply for one of them. */
+    private static List<Condition> implied(List<Condition> conditions, Step side) {
+        List<Condition> implied = new ArrayList<>();
+        for (Condition condition : conditions) {
+            List<List<Expression>> options = Expressions.disjuncts(condition.test()).stream()
+                    .map(option -> fitting(conditions(condition.label(), option), side).stream()
+                            .map(Condition::test)
+                            .toList())
+                    .toList();
+            if (options.size() > 1 && options.stream().noneMatch(List::isEmpty)) {
+                implied.add(new Condition(
+                        condition.label().helper(),
+                        Expressions.or(options.stream()
+                                .map(Expressions::and)
+                                .distinct()
+                                .toList())));
+            }
+        }
+        return implied;
+    }
+
+    private static List<Condition> conditions(Label label, Expression condition) {
+        return Expressions.conjuncts(condition).stream()
+                .map(test -> new Condition(label, test))
+                .toList();
+    }
+
+    private static List<Condition> fitting(List<Condition> conditions, Step step) {
+        return conditions.stream().filter(condition -> condition.fits(step)).toList();
+    }
+
+    private static List<Condition> without(List<Condition> conditions, List<Condition> removed) {
+        return conditions.stream()
+                .filter(condition -> !removed.contains(condition))
+                .toList();
+    }
+
+    /** One filter for each step that the conditions came from. */
+    private static Step above(Step input, List<Condition> conditions) {
+        Map<Label, List<Expression>> byStep = new LinkedHashMap<>();
+        conditions.forEach(condition -> byStep.computeIfAbsent(condition.label(), label -> new ArrayList<>())
+                .add(condition.test()));
+        Step filtered = input;
+        for (Map.Entry<Label, List<Expression>> entry : byStep.entrySet()) {
+            filtered = Filter.of(entry.getKey(), filtered, entry.getValue());
+        }
+        return filtered;
+    }
+}

@@ -1,0 +1,5 @@
+/** Brings a plan into the shape that Spark would give it anyway, so that estimates and decisions match what runs. */
+@NullMarked
+package dev.stepwise.core.planner.normalize;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,115 @@
+package dev.stepwise.core.profile;
+
+import dev.stepwise.core.catalyst.ParquetListing;
+import dev.stepwise.core.stats.Count;
+import dev.stepwise.core.stats.Width;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.HadoopReadOptions;
+import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.column.Encoding;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+
+/**
+ * The footers of a table's files or, where there are many, of some spread over the listing.
+ *
+ * @param scale the table's bytes over those of the files that were read
+ * @param complete whether every footer was read, so that counts are bounds
+ */
+record Footers(Configuration hadoop, List<Footer> read, double scale, boolean complete) {
+    private static final int MOST_FILES = 64;
+
+    record Footer(ParquetListing.DataFile file, ParquetMetadata metadata) {}
+
+    static Optional<Footers> read(ParquetListing listing, Budget budget) {
+        Configuration hadoop = listing.hadoopConfiguration();
+        List<ParquetListing.DataFile> all = listing.files().stream()
+                .sorted(Comparator.comparing(file -> file.status().getPath()))
+                .toList();
+        int count = Math.min(MOST_FILES, all.size());
+        List<Callable<Footer>> tasks = IntStream.range(0, count)
+                .mapToObj(i -> all.get((int) ((long) i * (all.size() - 1) / Math.max(1, count - 1))))
+                .<Callable<Footer>>map(file -> () -> {
+                    try (ParquetFileReader reader = ParquetFileReader.open(
+                            HadoopInputFile.fromStatus(file.status(), hadoop), options(hadoop, file))) {
+                        return new Footer(file, reader.getFooter());
+                    }
+                })
+                .toList();
+        List<Footer> read = budget.run(tasks).stream().flatMap(Optional::stream).toList();
+        if (read.isEmpty() && !all.isEmpty()) {
+            return Optional.empty();
+        }
+        double scale =
+                all.isEmpty() ? 1 : bytes(all.stream()) / bytes(read.stream().map(Footer::file));
+        return Optional.of(new Footers(hadoop, read, scale, read.size() == all.size()));
+    }
+
+    static ParquetReadOptions options(Configuration hadoop, ParquetListing.DataFile file) {
+        return HadoopReadOptions.builder(hadoop, file.status().getPath())
+                .withUseHadoopVectoredIo(false)
+                .build();
+    }
+
+    private static double bytes(Stream<ParquetListing.DataFile> files) {
+        return files.mapToDouble(file -> (double) file.status().getLen()).sum();
+    }
+
+    Stream<BlockMetaData> rowGroups() {
+        return read.stream().flatMap(footer -> footer.metadata().getBlocks().stream());
+    }
+
+    long rowsRead() {
+        return rowGroups().mapToLong(BlockMetaData::getRowCount).sum();
+    }
+
+    Count rows() {
+        double rows = (double) rowsRead() * scale;
+        return complete ? Count.exactly(rows) : new Count(rows, rows * 1.5, Count.UNBOUNDED, Count.Evidence.METADATA);
+    }
+
+    /** Empty where an encoding hides the size: a dictionary can make a column a hundredth of what it is in memory. */
+    Optional<Width> width(String column) {
+        List<ColumnChunkMetaData> chunks = rowGroups()
+                .flatMap(group -> group.getColumns().stream())
+                .filter(chunk -> chunk.getPath().toArray()[0].equalsIgnoreCase(column))
+                .toList();
+        List<OptionalLong> sizes = chunks.stream().map(Footers::decodedBytes).toList();
+        if (sizes.isEmpty() || sizes.stream().anyMatch(OptionalLong::isEmpty)) {
+            return Optional.empty();
+        }
+        double total =
+                (double) sizes.stream().mapToLong(OptionalLong::orElseThrow).sum();
+        return Optional.of(new Width(total / (double) Math.max(1, rowsRead()), complete ? total : Count.UNBOUNDED));
+    }
+
+    private static OptionalLong decodedBytes(ColumnChunkMetaData chunk) {
+        // A value inside a list or struct takes a cell of its own, and padding.
+        long cells = chunk.getPath().size() > 1 ? chunk.getValueCount() * 16 : 0;
+        if (chunk.getPrimitiveType().getPrimitiveTypeName() != PrimitiveTypeName.BINARY) {
+            return OptionalLong.of(
+                    cells + chunk.getValueCount() * chunk.getPrimitiveType().getTypeLength());
+        }
+        var sizes = chunk.getSizeStatistics();
+        if (sizes != null
+                && sizes.isValid()
+                && sizes.getUnencodedByteArrayDataBytes().orElse(0L) > 0) {
+            return OptionalLong.of(
+                    cells + sizes.getUnencodedByteArrayDataBytes().orElseThrow());
+        }
+        boolean packed = chunk.getEncodings().stream()
+                .anyMatch(encoding -> encoding.usesDictionary() || encoding == Encoding.DELTA_BYTE_ARRAY);
+        return packed ? OptionalLong.empty() : OptionalLong.of(cells + chunk.getTotalUncompressedSize());
+    }
+}

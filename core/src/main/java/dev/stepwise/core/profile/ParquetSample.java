@@ -1,0 +1,139 @@
+package dev.stepwise.core.profile;
+
+import dev.stepwise.core.catalyst.ParquetListing;
+import dev.stepwise.core.plan.type.Type;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
+import java.util.stream.LongStream;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Short runs of rows spread evenly over a table's files and within them, so that sorted data does not mislead. The driver
+ * reads only the pages that hold them, which makes the cost independent of the table's size.
+ */
+final class ParquetSample implements Sample {
+    private static final int ROWS = 32_768;
+    private static final int RUNS = 64;
+
+    /** Without a page index, every row before a run is decoded too: fewer runs, each near its row group's start. */
+    private static final int UNINDEXED_RUNS = 16;
+
+    private static final int UNINDEXED_REACH = 131_072;
+    private static final long SEED = 1;
+
+    private record Part(Footers.Footer footer, List<ParquetColumn.Run> runs) {}
+
+    private final ParquetListing listing;
+    private final Footers footers;
+    private final Budget budget;
+    private final boolean indexed;
+    private final List<Part> parts = new ArrayList<>();
+
+    ParquetSample(ParquetListing listing, Footers footers, Budget budget) {
+        this.listing = listing;
+        this.footers = footers;
+        this.budget = budget;
+        this.indexed = footers.rowGroups()
+                .flatMap(group -> group.getColumns().stream())
+                .allMatch(chunk -> chunk.getOffsetIndexReference() != null);
+        long total = footers.rowsRead();
+        int count = indexed ? RUNS : UNINDEXED_RUNS;
+        SplittableRandom random = new SplittableRandom(SEED);
+        long[] starts = LongStream.range(0, count)
+                .map(i -> (long) (((double) i + random.nextDouble()) * (double) total / count))
+                .toArray();
+        long offset = 0;
+        for (Footers.Footer footer : footers.read()) {
+            List<BlockMetaData> groups = footer.metadata().getBlocks();
+            for (int group = 0; group < groups.size(); group++) {
+                long rows = groups.get(group).getRowCount();
+                List<ParquetColumn.Run> runs = total <= ROWS
+                        ? runs(group, rows, LongStream.of(0), ROWS)
+                        : runs(group, rows, within(starts, offset, rows), ROWS / count);
+                if (!runs.isEmpty()) {
+                    parts.add(new Part(footer, runs));
+                }
+                offset += rows;
+            }
+        }
+    }
+
+    private LongStream within(long[] starts, long offset, long rows) {
+        double squeeze = indexed ? 1 : Math.min(1, (double) UNINDEXED_REACH / (double) rows);
+        return Arrays.stream(starts)
+                .filter(start -> start >= offset && start < offset + rows)
+                .map(start -> (long) ((double) (start - offset) * squeeze));
+    }
+
+    private static List<ParquetColumn.Run> runs(int group, long rows, LongStream starts, int length) {
+        List<ParquetColumn.Run> runs = new ArrayList<>();
+        long free = 0;
+        for (long start : starts.toArray()) {
+            long first = Math.max(free, Math.min(start, rows - length));
+            free = Math.min(rows, first + length);
+            if (free > first) {
+                runs.add(new ParquetColumn.Run(group, first, (int) (free - first)));
+            }
+        }
+        return runs;
+    }
+
+    @Override
+    public List<Integer> runs() {
+        return parts.stream()
+                .flatMap(part -> part.runs().stream())
+                .map(ParquetColumn.Run::rows)
+                .toList();
+    }
+
+    @Override
+    public double fraction() {
+        return Math.min(
+                1,
+                runs().stream().mapToInt(Integer::intValue).sum()
+                        / Math.max(1, footers.rows().expected()));
+    }
+
+    @Override
+    public Optional<List<@Nullable Object>> column(int position, Type type) {
+        return listing.column(position).flatMap(name -> {
+            var pieces = budget.run(parts.stream()
+                    .<Callable<List<@Nullable Object>>>map(part -> () -> read(part, name, type))
+                    .toList());
+            List<@Nullable Object> values = new ArrayList<>();
+            pieces.forEach(piece -> piece.ifPresent(values::addAll));
+            return pieces.stream().allMatch(Optional::isPresent) ? Optional.of(values) : Optional.empty();
+        });
+    }
+
+    private List<@Nullable Object> read(Part part, String name, Type type) throws IOException {
+        ParquetListing.DataFile file = part.footer().file();
+        var stored = part.footer().metadata().getFileMetaData().getSchema().getFields().stream()
+                .filter(field -> field.getName().equalsIgnoreCase(name))
+                .findFirst();
+        List<@Nullable Object> values = new ArrayList<>();
+        if (stored.isEmpty() || file.partition().containsKey(name)) {
+            part.runs()
+                    .forEach(run -> values.addAll(
+                            Collections.nCopies(run.rows(), file.partition().get(name))));
+            return values;
+        }
+        try (ParquetFileReader reader = new ParquetFileReader(
+                footers.hadoop(),
+                file.status().getPath(),
+                part.footer().metadata(),
+                Footers.options(footers.hadoop(), file))) {
+            new ParquetColumn(reader, new MessageType("sample", stored.get()), type).read(part.runs(), indexed, values);
+        }
+        return values;
+    }
+}

@@ -1,0 +1,18 @@
+package dev.stepwise.core.profile;
+
+import dev.stepwise.core.plan.type.Type;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Some rows of a source, read column by column. */
+interface Sample {
+    /** How many rows each run has. The rows of a run are neighbours in the source. */
+    List<Integer> runs();
+
+    /** The share of the source's rows that are in the sample. */
+    double fraction();
+
+    /** The column's {@link PlainValues}, run after run; empty where it cannot be read. */
+    Optional<List<@Nullable Object>> column(int position, Type type);
+}

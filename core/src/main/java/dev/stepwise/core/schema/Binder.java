@@ -1,0 +1,97 @@
+package dev.stepwise.core.schema;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+
+import dev.stepwise.core.QueryException;
+import dev.stepwise.core.plan.type.Field;
+import dev.stepwise.core.plan.type.NumberTypes;
+import dev.stepwise.core.plan.type.TableSpec;
+import dev.stepwise.core.plan.type.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
+
+/** Gives a Dataset the columns of a table class: matched by name, and widened where that loses nothing. */
+public final class Binder {
+    private final List<String> problems = new ArrayList<>();
+
+    private Binder() {}
+
+    /**
+     * The declared columns in their order, under {@link ColumnNames#positional} names.
+     *
+     * @throws QueryException listing every mismatch
+     */
+    public static Dataset<Row> bind(Dataset<?> data, TableSpec table, String source) {
+        Binder binder = new Binder();
+        String[] names = ColumnNames.positional(data.columns().length);
+        Column[] columns = binder.fields(table.row(), data.schema(), i -> col(names[i]), "");
+        if (!binder.problems.isEmpty()) {
+            throw mismatch(table, source, binder.problems);
+        }
+        return data.toDF(names).select(columns).toDF(ColumnNames.positional(columns.length));
+    }
+
+    public static QueryException mismatch(TableSpec table, String source, List<String> problems) {
+        return new QueryException(
+                source + " does not match table " + table.name() + ":\n      " + String.join("\n      ", problems));
+    }
+
+    private Column[] fields(Type.Struct declared, StructType actual, IntFunction<Column> cell, String prefix) {
+        List<Column> columns = new ArrayList<>();
+        for (Field field : declared.fields()) {
+            String path = prefix + field.column();
+            ColumnNames.find(field.column(), List.of(actual.fieldNames()), path, problems::add)
+                    .ifPresent(
+                            i -> columns.add(convert(cell.apply(i), actual.fields()[i].dataType(), field.type(), path)
+                                    .as(field.column())));
+        }
+        return columns.toArray(Column[]::new);
+    }
+
+    private Column convert(Column value, DataType actual, Type declared, String path) {
+        if (actual.equals(DataTypes.NullType)) {
+            return lit(null).cast(SparkTypes.of(declared));
+        }
+        // A column left bare keeps its pushed filters and its collation.
+        if (DataType.equalsIgnoreNullability(actual, SparkTypes.of(declared))
+                || (actual instanceof StringType && SparkTypes.of(declared) instanceof StringType)) {
+            return value;
+        }
+        if (declared instanceof Type.Struct struct && actual instanceof StructType found) {
+            return functions.when(
+                    value.isNotNull(),
+                    functions.struct(fields(struct, found, i -> value.getField(found.fieldNames()[i]), path + ".")));
+        }
+        if (declared instanceof Type.ListOf list && actual instanceof ArrayType found) {
+            return functions.transform(
+                    value, element -> convert(element, found.elementType(), list.element(), path + "[]"));
+        }
+        if (declared instanceof Type.MapOf map && actual instanceof MapType found) {
+            return functions.transform_values(
+                    functions.transform_keys(value, (k, v) -> convert(k, found.keyType(), map.key(), path + " key")),
+                    (k, v) -> convert(v, found.valueType(), map.value(), path + " value"));
+        }
+        Optional<Type> flat = SparkTypes.flat(actual);
+        if (flat.isEmpty()
+                && !(actual instanceof StructType || actual instanceof ArrayType || actual instanceof MapType)) {
+            problems.add("column '" + path + "' has the type " + actual.typeName() + ", which is not supported");
+        } else if (flat.isEmpty() || !NumberTypes.holds(declared, flat.get())) {
+            problems.add("column '" + path + "' is " + flat.map(Type::toString).orElse(actual.simpleString())
+                    + " but is declared " + declared);
+        }
+        return value.cast(SparkTypes.of(declared));
+    }
+}

@@ -1,0 +1,5 @@
+/** How declared types, values and columns correspond to Spark's. */
+@NullMarked
+package dev.stepwise.core.schema;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,48 @@
+package dev.stepwise.core.stats;
+
+/**
+ * A number of rows.
+ *
+ * @param high what it could plausibly be, given the error of a sample
+ * @param atMost what it certainly does not exceed; infinite where nothing proves a bound
+ */
+public record Count(double expected, double high, double atMost, Evidence evidence) {
+    public static final double UNBOUNDED = Double.POSITIVE_INFINITY;
+
+    /** What a count rests on, strongest first. */
+    public enum Evidence {
+        METADATA("metadata"),
+        SAMPLE("a sample"),
+        FACTS("the table's declared facts"),
+        GUESS("a guess");
+
+        private final String words;
+
+        Evidence(String words) {
+            this.words = words;
+        }
+
+        public Evidence weaker(Evidence other) {
+            return compareTo(other) > 0 ? this : other;
+        }
+
+        @Override
+        public String toString() {
+            return words;
+        }
+    }
+
+    public Count {
+        expected = Math.min(expected, atMost);
+        high = Math.min(Math.max(high, expected), atMost);
+    }
+
+    public static Count exactly(double rows) {
+        return new Count(rows, rows, rows, Evidence.METADATA);
+    }
+
+    /** What is left after a filter. The bound stays, since a selectivity proves nothing. */
+    public Count filtered(Selectivity kept) {
+        return new Count(expected * kept.expected(), high * kept.high(), atMost, evidence.weaker(kept.evidence()));
+    }
+}

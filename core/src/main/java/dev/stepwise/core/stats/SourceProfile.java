@@ -1,0 +1,52 @@
+package dev.stepwise.core.stats;
+
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Slot;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What is known of one scan, in terms of its slots. An implementation may measure when it is asked, so only open
+ * questions cost anything; it never throws, and is empty where it does not know.
+ */
+public interface SourceProfile {
+    SourceProfile UNKNOWN = new SourceProfile() {
+        @Override
+        public Traits traits() {
+            return Traits.UNKNOWN;
+        }
+    };
+
+    /**
+     * What holds of a source for certain.
+     *
+     * @param sparkRows the rows that Spark infers from the size on disk, on which it decides to broadcast
+     * @param repeatable whether two reads in one query see the same rows
+     * @param plainStrings whether strings are equal only when their bytes are, there being no collation
+     * @param buckets the columns by which the rows are already hash-partitioned
+     */
+    record Traits(double sparkRows, boolean repeatable, boolean plainStrings, List<Integer> buckets) {
+        public static final Traits UNKNOWN = new Traits(0, false, false, List.of());
+    }
+
+    Traits traits();
+
+    /** The rows that will be read, given filters that may prune whole partitions; they are not otherwise applied. */
+    default Optional<Count> rows(List<Expression> filters) {
+        return Optional.empty();
+    }
+
+    /** The share of {@link #rows} that pass all the filters. */
+    default Optional<Selectivity> selectivity(List<Expression> filters) {
+        return Optional.empty();
+    }
+
+    default Optional<Width> width(Slot column, List<Expression> filters) {
+        return Optional.empty();
+    }
+
+    /** Among the rows that pass the filters. */
+    default Optional<KeyStats> keys(List<Expression> key, List<Expression> filters) {
+        return Optional.empty();
+    }
+}

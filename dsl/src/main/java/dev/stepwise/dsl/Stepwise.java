@@ -1,0 +1,104 @@
+package dev.stepwise.dsl;
+
+import dev.stepwise.core.engine.Engine;
+import dev.stepwise.core.engine.PreparedPlan;
+import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.io.Input;
+import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.type.TableSpec;
+import dev.stepwise.core.stats.Profile;
+import dev.stepwise.dsl.table.Binding;
+import dev.stepwise.dsl.table.Cols;
+import dev.stepwise.dsl.table.Source;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/** Runs queries on a SparkSession, which needs no configuration and is never changed. Immutable and thread-safe. */
+public final class Stepwise {
+    private final Engine engine;
+    private final Map<TableSpec, Input> bindings;
+    private final UnaryOperator<Profile> pretence;
+
+    private Stepwise(Engine engine, Map<TableSpec, Input> bindings, UnaryOperator<Profile> pretence) {
+        this.engine = engine;
+        this.bindings = bindings;
+        this.pretence = pretence;
+    }
+
+    /** Keep the result: it logs each warning once. */
+    public static Stepwise on(SparkSession spark) {
+        return new Stepwise(new Engine(spark), Map.of(), UnaryOperator.identity());
+    }
+
+    /** A runner on which queries that name a bare table, as in {@code from(ORDER)}, read these bindings. */
+    public Stepwise with(Binding<?>... tables) {
+        Map<TableSpec, Input> all = new HashMap<>(bindings);
+        Arrays.stream(tables).forEach(binding -> all.put(binding.table(), binding.input()));
+        return new Stepwise(engine, Map.copyOf(all), pretence);
+    }
+
+    /** For tests: a runner whose planner sees what {@code change} makes of the measured profile. */
+    public Stepwise assuming(UnaryOperator<Profile> change) {
+        return new Stepwise(engine, bindings, change);
+    }
+
+    /**
+     * Checks the query, runs its pre-pass and plans it. Use this to get both explanation and rows from one pre-pass.
+     *
+     * @throws QueryException listing every mistake in the query and every mismatch with its data
+     */
+    public <R> Prepared<R> prepare(Source<? extends Cols<R, ?>> query) {
+        Source.Origin origin = query.origin();
+        return new Prepared<>(plan(origin), origin.row());
+    }
+
+    /** The result as objects, on the driver. */
+    public <R> List<R> list(Source<? extends Cols<R, ?>> query) {
+        return prepare(query).list();
+    }
+
+    public <R> Dataset<R> dataset(Source<? extends Cols<R, ?>> query) {
+        return prepare(query).dataset();
+    }
+
+    public Dataset<Row> dataFrame(Source<?> query) {
+        return plan(query.origin()).rows();
+    }
+
+    /** Each step with its estimates, decision and reason. The query does not run. */
+    public Explanation explain(Source<?> query) {
+        return plan(query.origin()).explanation().get();
+    }
+
+    /** Persists the query's rows when they are first read. Queries over the result need no further pre-pass of it. */
+    public <C> Cached<C> cache(Source<C> query) {
+        Source.Origin origin = query.origin();
+        PreparedPlan plan = plan(origin);
+        Dataset<Row> rows = plan.rows().persist();
+        TableSpec table = new TableSpec("cached " + origin.row(), origin.row(), TableSpec.Facts.NONE);
+        return new Cached<>(
+                new Binding<>(table, new Input.Existing(rows, plan.estimates().get()), origin.shape()), rows);
+    }
+
+    /**
+     * Reads a whole table, whose nulls and enum constants a query checks only as far as it uses them.
+     *
+     * @throws QueryException listing every column that breaks its declaration
+     */
+    public void validate(Binding<?> table) {
+        RunFailures.explained(() -> {
+            engine.validate((Scan) table.origin().plan());
+            return table;
+        });
+    }
+
+    private PreparedPlan plan(Source.Origin origin) {
+        return engine.prepare(origin.plan(), origin.row(), bindings, pretence);
+    }
+}

@@ -1,0 +1,24 @@
+package dev.stepwise.dsl.expr;
+
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Operator;
+import dev.stepwise.core.plan.type.Type;
+
+/** Finds the user's line. For Stepwise's own use. */
+public final class CallSite {
+    private CallSite() {}
+
+    public static String here() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.filter(frame -> !frame.getClassName().startsWith("dev.stepwise.dsl.")
+                                && !frame.getClassName().startsWith("java."))
+                        .map(frame -> frame.getFileName() + ":" + frame.getLineNumber())
+                        .findFirst()
+                        .orElse("unknown"));
+    }
+
+    /** Stands in for an expression that the caller got wrong, until all mistakes are reported together. */
+    public static Expression mistake(Type type, String problem) {
+        return new Operator.Invalid(problem, here()).of(type);
+    }
+}

@@ -1,0 +1,61 @@
+package dev.stepwise.dsl.expr;
+
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Scalar;
+import dev.stepwise.core.plan.type.NumberTypes;
+import dev.stepwise.core.plan.type.Type;
+import java.math.BigDecimal;
+
+/** The operations of {@link Dec} and {@link DecOpt}. Sums, differences and products are exact or fail the query. */
+public abstract class Exact<P, S, B> extends Fractional<BigDecimal, P, S, DecOpt<P>, Dec<P>, B> {
+    Exact(Expression expression) {
+        super(expression);
+    }
+
+    @Override
+    final BigDecimal of(long value) {
+        return BigDecimal.valueOf(value);
+    }
+
+    @Override
+    final BigDecimal of(double value) {
+        return BigDecimal.valueOf(value);
+    }
+
+    /** The quotient, rounded half up to {@code scale} fraction digits. */
+    public final S div(long divisor, int scale) {
+        return same(Operands.quotient(expression(), Operands.literal(of(divisor)), scale));
+    }
+
+    public final S div(Required<BigDecimal, P> divisor, int scale) {
+        return same(Operands.quotient(expression(), divisor.expression(), scale));
+    }
+
+    public final DecOpt<P> div(Expr<BigDecimal, P> divisor, int scale) {
+        return new DecOpt<>(Operands.quotient(expression(), divisor.expression(), scale));
+    }
+
+    /** Half up, to at most {@code scale} fraction digits. */
+    public final S round(int scale) {
+        return same(
+                scale < 0
+                        ? CallSite.mistake(expression().type(), "a scale cannot be negative")
+                        : shortened(Scalar.ROUND, scale, Expressions.intLiteral(scale)));
+    }
+
+    public final S floor() {
+        return same(shortened(Scalar.FLOOR, 0));
+    }
+
+    public final S ceil() {
+        return same(shortened(Scalar.CEIL, 0));
+    }
+
+    private Expression shortened(Scalar function, int scale, Expression... more) {
+        Type.Decimal type = NumberTypes.asDecimal(expression().type());
+        return scale >= type.scale()
+                ? expression()
+                : call(function, new Type.Decimal(type.integerDigits() + 1 + scale, scale), more);
+    }
+}

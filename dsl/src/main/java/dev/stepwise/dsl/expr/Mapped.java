@@ -1,0 +1,50 @@
+package dev.stepwise.dsl.expr;
+
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Scalar;
+import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.dsl.phase.PerRow;
+import java.util.Map;
+
+/** The operations of {@link Dict} and {@link DictOpt}. Maps cannot be compared, grouped or sorted by. */
+public abstract class Mapped<K, V, P, S, B, I> extends Value<Map<K, V>, P, S, DictOpt<K, V, P>, Dict<K, V, P>, B> {
+    Mapped(Expression expression) {
+        super(expression);
+    }
+
+    public final I size() {
+        return as(Kind.INT, call(Scalar.SIZE, Type.Atom.INT));
+    }
+
+    /** Null where the key is absent. */
+    public final ValOpt<V, P> get(K key) {
+        return at(Operands.literal(key));
+    }
+
+    public final ValOpt<V, P> get(Expr<K, P> key) {
+        return at(key.expression());
+    }
+
+    public final B containsKey(K key) {
+        return as(Kind.BOOL, call(Scalar.MAP_CONTAINS, Type.Atom.BOOLEAN, Operands.literal(key)));
+    }
+
+    public final LstOpt<K, Val<K, PerRow>, P> keys() {
+        return Kind.listOf(Kind.VAL, true).typed(call(Scalar.MAP_KEYS, new Type.ListOf(type().key(), false)), false);
+    }
+
+    public final LstOpt<V, ValOpt<V, PerRow>, P> values() {
+        return Kind.listOf(Kind.VAL, false)
+                .typed(call(Scalar.MAP_VALUES, new Type.ListOf(type().value(), true)), false);
+    }
+
+    private ValOpt<V, P> at(Expression key) {
+        return new ValOpt<>(call(Scalar.MAP_GET, type().value(), key));
+    }
+
+    private Type.MapOf type() {
+        return expression().type() instanceof Type.MapOf map
+                ? map
+                : new Type.MapOf(Type.Atom.NULL, Type.Atom.NULL, true);
+    }
+}

@@ -1,0 +1,67 @@
+package dev.stepwise.dsl.table;
+
+import com.google.common.collect.Lists;
+import dev.stepwise.core.io.Input;
+import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.type.Field;
+import dev.stepwise.core.plan.type.TableSpec;
+import dev.stepwise.core.planner.estimate.Origin;
+import dev.stepwise.dsl.expr.CallSite;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.Dataset;
+
+/**
+ * The descriptor of a table class. Its methods bind it to data, by column name. Used as a source itself, it reads what
+ * {@code Stepwise.with(...)} has bound it to.
+ */
+public abstract class TableType<R, C> extends RowType<R, C> implements Source<C> {
+    private final String name;
+    private final TableSpec.Facts facts;
+
+    protected TableType(Class<R> javaClass, String name, TableSpec.Facts facts, Field... fields) {
+        super(javaClass, fields);
+        this.name = name;
+        this.facts = facts;
+    }
+
+    /** Parquet files, folders or globs. */
+    public final Binding<C> parquet(String path, String... more) {
+        return bound(new Input.Parquet(Lists.asList(path, more).stream().toList()));
+    }
+
+    /** CSV files, folders or globs, each with a header. */
+    public final Binding<C> csv(String path, String... more) {
+        return csv(Csv.files(path, more));
+    }
+
+    public final Binding<C> csv(Csv files) {
+        return bound(files.input());
+    }
+
+    /** A table or view in the session's catalog. */
+    public final Binding<C> catalog(String table) {
+        return bound(new Input.Catalog(table));
+    }
+
+    public final Binding<C> dataset(Dataset<?> rows) {
+        return bound(new Input.Existing(rows, Optional.empty()));
+    }
+
+    public final Binding<C> list(List<? extends R> rows) {
+        return bound(new Input.InMemory(List.copyOf(rows)));
+    }
+
+    @Override
+    public final Origin origin() {
+        return new Origin(Scan.of(spec(), Optional.empty(), CallSite.here()), this);
+    }
+
+    private Binding<C> bound(Input input) {
+        return new Binding<>(spec(), input, this);
+    }
+
+    private TableSpec spec() {
+        return new TableSpec(name, Selection.settled(row()), facts);
+    }
+}

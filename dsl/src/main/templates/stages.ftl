@@ -1,0 +1,203 @@
+<#-- The stages of a query over one to eight tables. What they do is in RowSteps, GroupSteps and JoinSteps. -->
+<@pp.dropOutputFile />
+<#assign most = 8 letters = ["A", "B", "C", "D", "E", "F", "G", "H"]>
+<#function tables n suffix="">
+  <#return letters[0..<n]?map(letter -> letter + suffix)?join(", ")>
+</#function>
+<#function call function n>
+  <#return "row -> " + function + ".apply(" + (0..<n)?map(i -> "row.get(" + i + ")")?join(", ") + ")">
+</#function>
+<#function step n>
+  <#return (n == 1)?then("QueryStep", "JoinStep" + n)>
+</#function>
+<#function stage n>
+  <#return (n == 1)?then("Query", "Join" + n)>
+</#function>
+<#macro file name>
+<@pp.changeOutputFile name="dev/stepwise/dsl/query/${name}.java" />
+package dev.stepwise.dsl.query;
+
+import dev.stepwise.core.plan.Join;
+import dev.stepwise.dsl.expr.*;
+import dev.stepwise.dsl.function.*;
+import dev.stepwise.dsl.phase.*;
+import dev.stepwise.dsl.table.*;
+import dev.stepwise.dsl.tuning.*;
+import java.util.function.*;
+
+</#macro>
+<#list 1..most as n>
+<#assign all = tables(n) same = "${step(n)}<${all}, Tuning>">
+<@file "Join" + n />
+/** <#if n == 1>The steps that a {@link Query} shares with joins.<#else>Rows of ${n} joined tables. Each lambda gets the columns of each, in order.</#if> */
+public <#if n == 1>abstract </#if>class Join${n}<${all}> {
+    final Relation relation;
+
+    Join${n}(Relation relation) {
+        this.relation = relation;
+    }
+
+    /** {@code WHERE}: keeps the rows for which the condition is true. */
+    public final ${same} where(Fn${n}<${all}, Expr<Boolean, PerRow>> condition) {
+        return new ${step(n)}<>(RowSteps.where(relation, ${call("condition", n)}), Tuning.NONE);
+    }
+
+    /** Filters only if {@code enabled}; otherwise the lambda is not called. */
+    public final ${stage(n)}<${all}> whereIf(boolean enabled, Fn${n}<${all}, Expr<Boolean, PerRow>> condition) {
+        return enabled ? where(condition) : new ${stage(n)}<>(relation);
+    }
+
+    /** {@code QUALIFY}: filters by a window function. */
+    public final ${same} qualify(Fn${n}<${all}, Expr<Boolean, Windowed>> condition) {
+        return new ${step(n)}<>(RowSteps.qualify("qualify", relation, ${call("condition", n)}), Tuning.NONE);
+    }
+
+    /** Keeps one row of each partition: the first in the window's order, or any if it has none. */
+    public final ${same} onePer(Fn${n}<${all}, WindowAggregates> window) {
+        return new ${step(n)}<>(RowSteps.qualify("one per key", relation, ${call("window", n)}.isFirst()), Tuning.NONE);
+    }
+
+    /** {@code SELECT}: one row for each row, of plain and window values. */
+    public final <X> QueryStep<X, Tuning> select(Fn${n}<${all}, Projection<X, Select>> output) {
+        return new QueryStep<>(RowSteps.select(relation, ${call("output", n)}), Tuning.NONE);
+    }
+
+    /** {@code GROUP BY} every {@code key(...)} in the output: one row for each group. */
+    public final <X> QueryStep<X, Tuning> aggregate(Fn${n}<${all}, Projection<X, Grouped>> output) {
+        return new QueryStep<>(GroupSteps.aggregate(relation, ${call("output", n)}, true), Tuning.NONE);
+    }
+
+    /** Exactly one row, of aggregates from {@code ALL}. */
+    public final <X> QueryStep<X, Tuning> total(Fn${n}<${all}, Projection<X, Total>> output) {
+        return new QueryStep<>(GroupSteps.aggregate(relation, ${call("output", n)}, false), Tuning.NONE);
+    }
+
+    /** A scalar subquery. Inside another query's lambda, these rows may be filtered by that query's columns. */
+    public final <T> ValOpt<T, PerRow> scalar(Fn${n}<${all}, Expr<T, Total>> value) {
+        return GroupSteps.scalar(relation, ${call("value", n)});
+    }
+
+    /** The subquery of {@code IN (SELECT column ...)}. */
+    public final <T> ValueSet<T, PerRow> values(Fn${n}<${all}, Expr<T, PerRow>> column) {
+        return RowSteps.values(relation, ${call("column", n)});
+    }
+
+    /** {@code EXISTS}, as a condition in another query. */
+    public final Bool<PerRow> exists() {
+        return RowSteps.exists(relation);
+    }
+
+    /** {@code NOT EXISTS}. */
+    public final Bool<PerRow> notExists() {
+        return exists().not();
+    }
+
+    /** Applies steps that a method holds: {@code query.apply(Orders::recent)}. */
+    public final <R> R apply(Function<? super ${stage(n)}<${all}>, R> steps) {
+        return steps.apply(new ${stage(n)}<>(relation));
+    }
+<#if n < most>
+<#assign wider = step(n + 1) on = "On${n + 1}<${all}, X">
+
+    /** An inner join. */
+    public final <X> ${on}, ${wider}<${all}, X, JoinTuning>> join(Source<X> right) {
+        return new On${n + 1}<>(JoinSteps.join(relation, Join.Kind.INNER, right), next -> new ${wider}<>(next, JoinTuning.NONE));
+    }
+
+    /** Keeps rows without a match; the joined columns are nullable afterwards. For a right join, swap the sides. */
+    public final <X extends Cols<?, N>, N> ${on}, ${wider}<${all}, N, JoinTuning>> leftJoin(Source<X> right) {
+        return new On${n + 1}<>(JoinSteps.join(relation, Join.Kind.LEFT, right), next -> new ${wider}<>(next, JoinTuning.NONE));
+    }
+
+    /** Keeps the rows that have a match, each once. */
+    public final <X> ${on}, ${step(n)}<${all}, JoinTuning>> semiJoin(Source<X> right) {
+        return new On${n + 1}<>(JoinSteps.join(relation, Join.Kind.SEMI, right), next -> new ${step(n)}<>(next, JoinTuning.NONE));
+    }
+
+    /** Keeps the rows that have no match. */
+    public final <X> ${on}, ${step(n)}<${all}, JoinTuning>> antiJoin(Source<X> right) {
+        return new On${n + 1}<>(JoinSteps.join(relation, Join.Kind.ANTI, right), next -> new ${step(n)}<>(next, JoinTuning.NONE));
+    }
+
+    /** Every pairing of rows. */
+    public final <X> ${wider}<${all}, X, JoinTuning> crossJoin(Source<X> right) {
+        return new ${wider}<>(JoinSteps.cross(relation, right), JoinTuning.NONE);
+    }
+
+    /** One row for each element of a list, which the next lambda gets as a further parameter. An empty list gives none. */
+    public final <X> ${wider}<${all}, X, Tuning> explode(Fn${n}<${all}, Listed<?, X, PerRow, ?, ?, ?, ?>> list) {
+        return new ${wider}<>(RowSteps.explode(relation, ${call("list", n)}), Tuning.NONE);
+    }
+</#if>
+}
+<@file step(n) />
+/** A query whose latest step can be named and tuned, with the options of {@code K}. */
+public final class ${step(n)}<${all}, K extends ShuffleTuning<K>> extends ${stage(n)}<${all}> {
+    private final Pending step;
+    private final K options;
+
+    ${step(n)}(Pending step, K options) {
+        super(step.relation());
+        this.step = step;
+        this.options = options;
+    }
+
+    /** The step's name in explanations, warnings and errors. */
+    public ${step(n)}<${all}, K> named(String name) {
+        return new ${step(n)}<>(step.named(name), options);
+    }
+
+    /** Overrides the planner for this step alone: {@code tune(t -> t.partitions(400))}. */
+    public ${step(n)}<${all}, K> tune(UnaryOperator<K> tuning) {
+        return new ${step(n)}<>(step.tuned(options, tuning), options);
+    }
+}
+<#if n != 1>
+<@file "On" + n />
+/** A join that still needs its condition. */
+public final class On${n}<${all}, NEXT> {
+    private final Function<Relation.Lambda<? extends Typed>, Pending> join;
+    private final Function<Pending, NEXT> next;
+
+    On${n}(Function<Relation.Lambda<? extends Typed>, Pending> join, Function<Pending, NEXT> next) {
+        this.join = join;
+        this.next = next;
+    }
+
+    /** {@code ON}. Any condition will do; its equalities between the two sides are the join's keys. */
+    public NEXT on(Fn${n}<${all}, Expr<Boolean, PerRow>> condition) {
+        Relation.Lambda<Typed> lambda = ${call("condition", n)};
+        return next.apply(join.apply(lambda));
+    }
+}
+</#if>
+<@pp.changeOutputFile name="dev/stepwise/dsl/function/Fn${n}.java" />
+package dev.stepwise.dsl.function;
+
+/** A function of ${n} argument${(n == 1)?then("", "s")}. It is serializable so that it can run on executors. */
+@FunctionalInterface
+public interface Fn${n}<${all}, R> extends java.io.Serializable {
+    R apply(${letters[0..<n]?map(letter -> letter + " " + letter?lower_case)?join(", ")});
+}
+</#list>
+<@file "Queries" />
+/** The start of a query, and the full joins, which are static because they change the types of the earlier tables too. */
+public abstract class Queries extends Tuples {
+    protected Queries() {}
+
+    /** {@code FROM}. */
+    public static <A> Query<A> from(Source<A> source) {
+        return new Query<>(Relation.of(source));
+    }
+<#list 1..<most as n>
+
+    /** {@code FULL JOIN}: keeps the rows of both sides that have no match; every column is nullable afterwards. */
+    public static <${letters[0..n]?map(letter -> letter + " extends Cols<?, " + letter + "N>, " + letter + "N")?join(", ")}>
+            On${n + 1}<${tables(n + 1)}, ${step(n + 1)}<${tables(n + 1, "N")}, JoinTuning>> fullJoin(
+                    ${(n == 1)?then("Source", "Join" + n)}<${tables(n)}> left, Source<${letters[n]}> right) {
+        return new On${n + 1}<>(
+                JoinSteps.join(${(n == 1)?then("Relation.of(left)", "left.relation")}, Join.Kind.FULL, right),
+                next -> new ${step(n + 1)}<>(next, JoinTuning.NONE));
+    }
+</#list>
+}

@@ -1,0 +1,39 @@
+package dev.stepwise.samples;
+
+import dev.stepwise.core.QueryException;
+import dev.stepwise.samples.events.EventsSample;
+import dev.stepwise.samples.flights.FlightsSample;
+import dev.stepwise.samples.support.Workspace;
+import dev.stepwise.samples.wide.WideSample;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** The command line. */
+@Command(
+        name = "samples/run",
+        scope = ScopeType.INHERIT,
+        mixinStandardHelpOptions = true,
+        description = "Without a command: runs one pipeline over generated events, with Stepwise and with plain Spark.",
+        subcommands = {FlightsSample.class, WideSample.class})
+public final class Main implements Runnable {
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Main())
+                .setExecutionExceptionHandler((failure, command, parsed) -> {
+                    if (!(failure instanceof QueryException)) {
+                        throw failure;
+                    }
+                    command.getErr().println(failure.getMessage());
+                    return 1;
+                })
+                .execute(arguments));
+    }
+
+    @Override
+    public void run() {
+        try (Workspace workspace = Workspace.open()) {
+            new EventsSample(workspace).run(System.out);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** What the samples share. */
+@NullMarked
+package dev.stepwise.samples.support;
+
+import org.jspecify.annotations.NullMarked;

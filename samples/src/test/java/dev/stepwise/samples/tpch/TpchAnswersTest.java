@@ -1,0 +1,73 @@
+package dev.stepwise.samples.tpch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.io.Resources;
+import dev.stepwise.dsl.Stepwise;
+import dev.stepwise.testkit.LocalSpark;
+import io.trino.tpch.TpchTable;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The 22 queries against the answers that come with the generator, at scale 0.01. */
+@ExtendWith(LocalSpark.class)
+class TpchAnswersTest {
+    @TempDir
+    static Path folder;
+
+    private static Stepwise stepwise;
+
+    @BeforeAll
+    static void generate(SparkSession spark) {
+        TpchData.generate(spark, folder, 0.01);
+        TpchData.TABLES.forEach(
+                table -> spark.read().parquet(folder.resolve(table).toString()).createOrReplaceTempView(table));
+        stepwise = TpchData.bind(spark);
+    }
+
+    static IntStream numbers() {
+        return IntStream.rangeClosed(1, TpchQueries.COUNT);
+    }
+
+    @ParameterizedTest
+    @MethodSource("numbers")
+    void matchesTheAnswer(int number) throws IOException {
+        List<List<String>> expected = Resources.readLines(
+                        Resources.getResource(TpchTable.class, "queries/q" + number + ".result"),
+                        StandardCharsets.UTF_8)
+                .stream()
+                .filter(line -> !line.startsWith("--") && !line.isBlank())
+                .map(line -> List.of(line.split("\\|", 0)))
+                .toList();
+
+        List<Row> rows = stepwise.dataFrame(TpchQueries.query(number)).collectAsList();
+
+        assertThat(rows).hasSameSizeAs(expected);
+        for (int r = 0; r < rows.size(); r++) {
+            Row row = rows.get(r);
+            List<String> answer = expected.get(r).stream().map(String::strip).toList();
+            assertThat(IntStream.range(0, row.size()).mapToObj(c -> printedLike(row.get(c), answer.get(c))))
+                    .containsExactlyElementsOf(answer);
+        }
+    }
+
+    /** The answers round quotients to fewer digits than Spark keeps. */
+    private static String printedLike(Object value, String answer) {
+        return value instanceof BigDecimal number
+                ? number.setScale(new BigDecimal(answer).scale(), RoundingMode.HALF_UP)
+                        .toPlainString()
+                : String.valueOf(value).strip();
+    }
+}

@@ -1,0 +1,135 @@
+package dev.stepwise.tests.query;
+
+import static dev.stepwise.dsl.Dsl.*;
+import static dev.stepwise.tests.query.SummaryTable.SUMMARY;
+import static dev.stepwise.tests.support.CustomerTable.CUSTOMER;
+import static dev.stepwise.tests.support.OrderTable.ORDER;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.stepwise.annotations.Result;
+import dev.stepwise.core.QueryException;
+import dev.stepwise.dsl.Stepwise;
+import dev.stepwise.dsl.tuning.JoinTuning;
+import dev.stepwise.testkit.LocalSpark;
+import dev.stepwise.tests.support.Observed;
+import dev.stepwise.tests.support.OrderCols;
+import dev.stepwise.tests.support.Results;
+import dev.stepwise.tests.support.Shop;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** The mistakes that javac cannot see are found before anything runs. */
+@ExtendWith(LocalSpark.class)
+class MistakesTest {
+    @Result
+    record Summary(long id, String city, long name, String missing, BigDecimal total) {}
+
+    private final SparkSession spark;
+    private final Stepwise shop;
+
+    MistakesTest(SparkSession spark) {
+        this.spark = spark;
+        this.shop = Shop.on(spark);
+    }
+
+    private static String nextLine() {
+        return "MistakesTest.java:" + (new Throwable().getStackTrace()[1].getLineNumber() + 1) + ": ";
+    }
+
+    @Test
+    void allAreReportedTogetherEachWithItsLine() {
+        List<OrderCols> leaked = new ArrayList<>();
+        var orders = from(ORDER).where(o -> val(leaked.add(o)));
+        String leak = nextLine();
+        var a = orders.where(o -> leaked.get(0).id.eq(o.id));
+        String nothing = nextLine();
+        var b = a.where(o -> o.note.eq((String) null));
+        String regex = nextLine();
+        var c = b.where(o -> o.note.matches("("));
+        String keyless = nextLine();
+        var d = c.aggregate(o -> row(sum(o.total)));
+
+        assertThat(Observed.jobs(
+                        spark,
+                        () -> assertThatThrownBy(() -> shop.prepare(d))
+                                .isInstanceOf(QueryException.class)
+                                .hasMessageContainingAll(
+                                        "4 problems",
+                                        leak + "column 'id' comes from another step's lambda",
+                                        nothing + "null is no value",
+                                        regex + "'(' is no regular expression",
+                                        keyless + "aggregate has no key")))
+                .isZero();
+    }
+
+    @Test
+    void aKeyInsideAnExpressionStillGroups() {
+        assertThat(Results.lines(shop, from(ORDER).aggregate(o -> row(count().plus(key(o.customerId))))))
+                .containsExactlyInAnyOrder("3", "3", "10");
+    }
+
+    @Test
+    void aCopyNamesEachFieldThatItCannotFill() {
+        var joined = from(CUSTOMER).join(ORDER).on((c, o) -> o.customerId.eq(c.id));
+
+        assertThatThrownBy(() -> shop.prepare(joined.select((c, o) -> SUMMARY.copyOf(c, o))))
+                .hasMessageContainingAll(
+                        "Summary.id is in more than one",
+                        "Summary.city is non-null but",
+                        "Summary.name is long but would be copied from string",
+                        "Summary.missing is in none");
+        assertThat(shop.list(joined.where((c, o) -> o.id.eq(12))
+                        .select((c, o) -> SUMMARY.copyOf(c, o)
+                                .missing(c.name)
+                                .id(o.id)
+                                .name(c.id)
+                                .city(c.city.orElse("?")))))
+                .containsExactly(new Summary(12, "?", 2, "Birch", new BigDecimal("5.25")));
+    }
+
+    @Test
+    void theWaysOutAreCheckedAgainstTheirDeclaredTypes() {
+        assertThatThrownBy(() ->
+                        shop.prepare(from(ORDER).select(o -> row(sparkColumn(Long.class, functions::upper, o.note)))))
+                .hasMessageContainingAll("MistakesTest.java:", "is string but is declared long");
+        assertThatThrownBy(() ->
+                        shop.prepare(from(ORDER).select(o -> row(sparkColumn(Long.class, functions::sum, o.id)))))
+                .hasMessageContaining("not a function of one row");
+        assertThatThrownBy(() -> shop.prepare(
+                        from(ORDER).select(o -> row(call(UUID.class, UUID::fromString, o.note.orElse(""))))))
+                .hasMessageContaining("UUID is not supported");
+        assertThatThrownBy(() -> shop.prepare(
+                        from(ORDER).transform(SUMMARY, rows -> rows).named("reshape")))
+                .hasMessageContainingAll("'reshape'", "'city' is missing", "'name' is missing");
+    }
+
+    @Test
+    void aCorrelationThatSparkCannotCarryIsRefused() {
+        var query = from(CUSTOMER)
+                .where(c -> from(ORDER)
+                        .where(o -> o.customerId.eq(c.id))
+                        .aggregate(o -> row(key(o.day), count()))
+                        .exists());
+
+        assertThatThrownBy(() -> shop.prepare(query))
+                .hasMessageContaining("filter by that query's columns after this step");
+    }
+
+    @Test
+    void aStrategyThatSparkHasNoOperatorForIsRefused() {
+        var query = from(CUSTOMER)
+                .leftJoin(ORDER)
+                .on((c, o) -> o.customerId.eq(c.id))
+                .tune(JoinTuning::broadcastLeft)
+                .select((c, o) -> c);
+
+        assertThatThrownBy(() -> shop.prepare(query)).hasMessageContaining("cannot run as broadcast left");
+    }
+}

@@ -1,0 +1,40 @@
+package dev.stepwise.tests.support;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.stepwise.dsl.Stepwise;
+import dev.stepwise.dsl.table.Cols;
+import dev.stepwise.dsl.table.Source;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/** Results in forms that are easy to compare. */
+public final class Results {
+    private Results() {}
+
+    /** Each row as its cells joined by spaces, in the result's order. */
+    public static List<String> lines(Stepwise stepwise, Source<? extends Cols<List<Object>, ?>> query) {
+        return stepwise.list(query).stream()
+                .map(row -> row.stream().map(String::valueOf).collect(joining(" ")))
+                .toList();
+    }
+
+    public static String checksum(Dataset<Row> rows) {
+        return rows.selectExpr("count(*)", "sum(cast(hash(*) AS bigint))")
+                .head()
+                .toString();
+    }
+
+    /** What the work gives with tuning switched off. */
+    public static <T> T untuned(SparkSession spark, Supplier<T> work) {
+        spark.conf().set("spark.stepwise.enabled", false);
+        try {
+            return work.get();
+        } finally {
+            spark.conf().unset("spark.stepwise.enabled");
+        }
+    }
+}
