@@ -1,6 +1,7 @@
 package dev.stepwise.samples;
 
 import dev.stepwise.core.QueryException;
+import dev.stepwise.samples.bench.BenchCommand;
 import dev.stepwise.samples.events.EventsSample;
 import dev.stepwise.samples.flights.FlightsSample;
 import dev.stepwise.samples.support.Workspace;
@@ -15,11 +16,12 @@ import picocli.CommandLine.ScopeType;
         scope = ScopeType.INHERIT,
         mixinStandardHelpOptions = true,
         description = "Without a command: runs one pipeline over generated events, with Stepwise and with plain Spark.",
-        subcommands = {FlightsSample.class, WideSample.class})
+        subcommands = {FlightsSample.class, WideSample.class, BenchCommand.class})
 public final class Main implements Runnable {
 
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new Main())
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
                     if (!(failure instanceof QueryException)) {
                         throw failure;

@@ -7,6 +7,7 @@ import io.trino.tpch.TpchEntity;
 import io.trino.tpch.TpchTable;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.sql.Date;
 import java.time.LocalDate;
 import java.util.Iterator;
 import java.util.List;
@@ -81,7 +82,7 @@ public final class TpchData {
         return switch (column.getType().getBase()) {
             case IDENTIFIER -> column.getIdentifier(entity);
             case INTEGER -> column.getInteger(entity);
-            case DATE -> LocalDate.ofEpochDay(column.getDate(entity));
+            case DATE -> Date.valueOf(LocalDate.ofEpochDay(column.getDate(entity)));
             case DOUBLE -> BigDecimal.valueOf(Math.round(column.getDouble(entity) * 100), 2);
             case VARCHAR -> column.getString(entity);
         };

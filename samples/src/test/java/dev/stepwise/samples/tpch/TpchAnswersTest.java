@@ -57,17 +57,20 @@ class TpchAnswersTest {
         assertThat(rows).hasSameSizeAs(expected);
         for (int r = 0; r < rows.size(); r++) {
             Row row = rows.get(r);
-            List<String> answer = expected.get(r).stream().map(String::strip).toList();
-            assertThat(IntStream.range(0, row.size()).mapToObj(c -> printedLike(row.get(c), answer.get(c))))
-                    .containsExactlyElementsOf(answer);
+            List<String> answer = expected.get(r);
+            assertThat(row.size()).isEqualTo(answer.size());
+            IntStream.range(0, row.size()).forEach(c -> assertMatches(row.get(c), answer.get(c)));
         }
     }
 
-    /** The answers round quotients to fewer digits than Spark keeps. */
-    private static String printedLike(Object value, String answer) {
-        return value instanceof BigDecimal number
-                ? number.setScale(new BigDecimal(answer).scale(), RoundingMode.HALF_UP)
-                        .toPlainString()
-                : String.valueOf(value).strip();
+    /** The answers round quotients to other digits than Spark does, so decimals are compared to the digits that both have. */
+    private static void assertMatches(Object value, String answer) {
+        if (value instanceof BigDecimal number) {
+            int scale = Math.min(number.scale(), new BigDecimal(answer).scale());
+            assertThat(number.setScale(scale, RoundingMode.HALF_UP))
+                    .isEqualTo(new BigDecimal(answer).setScale(scale, RoundingMode.HALF_UP));
+        } else {
+            assertThat(String.valueOf(value).strip()).isEqualTo(answer.strip());
+        }
     }
 }

@@ -1,0 +1,172 @@
+package dev.stepwise.samples.bench;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.stepwise.samples.support.Workspace;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** Runs a suite: warms up on a little data, then interleaves the modes of each case and keeps the median run. */
+@Command(name = "bench", description = "Times a suite in several modes, and fails if their results differ.")
+public final class BenchCommand implements Callable<Integer> {
+    private static final double WARM_UP_SCALE = 0.02;
+
+    private enum SuiteName {
+        HARD,
+        TPCH
+    }
+
+    @Parameters(paramLabel = "SUITE", description = "hard or tpch")
+    private SuiteName suiteName = SuiteName.HARD;
+
+    @Option(names = "--data", paramLabel = "DIR", description = "Read DIR/<table> as Parquet instead of generating it")
+    private Optional<Path> data = Optional.empty();
+
+    @Option(names = "--keep", paramLabel = "DIR", description = "Generate into DIR and leave it there, for --data")
+    private Optional<Path> keep = Optional.empty();
+
+    @Option(
+            names = "--scale",
+            paramLabel = "N",
+            description = "Of the generated data; by default 1 for hard and 3 for tpch")
+    private Optional<Double> scale = Optional.empty();
+
+    @Option(names = "--only", paramLabel = "CASE", split = ",", description = "Only these cases")
+    private List<String> only = new ArrayList<>();
+
+    @Option(names = "--modes", paramLabel = "MODE", split = ",", description = "Of ${COMPLETION-CANDIDATES}")
+    private List<Mode> modes = new ArrayList<>();
+
+    @Option(
+            names = "--runs",
+            paramLabel = "N",
+            description = "Timed runs of each case and mode; ${DEFAULT-VALUE} by default")
+    private int runs = 3;
+
+    @Option(
+            names = "--cores",
+            paramLabel = "N",
+            description = "Tell the planner and Spark's default parallelism of N cores; two still run")
+    private Optional<Integer> cores = Optional.empty();
+
+    @Option(names = "--json", paramLabel = "FILE", description = "Write the measurements")
+    private Optional<Path> json = Optional.empty();
+
+    @Option(names = "--explain", description = "Print the plans of each case to standard error")
+    private boolean explain;
+
+    @Spec
+    private @Nullable CommandSpec spec;
+
+    @Override
+    public Integer call() throws IOException {
+        Suite suite = suiteName == SuiteName.HARD ? new HardSuite() : new TpchSuite();
+        List<Suite.Case> cases = suite.cases().stream()
+                .filter(query -> only.isEmpty() || only.contains(query.name()))
+                .toList();
+        require(
+                only.isEmpty() || cases.size() == Set.copyOf(only).size(),
+                "--only takes " + suite.cases().stream().map(Suite.Case::name).collect(joining(", ")));
+        require(
+                runs > 0 && scale.orElse(1.0) > 0 && cores.orElse(1) > 0,
+                "--runs, --scale and --cores must be positive");
+        data.ifPresent(folder -> suite.tables()
+                .forEach(
+                        table -> require(Files.exists(folder.resolve(table)), "there is no " + folder.resolve(table))));
+        json.ifPresent(file -> require(
+                Files.isDirectory(file.toAbsolutePath().resolveSibling(".")), "there is no folder for " + file));
+
+        List<Measurement> measurements = new ArrayList<>();
+        List<String> differing = new ArrayList<>();
+        try (Workspace workspace = Workspace.open(cores.map(
+                        n -> Map.<String, Object>of("spark.default.parallelism", n, "spark.stepwise.cluster.cores", n))
+                .orElse(Map.of()))) {
+            Path folder = data.or(() -> keep)
+                    .orElse(workspace.folder().resolve("data"))
+                    .toAbsolutePath();
+            if (data.isEmpty()) {
+                System.err.println("Generating the tables ...");
+                suite.generate(workspace.spark(), folder, scale.orElse(suite.defaultScale()));
+            }
+            System.err.println("Warming up ...");
+            suite.generate(workspace.spark(), workspace.folder().resolve("warm-up"), WARM_UP_SCALE);
+            runners(suite, workspace, workspace.folder().resolve("warm-up"))
+                    .forEach(runner -> cases.forEach(runner::run));
+            List<Runner> runners = runners(suite, workspace, folder);
+            for (Suite.Case query : cases) {
+                List<Runner.Run> all = measure(query, runners, measurements);
+                if (all.stream()
+                                .filter(run -> run.measurement().error() == null)
+                                .map(Runner.Run::rows)
+                                .distinct()
+                                .count()
+                        > 1) {
+                    differing.add(query.name());
+                }
+            }
+        }
+        if (json.isPresent()) {
+            new ObjectMapper()
+                    .writerWithDefaultPrettyPrinter()
+                    .writeValue(json.get().toFile(), measurements);
+        }
+        Summary.of(measurements).forEach(System.out::println);
+        differing.forEach(
+                name -> System.err.println("FAILED: the results of " + name + " differ between runs or modes"));
+        return differing.isEmpty() ? 0 : 1;
+    }
+
+    private List<Runner> runners(Suite suite, Workspace workspace, Path folder) {
+        return (modes.isEmpty() ? suite.defaultModes() : modes)
+                .stream()
+                        .distinct()
+                        .map(mode -> new Runner(suite, mode, workspace.spark(), folder))
+                        .toList();
+    }
+
+    /** Adds each mode's median to the measurements, and gives every run. A mode that has failed is not run again. */
+    private List<Runner.Run> measure(Suite.Case query, List<Runner> runners, List<Measurement> measurements) {
+        Map<Runner, List<Runner.Run>> done = new LinkedHashMap<>();
+        for (int round = 0; round < runs; round++) {
+            for (Runner runner : runners) {
+                List<Runner.Run> earlier = done.computeIfAbsent(runner, r -> new ArrayList<>());
+                if (earlier.stream().allMatch(run -> run.measurement().error() == null)) {
+                    earlier.add(runner.run(query));
+                }
+            }
+        }
+        for (List<Runner.Run> ofMode : done.values()) {
+            Measurement median = Measurement.median(
+                    ofMode.stream().map(Runner.Run::measurement).toList());
+            measurements.add(median);
+            System.out.println(median);
+            if (explain) {
+                System.err.println(ofMode.get(ofMode.size() - 1).plans().get());
+            }
+        }
+        return done.values().stream().flatMap(List::stream).toList();
+    }
+
+    private void require(boolean condition, String message) {
+        if (!condition) {
+            throw new ParameterException(requireNonNull(spec).commandLine(), message);
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package dev.stepwise.samples.bench;
+
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+
+/** How a case is run. All but {@code stepwise} run its SQL. */
+enum Mode {
+    /** Spark's defaults, AQE on. */
+    DEFAULT,
+    /** A common warehouse template. */
+    TEMPLATE,
+    /** The best single set of session options that was found for the suite. */
+    TUNED,
+    /** Tuned, with the cost-based optimiser and join reordering on analysed tables. */
+    CBO,
+    /** The untuned DSL query on Spark's defaults, remembering nothing between runs. */
+    STEPWISE;
+
+    Map<String, String> options(Suite suite) {
+        Map<String, String> options = new HashMap<>();
+        if (this == TEMPLATE) {
+            options.putAll(Map.of(
+                    "spark.sql.shuffle.partitions", "4000",
+                    "spark.sql.adaptive.advisoryPartitionSizeInBytes", "256m",
+                    "spark.sql.adaptive.coalescePartitions.parallelismFirst", "false",
+                    "spark.sql.adaptive.forceOptimizeSkewedJoin", "true",
+                    "spark.sql.autoBroadcastJoinThreshold", "64m"));
+        }
+        if (this == TUNED || this == CBO) {
+            options.putAll(suite.tunedOptions());
+        }
+        if (this == CBO) {
+            options.putAll(Map.of("spark.sql.cbo.enabled", "true", "spark.sql.cbo.joinReorder.enabled", "true"));
+        }
+        return options;
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}
