@@ -2,6 +2,7 @@ package dev.stepwise.dsl;
 
 import dev.stepwise.core.engine.Engine;
 import dev.stepwise.core.engine.PreparedPlan;
+import dev.stepwise.core.engine.RunOptions;
 import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.core.io.Input;
 import dev.stepwise.core.plan.Scan;
@@ -22,30 +23,33 @@ import org.apache.spark.sql.SparkSession;
 /** Runs queries on a SparkSession, which needs no configuration and is never changed. Immutable and thread-safe. */
 public final class Stepwise {
     private final Engine engine;
-    private final Map<TableSpec, Input> bindings;
-    private final UnaryOperator<Profile> pretence;
+    private final RunOptions options;
 
-    private Stepwise(Engine engine, Map<TableSpec, Input> bindings, UnaryOperator<Profile> pretence) {
+    private Stepwise(Engine engine, RunOptions options) {
         this.engine = engine;
-        this.bindings = bindings;
-        this.pretence = pretence;
+        this.options = options;
     }
 
     /** Keep the result: it logs each warning once. */
     public static Stepwise on(SparkSession spark) {
-        return new Stepwise(new Engine(spark), Map.of(), UnaryOperator.identity());
+        return new Stepwise(new Engine(spark), new RunOptions(Map.of(), true, UnaryOperator.identity()));
     }
 
     /** A runner on which queries that name a bare table, as in {@code from(ORDER)}, read these bindings. */
     public Stepwise with(Binding<?>... tables) {
-        Map<TableSpec, Input> all = new HashMap<>(bindings);
+        Map<TableSpec, Input> all = new HashMap<>(options.bindings());
         Arrays.stream(tables).forEach(binding -> all.put(binding.table(), binding.input()));
-        return new Stepwise(engine, Map.copyOf(all), pretence);
+        return new Stepwise(engine, new RunOptions(Map.copyOf(all), options.rewrites(), options.pretence()));
+    }
+
+    /** A runner that decides each step but leaves the shape of its queries as written. */
+    public Stepwise withoutRewrites() {
+        return new Stepwise(engine, new RunOptions(options.bindings(), false, options.pretence()));
     }
 
     /** For tests: a runner whose planner sees what {@code change} makes of the measured profile. */
     public Stepwise assuming(UnaryOperator<Profile> change) {
-        return new Stepwise(engine, bindings, change);
+        return new Stepwise(engine, new RunOptions(options.bindings(), options.rewrites(), change));
     }
 
     /**
@@ -99,6 +103,6 @@ public final class Stepwise {
     }
 
     private PreparedPlan plan(Source.Origin origin) {
-        return engine.prepare(origin.plan(), origin.row(), bindings, pretence);
+        return engine.prepare(origin.plan(), origin.row(), options);
     }
 }

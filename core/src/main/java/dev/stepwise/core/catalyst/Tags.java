@@ -63,9 +63,8 @@ final class Tags {
         options.setConfString("spark.sql.adaptive.forceOptimizeSkewedJoin", "false");
         tag.values()
                 .forEach((setting, value) -> setting.sparkOption().ifPresent(key -> options.setConfString(key, value)));
-        // Spark's floor for a partition's size would silently overrule a smaller advisory size, or the user's minimum
-        // count.
-        long floor = tag.explicit().contains(Setting.MIN_PARTITIONS)
+        // Spark's floor for a partition's size would silently overrule a smaller advisory size, or minimum count.
+        long floor = tag.number(Setting.MIN_PARTITIONS).isPresent()
                 ? 1
                 : Math.max(1, tag.number(Setting.ADVISORY_SIZE).orElse(Long.MAX_VALUE) / 2);
         if (floor < (Long) options.getConf(SQLConf.COALESCE_PARTITIONS_MIN_PARTITION_SIZE())) {

@@ -75,6 +75,12 @@ public final class ExpressionCompiler {
         if (operator instanceof Operator.FieldOf of) {
             return arguments.get(0).getField(of.field().column());
         }
+        if (operator instanceof Operator.AmongKeys among) {
+            return HotKeys.among(
+                    among,
+                    arguments,
+                    expression.arguments().stream().map(Expression::type).toList());
+        }
         if (operator instanceof Operator.Lambda lambda) {
             return UserFunctions.lambda(lambda.body(), expression, arguments);
         }
@@ -110,6 +116,8 @@ public final class ExpressionCompiler {
         return switch (operator) {
             case CAST -> first.cast(SparkTypes.of(type));
             case TRY_CAST -> first.try_cast(SparkTypes.of(type));
+            // Spark moves nothing across what is not deterministic.
+            case FENCE -> functions.spark_partition_id().geq(0);
             case CASE -> choice(arguments);
             // The cast sheds the tags that the fields would inherit.
             case STRUCT ->

@@ -166,6 +166,10 @@ public final class PlanCompiler {
         Dataset<Row> taggedLeft = side(join, Join.Side.LEFT, left);
         Dataset<Row> taggedRight = side(join, Join.Side.RIGHT, right);
         Column condition = expressions.compile(join.condition());
+        if (join.spread().isPresent()) {
+            return HotKeys.spread(
+                    join, taggedLeft, taggedRight, condition, expressions, () -> name(new Slot("salt", Type.Atom.INT)));
+        }
         // Spark resolves a join's condition at once, which it cannot do while a column of the enclosing query is open.
         return Plans.isCorrelated(join)
                 ? taggedLeft.join(taggedRight).where(condition)

@@ -7,27 +7,23 @@ import dev.stepwise.core.catalyst.StepwiseExtension;
 import dev.stepwise.core.compile.PlanCompiler;
 import dev.stepwise.core.compile.Validation;
 import dev.stepwise.core.explain.Explainer;
-import dev.stepwise.core.io.Input;
 import dev.stepwise.core.log.Warnings;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.check.Mistakes;
 import dev.stepwise.core.plan.check.NullChecks;
-import dev.stepwise.core.plan.type.TableSpec;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.planner.Planner;
 import dev.stepwise.core.planner.decide.Decision;
 import dev.stepwise.core.planner.decide.Decisions;
 import dev.stepwise.core.planner.estimate.ResultProfile;
 import dev.stepwise.core.profile.Prepass;
-import dev.stepwise.core.stats.Profile;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -48,15 +44,14 @@ public final class Engine {
     }
 
     /**
-     * The planner sees what {@code pretence} makes of the measured profile.
+     * Checks, plans and compiles a query.
      *
      * @throws QueryException listing every mistake in the query and its bindings
      */
-    public PreparedPlan prepare(
-            Step query, Type.Struct row, Map<TableSpec, Input> bindings, UnaryOperator<Profile> pretence) {
+    public PreparedPlan prepare(Step query, Type.Struct row, RunOptions run) {
         SessionOptions options = new SessionOptions(spark);
         Step named = Plans.named(query);
-        Sources sources = new Sources(spark, named, bindings);
+        Sources sources = new Sources(spark, named, run.bindings());
         QueryException.throwIfAny(Stream.of(Mistakes.in(named), Decisions.conflicts(named), sources.problems())
                 .flatMap(List::stream)
                 .toList());
@@ -72,7 +67,8 @@ public final class Engine {
         long start = System.nanoTime();
         boolean loaded = SessionState.hasExtension(spark);
         Prepass prepass = Prepass.of(plan, sources, options.prepassBudget(), options.mayProbe());
-        Planner.Planned planned = Planner.plan(plan, pretence.apply(prepass), options.environment(loaded));
+        Planner.Planned planned =
+                Planner.plan(plan, run.pretence().apply(prepass), options.environment(loaded, run.rewrites()));
         Duration planning = Duration.ofNanos(System.nanoTime() - start);
 
         List<String> notes = Plans.concat(

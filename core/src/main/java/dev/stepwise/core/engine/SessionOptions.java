@@ -28,11 +28,11 @@ record SessionOptions(SparkSession spark) {
                 .orElse(10_000L));
     }
 
-    boolean adaptive() {
+    private boolean adaptive() {
         return flag("spark.sql.adaptive.enabled", true);
     }
 
-    Environment environment(boolean extensionLoaded) {
+    Environment environment(boolean extensionLoaded, boolean mayRewrite) {
         boolean local = spark.sparkContext().isLocal();
         // Few executors may be up when a job starts, so the configured ones count.
         Optional<Integer> configured = local
@@ -70,6 +70,7 @@ record SessionOptions(SparkSession spark) {
                 .advisorySize(
                         size("spark.sql.adaptive.advisoryPartitionSizeInBytes").orElse(64L << 20))
                 .adaptive(adaptive() && extensionLoaded)
+                .rewrites(mayRewrite && flag(PREFIX + "rewrites", true))
                 .build();
     }
 

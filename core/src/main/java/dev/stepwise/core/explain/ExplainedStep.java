@@ -12,6 +12,7 @@ import java.util.Optional;
  *
  * @param site the file and line of the call that made the step
  * @param size of the step's output, in the columns that are used; empty where nothing is known
+ * @param rewrites each rule that made or changed the step: its name, a colon and its reason
  * @param keys the spread of each key that the step joins, groups or partitions by, under the key's column names
  */
 public record ExplainedStep(
@@ -19,6 +20,7 @@ public record ExplainedStep(
         String site,
         Optional<Size> size,
         Map<String, KeyStats> keys,
+        List<String> rewrites,
         Settings settings,
         List<String> reasons) {
 
@@ -29,6 +31,7 @@ public record ExplainedStep(
                 .append(size.map(s -> s + ", from " + s.rows().evidence()).orElse("none"));
         keys.forEach((key, stats) ->
                 text.append("\n    key       ").append(key).append(": ").append(stats));
+        rewrites.forEach(rewrite -> text.append("\n    rewrite   ").append(rewrite));
         if (!settings.isEmpty()) {
             text.append("\n    decision  ").append(settings);
         }

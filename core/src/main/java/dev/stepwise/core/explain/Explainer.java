@@ -40,6 +40,7 @@ public final class Explainer {
                                         step.label().site(),
                                         sizes.of(step),
                                         keys(step, sizes.estimator()),
+                                        step.label().rewrites(),
                                         decision.settings(),
                                         decision.reasons());
                             })
@@ -56,6 +57,7 @@ public final class Explainer {
                                 step.label().site(),
                                 Optional.empty(),
                                 Map.of(),
+                                List.of(),
                                 Settings.NONE,
                                 List.of()))
                         .toList(),
@@ -63,7 +65,9 @@ public final class Explainer {
     }
 
     private static Stream<Step> visible(Step plan) {
-        return Plans.steps(plan).stream().filter(step -> !step.label().hidden());
+        return Plans.steps(plan).stream()
+                .filter(step ->
+                        !step.label().hidden() || !step.label().rewrites().isEmpty());
     }
 
     private static Map<String, KeyStats> keys(Step step, Estimator estimator) {

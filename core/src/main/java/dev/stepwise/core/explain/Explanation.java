@@ -1,8 +1,10 @@
 package dev.stepwise.core.explain;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -19,6 +21,14 @@ public record Explanation(List<ExplainedStep> steps, List<String> notes) {
                 .reduce((a, b) -> b)
                 .orElseThrow(() -> new IllegalArgumentException("no step is named '" + name + "'; there are "
                         + steps.stream().map(ExplainedStep::name).toList()));
+    }
+
+    /** The names of the rewrite rules that were applied. */
+    public Set<String> rules() {
+        return steps.stream()
+                .flatMap(step -> step.rewrites().stream())
+                .map(rewrite -> rewrite.substring(0, rewrite.indexOf(':')))
+                .collect(toSet());
     }
 
     @Override

@@ -7,10 +7,19 @@ import dev.stepwise.core.plan.expr.Slot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 
 /** Pairs the rows of two inputs. A cross join is an inner join whose condition is true. */
-public record Join(Label label, Kind kind, Step left, Step right, Expression condition) implements Step {
+public record Join(Label label, Kind kind, Step left, Step right, Expression condition, Optional<Spread> spread)
+        implements Step {
+
+    public Join(Label label, Kind kind, Step left, Step right, Expression condition) {
+        this(label, kind, left, right, condition, Optional.empty());
+    }
+
+    /** Deals one side's rows of some keys, given by hash, out to several tasks, each of which gets the other side's rows. */
+    public record Spread(Side dealt, Set<Long> hashes, int ways, List<Slot> dealtBy) {}
 
     /** Which rows come out. */
     public enum Kind {
@@ -45,6 +54,11 @@ public record Join(Label label, Kind kind, Step left, Step right, Expression con
         public Expression of(Side side) {
             return side == Side.LEFT ? left : right;
         }
+    }
+
+    /** Whether the side's rows come out even when nothing matches them. */
+    public boolean keepsUnmatched(Side side) {
+        return kind == Kind.FULL || (side == Side.LEFT && (kind == Kind.LEFT || kind == Kind.ANTI));
     }
 
     public Step input(Side side) {
@@ -113,6 +127,13 @@ public record Join(Label label, Kind kind, Step left, Step right, Expression con
                 kind,
                 m.input().apply(left),
                 m.input().apply(right),
-                m.expression().apply(condition));
+                m.expression().apply(condition),
+                spread.map(s -> new Spread(
+                        s.dealt(),
+                        s.hashes(),
+                        s.ways(),
+                        List.copyOf(Expressions.slots(s.dealtBy().stream()
+                                .map(slot -> m.expression().apply(slot.ref()))
+                                .toList())))));
     }
 }

@@ -84,10 +84,7 @@ public final class Plans {
         return bottomUp(plan, step -> {
             Label label = step.label();
             int count = label.hidden() || label.userNamed() ? 1 : seen.merge(label.name(), 1, Integer::sum);
-            return count == 1
-                    ? step
-                    : step.withLabel(
-                            new Label(label.name() + " #" + count, false, label.site(), label.tuning(), false));
+            return count == 1 ? step : step.withLabel(label.numbered(count));
         });
     }
 

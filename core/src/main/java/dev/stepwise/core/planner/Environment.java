@@ -38,6 +38,12 @@ public interface Environment {
         return true;
     }
 
+    /** Whether the plan may be rewritten, beyond having its steps decided. */
+    @Value.Default
+    default boolean rewrites() {
+        return true;
+    }
+
     /** The heap that all of a query's broadcasts may take. While one is built, it is held about three times over. */
     default double broadcastBudget() {
         return (double) Math.min(driverHeap(), executorHeap()) / 4;

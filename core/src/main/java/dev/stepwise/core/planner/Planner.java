@@ -6,7 +6,9 @@ import dev.stepwise.core.planner.decide.Sizes;
 import dev.stepwise.core.planner.estimate.Estimator;
 import dev.stepwise.core.planner.estimate.Needs;
 import dev.stepwise.core.planner.normalize.Decorrelate;
+import dev.stepwise.core.planner.normalize.PostponeCrossJoins;
 import dev.stepwise.core.planner.normalize.PushFilters;
+import dev.stepwise.core.planner.rewrite.Rewriter;
 import dev.stepwise.core.stats.Profile;
 
 /** Plans one query. */
@@ -17,8 +19,10 @@ public final class Planner {
     public record Planned(Step plan, Sizes sizes, Decisions decisions) {}
 
     public static Planned plan(Step query, Profile profile, Environment environment) {
-        Step plan = PushFilters.apply(Decorrelate.apply(query));
-        Sizes sizes = new Sizes(new Estimator(profile), Needs.of(plan), environment);
+        Estimator estimator = new Estimator(profile);
+        Step normal = PostponeCrossJoins.apply(PushFilters.apply(Decorrelate.apply(query)));
+        Step plan = environment.rewrites() ? Rewriter.apply(normal, estimator, environment) : normal;
+        Sizes sizes = new Sizes(estimator, Needs.of(plan), environment);
         return new Planned(plan, sizes, Decisions.of(plan, sizes));
     }
 }

@@ -4,6 +4,7 @@ import dev.stepwise.core.plan.Quantities;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * How rows spread over the values of a key of one or more columns.
@@ -27,6 +28,13 @@ public record KeyStats(double distinct, double domain, double nullShare, Map<Lon
 
     public double topShare() {
         return frequent.values().stream().mapToDouble(Double::doubleValue).max().orElse((1 - nullShare) / distinct);
+    }
+
+    /** Of those of the given values that are frequent. */
+    public double shareOf(Set<Long> hashes) {
+        return hashes.stream()
+                .mapToDouble(hash -> frequent.getOrDefault(hash, 0.0))
+                .sum();
     }
 
     /** The share of each value that holds many times an average value's rows, or most of all rows. */

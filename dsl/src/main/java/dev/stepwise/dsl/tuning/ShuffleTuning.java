@@ -50,6 +50,11 @@ public abstract class ShuffleTuning<S> {
         return with(Setting.COALESCE, enabled);
     }
 
+    /** Keeps this step as it is written. Any other tuning does that too. */
+    public final S noRewrites() {
+        return with(Setting.REWRITES, false);
+    }
+
     final S with(Setting setting, Object value) {
         return holding(settings.with(setting, value));
     }

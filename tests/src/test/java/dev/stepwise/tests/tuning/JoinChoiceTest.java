@@ -36,7 +36,7 @@ class JoinChoiceTest {
 
     JoinChoiceTest(SparkSession spark) {
         this.spark = spark;
-        this.stepwise = Traffic.on(spark, folder);
+        this.stepwise = Traffic.on(spark, folder).withoutRewrites();
         spark.conf().set("spark.stepwise.cluster.driverMemory", "160m");
     }
 

@@ -55,7 +55,7 @@ class PerStepOptionsTest {
 
     PerStepOptionsTest(SparkSession spark) {
         this.spark = spark;
-        this.stepwise = Traffic.on(spark, folder);
+        this.stepwise = Traffic.on(spark, folder).withoutRewrites();
     }
 
     private static JoinStep2<HitCols, PersonCols, JoinTuning> hitsOfPeople() {

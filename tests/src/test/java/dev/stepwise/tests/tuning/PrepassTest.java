@@ -44,7 +44,7 @@ class PrepassTest {
 
     PrepassTest(SparkSession spark) {
         this.spark = spark;
-        this.stepwise = Traffic.on(spark, folder);
+        this.stepwise = Traffic.on(spark, folder).withoutRewrites();
     }
 
     private double rows(Source<?> query) {

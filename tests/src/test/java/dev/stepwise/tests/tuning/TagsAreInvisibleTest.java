@@ -40,7 +40,7 @@ class TagsAreInvisibleTest {
 
     TagsAreInvisibleTest(SparkSession spark) {
         this.spark = spark;
-        this.stepwise = Traffic.on(spark, folder);
+        this.stepwise = Traffic.on(spark, folder).withoutRewrites();
         spark.conf().set("spark.sql.autoBroadcastJoinThreshold", -1);
     }
 

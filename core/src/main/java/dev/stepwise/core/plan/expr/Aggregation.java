@@ -7,6 +7,10 @@ public enum Aggregation implements Operator {
     COUNT_DISTINCT,
     APPROX_COUNT_DISTINCT,
     SUM,
+    /** Null where it overflows. */
+    TRY_SUM,
+    BIT_OR,
+
     AVG,
     MIN,
     MAX,

@@ -78,7 +78,15 @@ public sealed interface Expression {
     /** Whether some row could make this throw, so that it may not be moved ahead of a filter. */
     default boolean canFail() {
         return nodes().anyMatch(n ->
-                n instanceof Subquery || (n instanceof Apply a && a.operator().canFail()));
+                n instanceof Subquery || (n instanceof Apply a && a.operator().canFail() && !hasRoom(a)));
+    }
+
+    /** Floats do not overflow, and neither do decimals whose type was not cut to 38 digits. */
+    private static boolean hasRoom(Apply node) {
+        return (node.is(Scalar.PLUS) || node.is(Scalar.MINUS) || node.is(Scalar.TIMES))
+                && (node.type().isFloating()
+                        || (node.type() instanceof Type.Decimal decimal
+                                && decimal.precision() < Type.Decimal.MAX_PRECISION));
     }
 
     /** A column. */

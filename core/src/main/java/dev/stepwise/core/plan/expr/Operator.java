@@ -4,6 +4,7 @@ import dev.stepwise.core.plan.type.Field;
 import dev.stepwise.core.plan.type.Type;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What an {@link Expression.Apply} does with its arguments. */
@@ -14,6 +15,7 @@ public sealed interface Operator
                 Operator.Checked,
                 Operator.Fit,
                 Operator.FieldOf,
+                Operator.AmongKeys,
                 Operator.Lambda,
                 Operator.SparkColumn,
                 Operator.Grouping,
@@ -40,6 +42,23 @@ public sealed interface Operator
 
     /** One field of a struct. */
     record FieldOf(Field field) implements Operator {
+        @Override
+        public boolean canFail() {
+            return false;
+        }
+    }
+
+    /** Whether its arguments, a key, have one of these hashes or, if {@code nulls}, hold a null. Never null itself. */
+    record AmongKeys(Set<Long> hashes, boolean nulls) implements Operator {
+        /** Whether equal values of the type have equal hashes, in a sample and in Spark alike. Strings must be plain. */
+        public static boolean canHash(Type type) {
+            return type.isInteger()
+                    || type == Type.Atom.DATE
+                    || type == Type.Atom.INSTANT
+                    || type == Type.Atom.STRING
+                    || type instanceof Type.Enumeration;
+        }
+
         @Override
         public boolean canFail() {
             return false;

@@ -41,6 +41,12 @@ public enum Scalar implements Operator {
     EXP("exp"),
     LN("ln"),
     IS_NAN("isnan"),
+    SHIFT_LEFT("shiftleft"),
+    SHIFT_RIGHT("shiftright"),
+    BIT_AND("&"),
+    BIT_COUNT("bit_count"),
+    /** True, in a way that stops Spark from moving any filter or join across the filter that holds it. */
+    FENCE("fence"),
 
     UPPER("upper"),
     LOWER("lower"),
@@ -117,7 +123,7 @@ public enum Scalar implements Operator {
     @Override
     public boolean canFail() {
         return switch (this) {
-            case ROUND, FLOOR, CEIL, ADD_DAYS, ADD_MONTHS, ADD_SECONDS, AT_ZONE, TO_INSTANT, REGEX_REPLACE -> true;
+            case FENCE, ADD_DAYS, ADD_MONTHS, ADD_SECONDS, AT_ZONE, TO_INSTANT, REGEX_REPLACE -> true;
             default -> isArithmetic();
         };
     }

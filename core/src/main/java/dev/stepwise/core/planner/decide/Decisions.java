@@ -90,7 +90,15 @@ public final class Decisions {
                 Decision strategy = strategies.decide(join);
                 boolean neverShuffles = join.keyPairs().isEmpty()
                         || (strategy.broadcasts() && !strategy.settings().has(Setting.MEMORY_LIMIT));
-                Decision shuffle = neverShuffles ? Decision.NONE : ShuffleSizes.decide(join, sizes);
+                Decision shuffle = neverShuffles
+                        ? Decision.NONE
+                        : ShuffleSizes.decide(
+                                join,
+                                sizes,
+                                strategy.settings()
+                                        .strategy()
+                                        .filter(JoinStrategy::isHash)
+                                        .map(hash -> join.input(hash.side())));
                 decided.put(
                         step,
                         strategy.and(
@@ -98,7 +106,7 @@ public final class Decisions {
                                         ? new Decision(shuffle.settings().only(Setting.PARTITIONS::equals), List.of())
                                         : shuffle));
             } else if (shuffles(step) && !(step instanceof Sorting && limitedSorts.contains(step))) {
-                decided.put(step, ShuffleSizes.decide(step, sizes));
+                decided.put(step, ShuffleSizes.decide(step, sizes, Optional.empty()));
             }
         }
         SharedShuffles beforeSplits = shared();
@@ -137,6 +145,17 @@ public final class Decisions {
 
     private void handleSkew(Join join, SharedShuffles shared) {
         Decision decision = decision(join);
+        if (join.spread().isPresent()) {
+            int partitions = (int) Math.max(
+                    2L * join.spread().get().ways(),
+                    decision.settings().number(Setting.PARTITIONS).orElse(0));
+            add(
+                    join,
+                    Decision.of(
+                            Settings.NONE.with(Setting.PARTITIONS, partitions).with(Setting.COALESCE, false),
+                            "partitions that are small going in are large coming out, so none is merged"));
+            return;
+        }
         // AQE splits only a join that shuffles both of its sides itself.
         if (decision.broadcasts()
                 || join.keyPairs().isEmpty()

@@ -51,6 +51,11 @@ final class JoinStrategies {
             }
             return new Decision(Settings.NONE.with(Setting.JOIN, strategy), List.of());
         }
+        if (join.spread().isPresent()) {
+            return Decision.of(
+                    Settings.NONE.with(Setting.JOIN, JoinStrategy.SORT_MERGE),
+                    "sorted runs pair up the rows of a large key fastest");
+        }
         Optional<Build> smallest = smallest(join, JoinStrategy::broadcast);
         Optional<Decision> broadcast = smallest.flatMap(build -> broadcast(join, build));
         if (broadcast.isPresent()) {
@@ -95,7 +100,8 @@ final class JoinStrategies {
 
     private Optional<Decision> broadcast(Join join, Build build) {
         Size size = build.size();
-        if (!sizes.broadcastPays(size, sizes.of(join.input(build.side().other()))) || size.high() > broadcastBudget) {
+        if (!Sizes.broadcastPays(size, sizes.of(join.input(build.side().other())), environment)
+                || size.high() > broadcastBudget) {
             return Optional.empty();
         }
         Settings settings = Settings.NONE.with(Setting.JOIN, JoinStrategy.broadcast(build.side()));

@@ -102,6 +102,9 @@ final class SharedShuffles {
         if (broadcast.isPresent() || join.keyPairs().isEmpty()) {
             return broadcast.flatMap(strategy -> inputs.get(strategy.side() == Side.LEFT ? 1 : 0));
         }
+        if (join.spread().isPresent()) {
+            return Optional.empty();
+        }
         List<Set<Expression>> keys = Stream.of(Side.values())
                 .map(side -> Set.copyOf(join.keys(side)))
                 .toList();

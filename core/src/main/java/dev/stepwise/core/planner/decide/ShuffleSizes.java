@@ -19,15 +19,25 @@ import java.util.stream.Stream;
 final class ShuffleSizes {
     private static final double TINY = 8 << 20;
     private static final int TINY_PARTITIONS = 4;
+
+    /** The estimate of a join that explodes is the least sure of all, so it counts only this far. */
+    private static final int MOST_GROWTH = 8;
+
     private static final int MOST_PARTITIONS = 100_000;
     private static final double SMALLEST_ADVISORY = 1 << 20;
+
+    /** A hash table of this size stays in the processor's cache, which is worth some more tasks. */
+    private static final double CACHED_TABLE = 4 << 20;
+
+    private static final double MOST_CACHE_WAVES = 16;
 
     /** What one map task reads, in memory. */
     private static final double MAP_TASK_BYTES = 256 << 20;
 
     private ShuffleSizes() {}
 
-    static Decision decide(Step step, Sizes sizes) {
+    /** {@code hashed} is the input that a hash join builds its tables from. */
+    static Decision decide(Step step, Sizes sizes, Optional<Step> hashed) {
         Optional<Double> shuffled = shuffledBytes(step, sizes);
         if (shuffled.isEmpty()) {
             return Decision.of(Settings.NONE, "no estimate of the shuffle, so the session's partitioning stands");
@@ -37,7 +47,11 @@ final class ShuffleSizes {
         // A join that multiplies its rows has the work of its output, which AQE does not see.
         double work = Math.max(
                 shuffled.get(),
-                step instanceof Join ? sizes.of(step).map(Size::expected).orElse(0.0) / 4 : 0);
+                step instanceof Join
+                        ? Math.min(
+                                shuffled.get() * MOST_GROWTH,
+                                sizes.of(step).map(Size::expected).orElse(0.0) / 4)
+                        : 0);
         String amount = "about " + Quantities.bytes(shuffled.get()) + " to shuffle";
         if (work < TINY) {
             // A guess or an underestimate must still leave the cluster something to work with.
@@ -47,7 +61,13 @@ final class ShuffleSizes {
                     Settings.NONE.with(Setting.PARTITIONS, certain ? Math.min(cores, TINY_PARTITIONS) : cores),
                     amount + ", so few partitions");
         }
-        double perTask = Math.min((double) environment.advisorySize() * 2, environment.taskMemory() / 4);
+        double fitting = Math.min((double) environment.advisorySize() * 2, environment.taskMemory() / 4);
+        // An aggregate that shares the shuffle pays more for each further task than the join gains.
+        double tables = hashed.filter(build -> step.inputs().stream().noneMatch(Aggregate.class::isInstance))
+                .flatMap(sizes::of)
+                .map(build -> Math.min(build.expected() / CACHED_TABLE, MOST_CACHE_WAVES * cores))
+                .orElse(0.0);
+        double perTask = Math.min(fitting, work / Math.max(1, tables));
         int waves = (int) Math.max(2, Math.ceil(work / perTask / cores));
         int partitions = (int) Math.min(MOST_PARTITIONS, (long) waves * cores);
         // AQE measures compressed bytes, which are commonly under half of those in memory.

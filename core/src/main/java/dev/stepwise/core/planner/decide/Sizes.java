@@ -16,12 +16,12 @@ public record Sizes(Estimator estimator, Needs needs, Environment environment) {
         return estimator.size(step, needs.from(step));
     }
 
-    public static double work(Size size) {
+    private static double work(Size size) {
         return size.rows().expected() * (ROW_WORK + size.rowBytes());
     }
 
     /** Whether a side is small enough to broadcast, and doing so is quicker than shuffling the other. */
-    public boolean broadcastPays(Size build, Optional<Size> stream) {
+    public static boolean broadcastPays(Size build, Optional<Size> stream, Environment environment) {
         if (build.high() > environment.broadcastLimit() * 0.75) {
             return false;
         }

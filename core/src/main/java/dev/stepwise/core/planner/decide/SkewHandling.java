@@ -59,8 +59,7 @@ final class SkewHandling {
 
     private static Optional<Hot> hot(Join join, Side side, Sizes sizes) {
         // An inner join drops its null keys before the shuffle; an outer one sends them all to one partition.
-        boolean keepsNulls = join.kind() == Join.Kind.FULL
-                || (side == Side.LEFT && (join.kind() == Join.Kind.LEFT || join.kind() == Join.Kind.ANTI));
+        boolean keepsNulls = join.keepsUnmatched(side);
         return new JoinEstimates(sizes.estimator(), join)
                 .keys(side)
                 .map(keys ->

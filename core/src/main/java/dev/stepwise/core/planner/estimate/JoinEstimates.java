@@ -113,12 +113,6 @@ public record JoinEstimates(Estimator estimator, Join join) {
     }
 
     private static double rest(KeyStats keys, Set<Long> counted) {
-        return Math.max(
-                0,
-                1
-                        - keys.nullShare()
-                        - counted.stream()
-                                .mapToDouble(hash -> keys.frequent().getOrDefault(hash, 0.0))
-                                .sum());
+        return Math.max(0, 1 - keys.nullShare() - keys.shareOf(counted));
     }
 }

@@ -1,6 +1,7 @@
 package dev.stepwise.core.planner.estimate;
 
 import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.Output;
@@ -47,6 +48,12 @@ record KeyEstimates(Estimator estimator) {
                             .map(b -> merged(a, rows(union.left()), b, rows(union.right()))));
         }
         Step input = step.inputs().get(0);
+        Optional<KeySplit> split = step instanceof Filter filter
+                ? KeySplit.in(filter.condition()).filter(s -> s.key().equals(key))
+                : Optional.empty();
+        if (split.isPresent()) {
+            return estimator.keys(input, key).map(split.get()::kept);
+        }
         if (step instanceof Project project) {
             return estimator.keys(input, substituted(key, Output.definitions(project.columns())));
         }

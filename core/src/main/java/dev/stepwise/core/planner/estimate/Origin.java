@@ -19,7 +19,8 @@ public record Origin(Scan scan, List<Expression> filters, List<Expression> expre
 
     /** Where the step is a scan under nothing but filters. */
     static Optional<Origin> ofFilteredScan(Step step, List<Expression> expressions) {
-        if (step instanceof Filter filter) {
+        // A split by hot keys is worked out from the keys' shares, which needs no sample.
+        if (step instanceof Filter filter && KeySplit.in(filter.condition()).isEmpty()) {
             return ofFilteredScan(filter.input(), expressions)
                     .map(below -> new Origin(
                             below.scan,

@@ -16,19 +16,24 @@ import java.util.Optional;
 record Selectivities(Estimator estimator, Step input) {
 
     Selectivity of(Expression condition) {
-        return measured(condition).orElseGet(() -> {
-            if (condition.is(Scalar.AND)) {
-                return of(condition.argument(0)).and(of(condition.argument(1)));
-            }
-            if (condition.is(Scalar.OR)) {
-                return of(condition.argument(0)).or(of(condition.argument(1)));
-            }
-            return guess(condition);
-        });
+        return KeySplit.of(condition)
+                .map(split -> split.selectivity(estimator.keys(input, split.key())))
+                .or(() -> measured(condition))
+                .orElseGet(() -> {
+                    if (condition.is(Scalar.AND)) {
+                        return of(condition.argument(0)).and(of(condition.argument(1)));
+                    }
+                    if (condition.is(Scalar.OR)) {
+                        return of(condition.argument(0)).or(of(condition.argument(1)));
+                    }
+                    return guess(condition);
+                });
     }
 
     private Optional<Selectivity> measured(Expression condition) {
-        if (condition.slots().isEmpty() || condition.isOpaque()) {
+        if (condition.slots().isEmpty()
+                || condition.isOpaque()
+                || KeySplit.in(condition).isPresent()) {
             return Optional.empty();
         }
         return Origin.of(input, List.of(condition)).flatMap(origin -> {
@@ -62,6 +67,9 @@ record Selectivities(Estimator estimator, Step input) {
     }
 
     static Selectivity guess(Expression condition) {
+        if (condition.is(Scalar.FENCE)) {
+            return Selectivity.ALL;
+        }
         boolean inequality = condition.is(Scalar.NOT) && condition.argument(0).is(Scalar.EQ);
         return Selectivity.guessed(
                 condition.is(Scalar.EQ) || condition.is(Scalar.IS_NULL)

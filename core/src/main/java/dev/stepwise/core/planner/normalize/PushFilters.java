@@ -47,6 +47,9 @@ public final class PushFilters {
         Step step = Plans.mapSubqueries(original, PushFilters::apply);
         if (step instanceof Filter filter) {
             List<Condition> own = conditions(filter.label(), filter.condition());
+            if (filter.condition().is(Scalar.FENCE)) {
+                return above(filter.mapInputs(PushFilters::apply), pending);
+            }
             List<Condition> moving = own.stream()
                     .filter(condition -> condition.fits(filter.input()))
                     .toList();
@@ -115,9 +118,16 @@ public final class PushFilters {
 
     private static boolean rejectsNulls(Expression test, Step side) {
         return (isComparison(test) || test.is(Scalar.IS_NOT_NULL))
-                && test.arguments().stream()
-                        .anyMatch(argument -> argument instanceof Expression.Ref ref
-                                && side.output().contains(ref.slot()));
+                && test.arguments().stream().anyMatch(argument -> isNullWithout(argument, side));
+    }
+
+    private static boolean isNullWithout(Expression value, Step side) {
+        boolean strict = value instanceof Expression.Apply apply
+                && apply.operator() instanceof Scalar scalar
+                && (scalar.isArithmetic() || scalar == Scalar.CAST);
+        return value instanceof Expression.Ref ref
+                ? side.output().contains(ref.slot())
+                : strict && value.arguments().stream().anyMatch(argument -> isNullWithout(argument, side));
     }
 
     private static Step join(Join join, List<Condition> pending) {

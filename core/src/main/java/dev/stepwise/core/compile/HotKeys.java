@@ -1,0 +1,73 @@
+package dev.stepwise.core.compile;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.when;
+
+import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Operator;
+import dev.stepwise.core.plan.type.Type;
+import java.util.List;
+import java.util.Locale;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+
+/** Picks out hot keys by their hashes. A collision only sends more rows down the hot path, on both sides alike. */
+final class HotKeys {
+    private HotKeys() {}
+
+    static Column among(Operator.AmongKeys among, List<Column> key, List<Type> types) {
+        Column hasNull = key.stream().map(Column::isNull).reduce(Column::or).orElseThrow();
+        Column[] plain = IntStream.range(0, key.size())
+                .mapToObj(i -> asInSample(key.get(i), types.get(i)))
+                .toArray(Column[]::new);
+        Column hashed = among.hashes().isEmpty()
+                ? lit(false)
+                : functions.xxhash64(plain).isInCollection(new TreeSet<>(among.hashes()));
+        return among.nulls() ? hasNull.or(hashed) : functions.not(hasNull).and(hashed);
+    }
+
+    private static Column asInSample(Column value, Type type) {
+        Column number = type == Type.Atom.DATE
+                ? functions.unix_date(value)
+                : type == Type.Atom.INSTANT ? functions.unix_micros(value) : value;
+        return type.isInteger() || type == Type.Atom.DATE ? number.cast(DataTypes.LongType) : number;
+    }
+
+    /** A dealt row's task follows from its content, so a task that is retried sends it to the same place. */
+    static Dataset<Row> spread(
+            Join join,
+            Dataset<Row> left,
+            Dataset<Row> right,
+            Column condition,
+            ExpressionCompiler expressions,
+            Supplier<String> newName) {
+        Join.Spread spread = join.spread().orElseThrow();
+        Function<Join.Side, Column> isHot = side -> expressions.compile(
+                new Operator.AmongKeys(spread.hashes(), false).of(Type.Atom.BOOLEAN, join.keys(side)));
+        Column content = functions.hash(
+                expressions.compile(Expressions.refs(spread.dealtBy())).toArray(Column[]::new));
+        Column dealt = when(isHot.apply(spread.dealt()), functions.pmod(content, lit(spread.ways())))
+                .otherwise(0);
+        Column copied = functions.explode(when(
+                        isHot.apply(spread.dealt().other()),
+                        lit(IntStream.range(0, spread.ways()).toArray()))
+                .otherwise(lit(new int[] {0})));
+        String leftSalt = newName.get();
+        String rightSalt = newName.get();
+        boolean dealsLeft = spread.dealt() == Join.Side.LEFT;
+        return left.withColumn(leftSalt, dealsLeft ? dealt : copied)
+                .join(
+                        right.withColumn(rightSalt, dealsLeft ? copied : dealt),
+                        condition.and(col(leftSalt).equalTo(col(rightSalt))),
+                        join.kind().name().toLowerCase(Locale.ROOT));
+    }
+}

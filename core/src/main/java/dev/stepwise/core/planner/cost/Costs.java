@@ -1,0 +1,247 @@
+package dev.stepwise.core.planner.cost;
+
+import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.Filter;
+import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.plan.Join.Side;
+import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.plan.expr.Aggregation;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.planner.Environment;
+import dev.stepwise.core.planner.decide.Sizes;
+import dev.stepwise.core.planner.estimate.Estimator;
+import dev.stepwise.core.planner.estimate.JoinEstimates;
+import dev.stepwise.core.planner.estimate.Needs;
+import dev.stepwise.core.planner.estimate.Size;
+import dev.stepwise.core.stats.Count;
+import dev.stepwise.core.stats.KeyStats;
+import dev.stepwise.core.stats.Width;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * The time that a plan takes, in nanoseconds of one core: its work, stretched where one task holds up the other cores. The
+ * constants are rough measurements of Spark's operators, and matter only in comparing two plans of one query. The cost is
+ * NaN where an estimate is missing, so that no comparison favours such a plan.
+ */
+public record Costs(Estimator estimator, Environment environment) {
+    private static final double STAGE = 25e6;
+    private static final double SHUFFLE_ROW = 250;
+    private static final double SHUFFLE_BYTE = 2;
+    private static final double SORT_ROW = 150;
+    private static final double BUILD_ROW = 60;
+    private static final double BROADCAST_ROW = 150;
+    private static final double GROUP_KEY_BYTE = 12;
+    private static final double OUTPUT_ROW = 15;
+    private static final double WINDOW_ROW = 120;
+    private static final double CACHED_LOOKUP = 15;
+    private static final double UNCACHED_LOOKUP = 200;
+
+    /** A hash table of more keys than this misses the processor's cache. */
+    private static final double CACHED_KEYS = 100_000;
+
+    private static final double ROWS_PER_MAP_TASK = 3e6;
+
+    /** AQE splits a key no finer than the map tasks that hold it, which may be few. */
+    private static final double AQE_PIECES = 2;
+
+    public double of(Step step, Set<Slot> needed) {
+        return own(step, needed)
+                + step.inputs().stream()
+                        .mapToDouble(input -> of(input, Needs.ofInput(step, input, needed)))
+                        .sum();
+    }
+
+    /** Without its inputs. */
+    public double own(Step step, Set<Slot> needed) {
+        if (step instanceof Scan) {
+            return STAGE
+                    + rows(step)
+                            * needed.stream()
+                                    .mapToDouble(slot -> 6
+                                            + (Width.isText(slot.type())
+                                                    ? 6
+                                                            + estimator
+                                                                            .width(step, slot)
+                                                                            .average()
+                                                                    / 2
+                                                    : 0))
+                                    .sum();
+        }
+        if (step instanceof Join join) {
+            return join(join, needed);
+        }
+        Step input = step.inputs().get(0);
+        if (step instanceof Aggregate aggregate) {
+            return aggregate(aggregate, Needs.ofInput(step, input, needed));
+        }
+        if (step instanceof Windowing window) {
+            double top = estimator
+                    .keys(input, window.partition())
+                    .map(keys -> Math.max(keys.topShare(), keys.nullShare()))
+                    .orElse(0.0);
+            return shuffle(size(step, input, needed)) + rows(input) * (SORT_ROW + WINDOW_ROW) * imbalance(top);
+        }
+        return step instanceof Filter ? rows(input) * 2 : 0;
+    }
+
+    /** The side that the planner would broadcast. */
+    public Optional<Side> broadcastSide(Join join, Set<Slot> needed) {
+        Function<Side, Optional<Size>> sizes = side -> size(join, join.input(side), needed);
+        return Stream.of(Side.RIGHT, Side.LEFT)
+                .filter(side -> join.spread().isEmpty()
+                        && JoinStrategy.broadcast(side).canRun(join)
+                        && sizes.apply(side).isPresent())
+                .min(Comparator.comparingDouble(
+                        side -> sizes.apply(side).orElseThrow().expected()))
+                .filter(side ->
+                        Sizes.broadcastPays(sizes.apply(side).orElseThrow(), sizes.apply(side.other()), environment));
+    }
+
+    private double join(Join join, Set<Slot> needed) {
+        JoinEstimates estimates = new JoinEstimates(estimator, join);
+        double output = rows(join) * OUTPUT_ROW;
+        if (join.keyPairs().isEmpty()) {
+            return STAGE * environment.cores() + rows(join.left()) * rows(join.right()) * OUTPUT_ROW;
+        }
+        Optional<Side> broadcast = broadcastSide(join, needed);
+        if (broadcast.isPresent()) {
+            Side build = broadcast.get();
+            Size table = size(join, join.input(build), needed).orElseThrow();
+            double serial = STAGE + table.rows().expected() * (BROADCAST_ROW + table.rowBytes());
+            return serial * environment.cores()
+                    + rows(join.input(build.other())) * lookup(table.rows().expected(), estimates.keys(build.other()))
+                    + output;
+        }
+        double cost = 0;
+        for (Side side : Side.values()) {
+            Step input = join.input(side);
+            boolean keepsNulls = join.keepsUnmatched(side);
+            boolean splits = join.kind() == Join.Kind.INNER || (side == Side.LEFT && join.kind() != Join.Kind.FULL);
+            double top = estimates
+                    .keys(side)
+                    .map(keys -> Math.max(keys.topShare(), keepsNulls ? keys.nullShare() : 0))
+                    .orElse(0.0);
+            double kept = keepsNulls
+                    ? 1
+                    : 1 - estimates.keys(side).map(KeyStats::nullShare).orElse(0.0);
+            boolean partitioned = input instanceof Aggregate groups
+                    && Set.copyOf(Expressions.refs(Output.slots(groups.keys()))).equals(Set.copyOf(join.keys(side)));
+            cost += kept
+                    * ((partitioned ? 0 : shuffle(size(join, input, needed)))
+                            + rows(input)
+                                    * (BUILD_ROW + UNCACHED_LOOKUP / 4)
+                                    * imbalance(splits ? top / AQE_PIECES : top));
+        }
+        Map<Long, Double> pairs = estimates.pairsOfFrequentKeys();
+        Optional<Join.Spread> spread = join.spread();
+        double largest = pairs.entrySet().stream()
+                .mapToDouble(e -> e.getValue()
+                        / spread.filter(s -> s.hashes().contains(e.getKey()))
+                                .map(Join.Spread::ways)
+                                .orElse(1))
+                .max()
+                .orElse(0);
+        double copies = spread.map(s -> s.ways()
+                        * rows(join.input(s.dealt().other()))
+                        * estimates
+                                .keys(s.dealt().other())
+                                .map(keys -> keys.shareOf(s.hashes()))
+                                .orElse(0.0))
+                .orElse(0.0);
+        return cost + copies * (SHUFFLE_ROW + SORT_ROW) + output * imbalance(largest / Math.max(1, rows(join)));
+    }
+
+    private double aggregate(Aggregate step, Set<Slot> read) {
+        List<Expression> distinct = Output.values(step.calls()).stream()
+                .filter(call -> call.is(Aggregation.COUNT_DISTINCT))
+                .map(call -> call.argument(0))
+                .toList();
+        List<Expression> keys = Output.values(step.keys());
+        if (distinct.isEmpty()) {
+            return grouping(step, keys, keys, read);
+        }
+        // Spark copies each row once for each distinct count, and groups every copy by all of their columns.
+        return distinct.stream()
+                .mapToDouble(
+                        value -> grouping(step, Plans.concat(keys, List.of(value)), Plans.concat(keys, distinct), read)
+                                + (distinct.size() > 1 ? rows(step.input()) * UNCACHED_LOOKUP : 0))
+                .sum();
+    }
+
+    private double grouping(Aggregate step, List<Expression> key, List<Expression> hashed, Set<Slot> read) {
+        Step input = step.input();
+        double rows = rows(input);
+        Optional<KeyStats> stats = estimator.keys(input, key);
+        double groups = stats.map(KeyStats::distinct).orElse(rows / 2);
+        double keyBytes = estimator
+                        .size(input, Expressions.slots(hashed))
+                        .map(Size::rowBytes)
+                        .orElse(0.0)
+                - 24;
+        double partials =
+                Math.min(rows * rare(stats), groups * Math.max(environment.cores(), rows / ROWS_PER_MAP_TASK));
+        double rowBytes = estimator.size(input, read).map(Size::rowBytes).orElse(0.0)
+                + 8 * step.calls().size();
+        return STAGE * environment.cores()
+                + rows
+                        * (lookup(groups, stats)
+                                + keyBytes / 2
+                                + 4 * step.calls().size())
+                + partials
+                        * ((arrivesPartitioned(step, read) ? 0 : SHUFFLE_ROW + SHUFFLE_BYTE * rowBytes)
+                                + UNCACHED_LOOKUP
+                                + GROUP_KEY_BYTE * keyBytes);
+    }
+
+    private boolean arrivesPartitioned(Aggregate step, Set<Slot> read) {
+        return step.input() instanceof Join join
+                && !join.keyPairs().isEmpty()
+                && broadcastSide(join, read).isEmpty()
+                && Stream.of(Side.values())
+                        .anyMatch(side -> Output.values(step.keys()).containsAll(join.keys(side)));
+    }
+
+    /** Frequent keys stay in the cache however large the table is. */
+    private static double lookup(double tableKeys, Optional<KeyStats> probing) {
+        return CACHED_LOOKUP + (tableKeys > CACHED_KEYS ? UNCACHED_LOOKUP * rare(probing) : 0);
+    }
+
+    private static double rare(Optional<KeyStats> keys) {
+        return keys.map(stats -> Math.max(
+                        0.01,
+                        1 - stats.nullShare() - stats.shareOf(stats.frequent().keySet())))
+                .orElse(1.0);
+    }
+
+    private double shuffle(Optional<Size> size) {
+        return STAGE * environment.cores()
+                + size.map(s -> s.rows().expected() * (SHUFFLE_ROW + SHUFFLE_BYTE * s.rowBytes()))
+                        .orElse(Double.NaN);
+    }
+
+    /** How much longer a stage takes when one task has this share of it. */
+    private double imbalance(double share) {
+        return Math.max(1, Math.min(1, share) * environment.cores());
+    }
+
+    private Optional<Size> size(Step step, Step input, Set<Slot> needed) {
+        return estimator.size(input, Needs.ofInput(step, input, needed));
+    }
+
+    private double rows(Step step) {
+        return estimator.rows(step).map(Count::expected).orElse(Double.NaN);
+    }
+}

@@ -1,0 +1,92 @@
+package dev.stepwise.core.planner.rewrite;
+
+import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.Filter;
+import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.plan.Label;
+import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Quantities;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.plan.expr.Aggregation;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Ranking;
+import dev.stepwise.core.plan.expr.Scalar;
+import dev.stepwise.core.plan.expr.SortKey;
+import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.core.stats.Width;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/**
+ * Finds each key's best value of the first sort column with an aggregate, so that only the rows which have it go on to the
+ * window that picks one row for each key. That window still breaks the ties.
+ */
+final class FirstRowByAggregate implements Rule {
+
+    @Override
+    public Stream<Step> alternatives(Step step, Site site) {
+        if (!(step instanceof Filter filter && filter.input() instanceof Windowing window)
+                || !Site.isOpen(window)
+                || window.calls().size() != 1
+                || !keepsFirst(filter.condition(), window.calls().get(0))) {
+            return Stream.empty();
+        }
+        SortKey first = window.order().get(0);
+        Expression value = first.value();
+        // Spark sorts in order to aggregate a value of varying size, which would save nothing.
+        if (value.slots().isEmpty()
+                || !Width.assumed(value.type()).equals(Width.NONE)
+                || window.partition().stream().anyMatch(key -> key.slots().isEmpty())
+                || !site.isRepeatable(window.input())
+                || window.expressions().stream().anyMatch(Expression::isOpaque)) {
+            return Stream.empty();
+        }
+        return site.estimator().keys(window.input(), window.partition()).stream()
+                .map(stats -> {
+                    Label label = Site.noted(
+                            window.label().part("candidates"),
+                            "first row by an aggregate",
+                            "about " + Quantities.count(stats.distinct()) + " of " + Quantities.count(site.rows(window))
+                                    + " rows are wanted");
+                    List<Output> keys =
+                            window.partition().stream().map(Output::of).toList();
+                    Expression best =
+                            (first.direction().ascending() ? Aggregation.MIN : Aggregation.MAX).of(value.type(), value);
+                    List<Output> calls = List.of(
+                            Output.of(best),
+                            Output.of(Aggregation.MAX.of(Type.Atom.BOOLEAN, Expressions.test(Scalar.IS_NULL, value))));
+                    Expression wanted = first.direction().nullsFirst()
+                            ? Expressions.choose(
+                                    Expressions.test(
+                                            Scalar.NOT, calls.get(1).slot().ref()),
+                                    calls.get(0).slot().ref(),
+                                    Expressions.nullOf(value.type()))
+                            : calls.get(0).slot().ref();
+                    Step groups = Branches.detached(new Project(
+                            label.helper(),
+                            new Aggregate(label.part("best"), window.input(), keys, calls),
+                            Plans.concat(Output.passing(Output.slots(keys)), List.of(Output.of(wanted)))));
+                    Step candidates = new Join(
+                            label,
+                            Join.Kind.SEMI,
+                            window.input(),
+                            groups,
+                            Branches.sameKey(Plans.concat(window.partition(), List.of(value)), groups.output()));
+                    return filter.mapInputs(old -> window.mapInputs(input -> candidates));
+                });
+    }
+
+    private static boolean keepsFirst(Expression condition, Output call) {
+        return Stream.of(Ranking.ROW_NUMBER, Ranking.RANK, Ranking.DENSE_RANK).anyMatch(call.value()::is)
+                && Expressions.conjuncts(condition).stream()
+                        .anyMatch(test -> (test.is(Scalar.EQ) || test.is(Scalar.LE))
+                                && test.argument(0).equals(call.slot().ref())
+                                && test.argument(1) instanceof Expression.Literal one
+                                && Objects.equals(one.value(), 1L));
+    }
+}

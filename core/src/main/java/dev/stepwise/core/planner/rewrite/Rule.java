@@ -1,0 +1,20 @@
+package dev.stepwise.core.planner.rewrite;
+
+import dev.stepwise.core.plan.Step;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** One way to rewrite a step. Each must keep the step's rows whatever the estimates say. */
+interface Rule {
+    /**
+     * Steps with the same rows and output slots as this one. The cheapest replaces it, if it is clearly cheaper.
+     *
+     * <p>Each must put its reason on one of its labels, with {@link Site#noted}.
+     */
+    Stream<Step> alternatives(Step step, Site site);
+
+    /** The steps below this one that the rule looks at on their own: all its inputs, unless it treats several steps as one. */
+    default List<Step> parts(Step step, Site site) {
+        return step.inputs();
+    }
+}

@@ -1,0 +1,5 @@
+/** Rules that make a plan do less work. A rule says what is legal; {@link dev.stepwise.core.planner.cost.Costs} says what pays. */
+@NullMarked
+package dev.stepwise.core.planner.rewrite;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,139 @@
+package dev.stepwise.tests.docs;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stepwise.annotations.processor.TableProcessor;
+import dev.stepwise.core.plan.Plans;
+import java.io.File;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Compiles and runs the Java in the manual, as a user's program: in a JVM of its own, on a session with no options. */
+class DocsTest {
+    private static final Path ROOT = Path.of("..").toAbsolutePath();
+    private static final Pattern BLOCK = Pattern.compile("(?s)```java\n(.*?)```");
+    private static final Pattern RECORD = Pattern.compile("record (\\w+)\\(");
+    private static final Pattern ROW = Pattern.compile("(?m)^\\| `(.+?)` \\| `(.+?)` \\|");
+
+    private static final String IMPORTS = Stream.of(
+                    "static dev.stepwise.dsl.Dsl",
+                    "dev.stepwise.annotations",
+                    "dev.stepwise.dsl",
+                    "dev.stepwise.dsl.expr",
+                    "dev.stepwise.dsl.phase",
+                    "dev.stepwise.dsl.query",
+                    "dev.stepwise.dsl.table",
+                    "java.math",
+                    "java.time",
+                    "java.util",
+                    "org.apache.spark.sql",
+                    "org.jspecify.annotations")
+            .map(name -> "import " + name + ".*;")
+            .collect(joining("\n"));
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void everyExampleRunsAndEveryLookUpEqualsItsSql() throws Exception {
+        Map<String, String> pages = Map.of(
+                "readme",
+                examples("readme", "README.md"),
+                "guide",
+                examples("guide", "docs/guide.md"),
+                "tuning",
+                examples("tuning", "docs/tuning.md"),
+                "sql",
+                lookUps("docs/from-sql.md"));
+        List<String> javac =
+                new ArrayList<>(List.of("-d", folder.toString(), "-processor", TableProcessor.class.getName()));
+        for (Map.Entry<String, String> page : pages.entrySet()) {
+            Path file = Files.createDirectory(folder.resolve(page.getKey())).resolve("Page.java");
+            javac.add(Files.writeString(file, "package " + page.getKey() + ";\n" + IMPORTS + page.getValue())
+                    .toString());
+        }
+        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, javac.toArray(String[]::new)))
+                .isZero();
+
+        List<String> java = Plans.concat(
+                List.of(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-XX:TieredStopAtLevel=1",
+                        "@" + ROOT.resolve("spark-jvm.options"),
+                        "-cp",
+                        folder + File.pathSeparator + System.getProperty("java.class.path"),
+                        DocsProgram.class.getName()),
+                List.copyOf(pages.keySet()));
+        Process program = new ProcessBuilder(java)
+                .directory(folder.toFile())
+                .redirectErrorStream(true)
+                .start();
+        String output = new String(program.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+
+        assertThat(program.waitFor()).as(output).isZero();
+    }
+
+    /** Blocks that declare something become members, and the others statements, in their order. */
+    private static String examples(String name, String page) throws IOException {
+        List<String> blocks = BLOCK.matcher(Files.readString(ROOT.resolve(page)))
+                .results()
+                .map(block -> block.group(1).replaceAll("(?m)^import .*\n", "").strip())
+                .toList();
+        Map<Boolean, String> parts = blocks.stream()
+                .collect(Collectors.partitioningBy(block -> block.matches("(?s)(@|enum |static ).*"), joining("\n")));
+        boolean declares = RECORD.matcher(parts.get(true)).find();
+        String tables = !declares
+                ? shopImports()
+                : RECORD.matcher(parts.get(true))
+                        .results()
+                        .map(record -> "import static " + name + "." + record.group(1) + "Table.*;")
+                        .collect(joining("\n"));
+        assertThat(parts.get(false)).isNotBlank();
+        return tables + "public class Page {\n" + parts.get(true) + "\npublic static void run(SparkSession spark) {\n"
+                + (declares ? "" : "Stepwise stepwise = dev.stepwise.tests.support.Shop.on(spark);\n")
+                + parts.get(false) + "\n}}";
+    }
+
+    /** A row is a whole query, or else an expression or an aggregate over the orders. */
+    private static String lookUps(String page) throws IOException {
+        List<String> checks = ROW.matcher(Files.readString(ROOT.resolve(page)))
+                .results()
+                .map(row -> {
+                    String sql = row.group(1).replace("\\|", "|");
+                    String query = row.group(2);
+                    if (!sql.startsWith("SELECT")) {
+                        boolean aggregates = query.matches("(count|sum|avg|min|max|stddev|percentile|collect).*");
+                        sql = aggregates
+                                ? "SELECT customer_id, " + sql + " FROM orders GROUP BY 1"
+                                : "SELECT id, " + sql + " FROM orders";
+                        query = aggregates
+                                ? "from(ORDER).aggregate(o -> row(key(o.customerId), " + query + "))"
+                                : "from(ORDER).select(o -> row(o.id, " + query + "))";
+                    }
+                    return DocsProgram.class.getName() + ".same(spark, \"" + sql.replace("\\", "\\\\") + "\", " + query
+                            + ");";
+                })
+                .toList();
+        assertThat(checks).hasSizeGreaterThan(40);
+        return shopImports() + "public class Page { public static void run(SparkSession spark) {\n"
+                + String.join("\n", checks) + "\n}}";
+    }
+
+    private static String shopImports() {
+        return Stream.of("Customer", "Order", "Item")
+                .map(table -> "import static dev.stepwise.tests.support." + table + "Table.*;")
+                .collect(joining("\n"));
+    }
+}

@@ -1,0 +1,217 @@
+package dev.stepwise.tests.property;
+
+import static dev.stepwise.dsl.Dsl.*;
+import static dev.stepwise.tests.property.CellTable.CELL;
+
+import dev.stepwise.dsl.expr.Expr;
+import dev.stepwise.dsl.function.Fn2;
+import dev.stepwise.dsl.phase.PerRow;
+import dev.stepwise.dsl.query.Query;
+import java.util.List;
+import java.util.Random;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/** Draws queries, each in the DSL and as SQL. Every operation takes and gives the same five columns, so any can follow any. */
+record RandomQueries(Random random, RandomTables data) {
+    record Drawn(Query<CellCols> query, String sql) {}
+
+    private record Condition(BiFunction<CellCols, CellCols, Expr<Boolean, PerRow>> test, String sql) {}
+
+    private record Key(Function<CellCols, Expr<?, PerRow>> column, String sql) {}
+
+    static final int OPERATIONS = 14;
+
+    private static final List<Condition> JOINS = List.of(
+            new Condition((a, b) -> a.k.eq(b.k), "a.k = b.k"),
+            new Condition((a, b) -> b.k.eq(a.k), "a.k = b.k"),
+            new Condition((a, b) -> a.s.eq(b.s), "a.s = b.s"),
+            new Condition((a, b) -> a.d.eq(b.d), "a.d = b.d"),
+            new Condition((a, b) -> a.k.eqNullSafe(b.k), "a.k IS NOT DISTINCT FROM b.k"),
+            new Condition((a, b) -> a.k.eq(b.k).and(a.s.eq(b.s)), "a.k = b.k AND a.s = b.s"),
+            new Condition((a, b) -> a.k.eq(b.k).and(a.v.lt(b.v)), "a.k = b.k AND a.v < b.v"),
+            new Condition(
+                    (a, b) -> a.k.eq(b.k).and(b.v.gt(0)).and(a.s.ne("a")), "a.k = b.k AND b.v > 0 AND a.s <> 'a'"));
+
+    private static final List<Condition> FILTERS = List.of(
+            new Condition((a, b) -> a.v.gt(0), "v > 0"),
+            new Condition((a, b) -> a.k.isNull().or(a.s.eq("a")), "k IS NULL OR s = 'a'"),
+            new Condition((a, b) -> a.k.le(2).and(a.m.isNotNull()), "k <= 2 AND m IS NOT NULL"),
+            new Condition((a, b) -> a.d.ge(0).not(), "NOT d >= 0"));
+
+    private static final List<Key> KEYS =
+            List.of(new Key(c -> c.k, "k"), new Key(c -> c.k, "k"), new Key(c -> c.s, "s"), new Key(c -> c.d, "d"));
+
+    /** The given operation, sometimes over another and sometimes under a filter. */
+    Drawn draw(int operation) {
+        Drawn input = random.nextInt(3) == 0 ? apply(random.nextInt(OPERATIONS), table()) : table();
+        return sometimesFiltered(apply(operation, input));
+    }
+
+    private Drawn table() {
+        int table = random.nextInt(3);
+        return sometimesFiltered(new Drawn(from(CELL.list(data.tables().get(table))), "SELECT * FROM t" + table));
+    }
+
+    private Drawn sometimesFiltered(Drawn input) {
+        Condition filter = pick(FILTERS);
+        return random.nextInt(3) > 0
+                ? input
+                : new Drawn(
+                        input.query().where(c -> filter.test().apply(c, c)),
+                        "SELECT * FROM (" + input.sql() + ") WHERE " + filter.sql());
+    }
+
+    private Drawn apply(int operation, Drawn input) {
+        Query<CellCols> left = input.query();
+        Drawn other = table();
+        Query<CellCols> right = other.query();
+        Condition on = pick(JOINS);
+        Fn2<CellCols, CellCols, Expr<Boolean, PerRow>> test = on.test()::apply;
+        Key key = pick(KEYS);
+        boolean flip = random.nextBoolean();
+        String a = " FROM (" + input.sql() + ") a ";
+        String b = " (" + other.sql() + ") b ";
+        String mixed = "SELECT a.k, b.s, a.d, b.m, coalesce(a.v, b.v) AS v" + a;
+        return switch (operation) {
+            case 0 ->
+                new Drawn(
+                        left.join(right)
+                                .on(test)
+                                .select((l, r) ->
+                                        CELL.k(l.k).s(r.s).d(l.d).m(r.m).v(l.v.orElse(r.v))),
+                        mixed + "JOIN" + b + "ON " + on.sql());
+            case 1 ->
+                new Drawn(
+                        left.leftJoin(right)
+                                .on(test)
+                                .select((l, r) ->
+                                        CELL.k(l.k).s(r.s).d(l.d).m(r.m).v(l.v.orElse(r.v))),
+                        mixed + "LEFT JOIN" + b + "ON " + on.sql());
+            case 2 ->
+                new Drawn(
+                        fullJoin(left, right)
+                                .on(test)
+                                .select((l, r) ->
+                                        CELL.k(l.k).s(r.s).d(l.d).m(r.m).v(l.v.orElse(r.v))),
+                        mixed + "FULL JOIN" + b + "ON " + on.sql());
+            case 3 ->
+                new Drawn(
+                        flip
+                                ? left.semiJoin(right).on(test)
+                                : left.where(
+                                        l -> right.where(r -> test.apply(l, r)).notExists()),
+                        "SELECT *" + a + "WHERE " + (flip ? "" : "NOT ") + "EXISTS (SELECT 1 FROM" + b + "WHERE "
+                                + on.sql() + ")");
+            case 4 ->
+                new Drawn(
+                        left.join(right)
+                                .on(test)
+                                .aggregate((l, r) -> CELL.k(key(l.k))
+                                        .s(max(r.s))
+                                        .d(min(l.d))
+                                        .m(sum(r.m))
+                                        .v(sum(l.v).plus(count()).plus(count(r.v)))),
+                        "SELECT a.k, max(b.s) s, min(a.d) d, sum(b.m) m, sum(a.v) + count(*) + count(b.v) v" + a
+                                + "JOIN" + b + "ON " + on.sql() + " GROUP BY 1");
+            case 5 ->
+                new Drawn(
+                        left.leftJoin(right)
+                                .on(test)
+                                .aggregate((l, r) -> CELL.k(count(r.k))
+                                        .s(key(l.s))
+                                        .d(max(r.d))
+                                        .m(sum(l.m))
+                                        .v(sum(r.v).orElse(0).plus(count()))),
+                        "SELECT count(b.k) k, a.s, max(b.d) d, sum(a.m) m, coalesce(sum(b.v), 0) + count(*) v" + a
+                                + "LEFT JOIN" + b + "ON " + on.sql() + " GROUP BY 2");
+            case 6 -> chain(left, right, test, a + "JOIN" + b + "ON " + on.sql());
+            case 7 ->
+                new Drawn(
+                        left.aggregate(c -> CELL.k(countDistinct(c.k))
+                                .s(key(c.s))
+                                .d(max(c.d))
+                                .m(sum(c.m))
+                                .v(countDistinct(c.v).times(100).plus(countDistinct(c.d)))),
+                        "SELECT count(DISTINCT k) k, s, max(d) d, sum(m) m, count(DISTINCT v) * 100 + count(DISTINCT d) v"
+                                + a + "GROUP BY s");
+            case 8 ->
+                new Drawn(
+                        left.select(c -> CELL.copyOf(c)
+                                .m(partitionBy(key.column().apply(c)).sum(c.m))
+                                .v(partitionBy(key.column().apply(c)).count(c.v))),
+                        "SELECT k, s, d, sum(m) OVER w m, count(v) OVER w v" + a + "WINDOW w AS (PARTITION BY "
+                                + key.sql() + ")");
+            case 9 ->
+                new Drawn(
+                        left.onePer(c -> partitionBy(key.column().apply(c))
+                                .orderBy((flip ? c.v : c.v.desc())
+                                        .then(c.k)
+                                        .then(c.s)
+                                        .then(c.d)
+                                        .then(c.m))),
+                        "SELECT *" + a + "QUALIFY row_number() OVER (PARTITION BY " + key.sql() + " ORDER BY v "
+                                + (flip ? "NULLS FIRST" : "DESC NULLS LAST")
+                                + ", k NULLS FIRST, s NULLS FIRST, d NULLS FIRST, m NULLS FIRST) = 1");
+            case 10 ->
+                new Drawn(
+                        left.where(l -> l.v.lt(right.where(r -> r.k.eq(l.k))
+                                .scalar(r -> ALL.count(r.v).plus(ALL.min(r.v).orElse(0))))),
+                        "SELECT *" + a + "WHERE v < (SELECT count(b.v) + coalesce(min(b.v), 0) FROM" + b
+                                + "WHERE b.k = a.k)");
+            case 11 ->
+                new Drawn(
+                        left.where(l -> flip
+                                ? l.k.in(right.values(r -> r.v))
+                                : l.k.in(right.values(r -> r.v)).not()),
+                        "SELECT *" + a + "WHERE k " + (flip ? "" : "NOT ") + "IN (SELECT v FROM" + b + ")");
+            case 12 ->
+                pick(List.of(
+                                new Drawn(left.unionAll(right), "UNION ALL"),
+                                new Drawn(left.union(right), "UNION"),
+                                new Drawn(left.intersect(right), "INTERSECT"),
+                                new Drawn(left.except(right), "EXCEPT"))
+                        .stream()
+                        .map(set ->
+                                new Drawn(set.query(), "(" + input.sql() + ") " + set.sql() + " (" + other.sql() + ")"))
+                        .toList());
+            default ->
+                new Drawn(
+                        left.aggregate(c -> CELL.k(rollup(c.k))
+                                .s(rollup(c.s))
+                                .d(min(c.d))
+                                .m(sum(c.m))
+                                .v(count())),
+                        "SELECT k, s, min(d) d, sum(m) m, count(*) v" + a
+                                + "GROUP BY ROLLUP (k, s) HAVING count(*) > 0");
+        };
+    }
+
+    private Drawn chain(
+            Query<CellCols> left,
+            Query<CellCols> right,
+            Fn2<CellCols, CellCols, Expr<Boolean, PerRow>> test,
+            String joined) {
+        Drawn third = table();
+        Drawn fourth = table();
+        return new Drawn(
+                left.join(right)
+                        .on(test)
+                        .join(third.query())
+                        .on((a, b, c) -> c.k.eq(b.k).and(c.v.ge(a.v)))
+                        .antiJoin(fourth.query())
+                        .on((a, b, c, e) -> e.v.eq(a.v).and(e.m.gt(c.m)))
+                        .aggregate((a, b, c) -> CELL.k(key(a.k))
+                                .s(key(c.s))
+                                .d(max(b.d))
+                                .m(sum(a.m))
+                                .v(count())),
+                "SELECT a.k, c.s, max(b.d) d, sum(a.m) m, count(*) v" + joined + " JOIN (" + third.sql()
+                        + ") c ON c.k = b.k AND c.v >= a.v WHERE NOT EXISTS (SELECT 1 FROM (" + fourth.sql()
+                        + ") e WHERE e.v = a.v AND e.m > c.m) GROUP BY 1, 2");
+    }
+
+    private <T> T pick(List<T> values) {
+        return RandomTables.pick(random, values);
+    }
+}

@@ -1,0 +1,122 @@
+package dev.stepwise.tests.property;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stepwise.dsl.Prepared;
+import dev.stepwise.dsl.Stepwise;
+import dev.stepwise.testkit.LocalSpark;
+import dev.stepwise.tests.support.Pretences;
+import dev.stepwise.tests.support.Results;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.TreeSet;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/**
+ * Random queries over random tables give DuckDB's rows: untuned, tuned, and tuned from profiles that are wrong on purpose.
+ * For a longer or different run, set {@code -Dstepwise.queries} and {@code -Dstepwise.seed}.
+ */
+@ExtendWith(LocalSpark.class)
+class RandomQueriesTest {
+    private static final int QUERIES = Integer.getInteger("stepwise.queries", 5 * RandomQueries.OPERATIONS);
+    private static final long FIRST_SEED = Long.getLong("stepwise.seed", 0);
+    private static final int WRONG_PROFILES = 6;
+
+    @Test
+    void tuningNeverChangesTheRows(SparkSession spark, Stepwise stepwise) throws SQLException {
+        spark.conf().set("spark.sql.shuffle.partitions", 3);
+        Set<String> fired = new TreeSet<>();
+        for (long seed = FIRST_SEED; seed < FIRST_SEED + QUERIES; seed++) {
+            Random random = new Random(new SplittableRandom(seed).nextLong());
+            RandomTables data = RandomTables.of(random);
+            RandomQueries.Drawn drawn = new RandomQueries(random, data).draw((int) (seed % RandomQueries.OPERATIONS));
+            spark.conf().set("spark.sql.ansi.enabled", random.nextBoolean());
+            List<String> expected = inDuckDb(data, drawn.sql());
+            String what = "seed " + seed + ": " + drawn.sql();
+
+            assertThat(Results.untuned(spark, () -> sorted(stepwise.list(drawn.query()))))
+                    .as("untuned, %s", what)
+                    .isEqualTo(expected);
+            Set<Set<String>> seen = new HashSet<>();
+            for (int lie = 0; lie <= WRONG_PROFILES; lie++) {
+                Prepared<RandomTables.Cell> tuned = (lie == 0
+                                ? stepwise
+                                : stepwise.assuming(Pretences.wrong(random.nextLong())))
+                        .prepare(drawn.query());
+                // Running takes far longer than planning, so further lies run only where they lead to other rules.
+                if (seen.add(tuned.explain().rules()) || lie == 1) {
+                    assertThat(sorted(tuned.list()))
+                            .as("%s%n%s", what, tuned.explain())
+                            .isEqualTo(expected);
+                    fired.addAll(tuned.explain().rules());
+                }
+            }
+        }
+        assertThat(fired)
+                .containsExactly(
+                        "aggregate before the join",
+                        "broadcast the outer side",
+                        "filter by the other side",
+                        "first row by an aggregate",
+                        "hot keys apart",
+                        "null keys around the join",
+                        "order joins",
+                        "separate distinct counts",
+                        "spread exploding keys",
+                        "window as a join");
+    }
+
+    /** Which of 0.0 and -0.0 stands for a group is left open. */
+    private static List<String> sorted(List<RandomTables.Cell> rows) {
+        return rows.stream()
+                .map(c -> new RandomTables.Cell(c.k(), c.s(), c.d() == null ? null : c.d() + 0.0, c.m(), c.v())
+                        .toString())
+                .sorted()
+                .toList();
+    }
+
+    private static List<String> inDuckDb(RandomTables data, String sql) throws SQLException {
+        try (Connection duck = DriverManager.getConnection("jdbc:duckdb:");
+                Statement statement = duck.createStatement()) {
+            for (int t = 0; t < data.tables().size(); t++) {
+                statement.execute(
+                        "CREATE TABLE t" + t + " (k BIGINT, s VARCHAR, d DOUBLE, m DECIMAL(30, 2), v BIGINT)");
+                try (PreparedStatement insert =
+                        duck.prepareStatement("INSERT INTO t" + t + " VALUES (?, ?, ?, ?, ?)")) {
+                    for (RandomTables.Cell cell : data.tables().get(t)) {
+                        List<?> values = CellTable.CELL.encode(cell);
+                        for (int i = 0; i < values.size(); i++) {
+                            insert.setObject(i + 1, values.get(i));
+                        }
+                        insert.execute();
+                    }
+                }
+            }
+            List<RandomTables.Cell> rows = new ArrayList<>();
+            try (ResultSet result =
+                    statement.executeQuery("SELECT k::BIGINT, s, d, m::DECIMAL(30, 2), v::BIGINT FROM (" + sql + ")")) {
+                while (result.next()) {
+                    rows.add(new RandomTables.Cell(
+                            (Long) result.getObject(1),
+                            result.getString(2),
+                            (Double) result.getObject(3),
+                            result.getBigDecimal(4),
+                            (Long) result.getObject(5)));
+                }
+            }
+            return sorted(rows);
+        }
+    }
+}
