@@ -90,8 +90,7 @@ class RewritesTest {
                 .select((g, h) -> row(g.first, h.id));
         var byText = from(PAGE)
                 .leftJoin(HIT)
-                .on((g, h) -> g.section.eq(h.pageId.toStr().prepend("section")))
-                .where((g, h) -> g.id.lt(30))
+                .on((g, h) -> g.id.toStr().eq(h.pageId.toStr()))
                 .select((g, h) -> row(g.id, h.id));
 
         assertThat(sameRowsBy("broadcast the outer side", large, byNumber).shuffledRows())

@@ -78,8 +78,8 @@ public record JoinEstimates(Estimator estimator, Join join) {
     public Optional<Double> matchedShare(Side side) {
         return keys(side)
                 .flatMap(own -> keys(side.other())
-                        .map(other -> (1 - own.nullShare())
-                                * Math.min(1, other.distinct() / Math.max(own.domain(), other.domain()))));
+                        .map(other ->
+                                (1 - own.nullShare()) * Math.min(1, other.distinct() / commonDomain(own, other))));
     }
 
     /** The rows that each key which is frequent on both sides puts out, by hash. */
@@ -109,7 +109,12 @@ public record JoinEstimates(Estimator estimator, Join join) {
                                         * rest(left, frequent.keySet())
                                         * rightRows
                                         * rest(right, frequent.keySet())
-                                        / Math.max(1, Math.max(left.domain(), right.domain()) - frequent.size())));
+                                        / Math.max(1, commonDomain(left, right) - frequent.size())));
+    }
+
+    /** The values from which both sides' keys are taken to be drawn. */
+    private static double commonDomain(KeyStats a, KeyStats b) {
+        return Math.max(Math.min(a.domain(), b.domain()), Math.max(a.distinct(), b.distinct()));
     }
 
     private static double rest(KeyStats keys, Set<Long> counted) {

@@ -146,13 +146,13 @@ record KeyEstimates(Estimator estimator) {
                         .pairsOfFrequentKeys()
                         .forEach((hash, pairs) -> frequent.put(hash, Math.min(1, pairs / Math.max(1, rows(join)))));
             }
+            double distinct = Math.min(
+                    rows(join), keys.distinct() * surviving / Math.max(1e-9, preserved ? 1 : 1 - keys.nullShare()));
+            // A semi join that a rule added anticipates the join above, whose selectivity must not count twice.
+            boolean anticipates =
+                    join.kind() == Join.Kind.SEMI && !join.label().rewrites().isEmpty();
             return new KeyStats(
-                    Math.min(
-                            rows(join),
-                            keys.distinct() * surviving / Math.max(1e-9, preserved ? 1 : 1 - keys.nullShare())),
-                    keys.domain(),
-                    preserved ? keys.nullShare() : 0,
-                    frequent);
+                    distinct, anticipates ? distinct : keys.domain(), preserved ? keys.nullShare() : 0, frequent);
         });
     }
 
