@@ -84,6 +84,16 @@ public final class ${class(name, opt)}
 </#if>
 </#if>
 </#list>
+<#if name == "Dec">
+<#list ["", "Opt"] as otherOpt>
+<#assign result = "Dec" + (opt + otherOpt != "")?then("Opt", "")>
+
+    /** The quotient, rounded half up to {@code scale} fraction digits. */
+    public ${result}<P> div(Int${otherOpt}<P> divisor, int scale) {
+        return new ${result}<>(Operands.quotient(expression(), divisor.expression(), scale));
+    }
+</#list>
+</#if>
 <#if name == "Int" || name == "Dec">
 <#list {"plus": "PLUS", "minus": "MINUS", "times": "TIMES", "div": "DIVIDE"} as method, operator>
 <#list ["", "Opt"] as otherOpt>

@@ -21,6 +21,11 @@ final class RunFailures {
                     throw new QueryException(
                             String.valueOf(raised.getMessageParameters().get("errorMessage")), e);
                 }
+                if (cause instanceof SparkThrowable && cause instanceof ArithmeticException) {
+                    // Spark's message advises switching ANSI mode off, after which Stepwise would still fail.
+                    throw new QueryException(
+                            "overflow: a result is too large for its type; compute with toDec() or toDbl()", e);
+                }
             }
             throw e;
         }

@@ -1,5 +1,6 @@
 package dev.stepwise.core.compile;
 
+import dev.stepwise.core.QueryException;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.type.NumberTypes;
@@ -19,9 +20,11 @@ import org.jspecify.annotations.Nullable;
 /** Arithmetic that gives the right value or fails, whether or not the session is in ANSI mode. */
 final class Arithmetic {
     private final boolean ansi;
+    private final String where;
     private final Function<Expression, Column> operands;
 
-    Arithmetic(boolean ansi, Function<Expression, Column> operands) {
+    Arithmetic(boolean ansi, String where, Function<Expression, Column> operands) {
+        this.where = where;
         this.ansi = ansi;
         this.operands = operands;
     }
@@ -35,12 +38,17 @@ final class Arithmetic {
             return functions.udf(exact, SparkTypes.of(type)).apply(a, b);
         }
         boolean divides = operator == Scalar.DIVIDE || operator == Scalar.REMAINDER;
-        Column result = ansi || (type.isFloating() && !divides)
+        // Spark's own error for a zero divisor advises switching ANSI mode off, which would not help here.
+        Column result = !divides && (ansi || type.isFloating())
                 ? ExpressionCompiler.function(operator.sql(), List.of(a, b))
                 : Failures.unlessNull(
                         functions.call_function(lenientName(operator), a, b),
                         leaves(expression).map(operands).toList(),
-                        Failures.raise(divides ? "division by zero, or overflow of " + type : "overflow of " + type));
+                        Failures.raise(where + ": "
+                                + (divides
+                                        ? "division by zero" + (type instanceof Type.Decimal ? " or overflow" : "")
+                                                + "; to get null, divide by x.nullIf(0)"
+                                        : "overflow of " + type)));
         return type instanceof Type.Decimal ? result.cast(SparkTypes.of(type)) : result;
     }
 
@@ -53,7 +61,7 @@ final class Arithmetic {
                 over.apply(functions.call_function("try_" + function, argument)),
                 functions.when(
                         over.apply(functions.count(argument)).gt(0),
-                        Failures.raise("overflow of " + type + " in " + function)));
+                        Failures.raise(where + ": overflow of " + type + " in " + function)));
     }
 
     /** A formula is null exactly where one of these is. Testing them keeps a deep formula's size from doubling. */
@@ -97,7 +105,7 @@ final class Arithmetic {
             default -> a.divide(b, type.scale(), RoundingMode.HALF_UP);
         };
         return type.exactly(result)
-                .orElseThrow(() -> new ArithmeticException(
+                .orElseThrow(() -> new QueryException(
                         a + " " + operator.sql() + " " + b + " does not fit " + type + " exactly; round an operand"));
     }
 }

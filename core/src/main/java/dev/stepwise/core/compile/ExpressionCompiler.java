@@ -30,17 +30,18 @@ public final class ExpressionCompiler {
     private final Function<Step, Dataset<Row>> subqueries;
     private final Arithmetic arithmetic;
 
-    ExpressionCompiler(SparkSession spark, Function<Slot, Column> slots, Function<Step, Dataset<Row>> subqueries) {
+    ExpressionCompiler(
+            SparkSession spark, String where, Function<Slot, Column> slots, Function<Step, Dataset<Row>> subqueries) {
         this.spark = spark;
         this.slots = slots;
         this.subqueries = subqueries;
         this.arithmetic =
-                new Arithmetic(Boolean.parseBoolean(spark.conf().get("spark.sql.ansi.enabled")), this::compile);
+                new Arithmetic(Boolean.parseBoolean(spark.conf().get("spark.sql.ansi.enabled")), where, this::compile);
     }
 
     /** For an expression without subqueries. */
     public static Column compile(SparkSession spark, Expression expression, Function<Slot, Column> slots) {
-        return new ExpressionCompiler(spark, slots, plan -> {
+        return new ExpressionCompiler(spark, "the pre-pass", slots, plan -> {
                     throw new IllegalArgumentException("a subquery needs its plan compiled");
                 })
                 .compile(expression);
@@ -82,7 +83,7 @@ public final class ExpressionCompiler {
                     expression.arguments().stream().map(Expression::type).toList());
         }
         if (operator instanceof Operator.Lambda lambda) {
-            return UserFunctions.lambda(lambda.body(), expression, arguments);
+            return UserFunctions.lambda(lambda, expression, arguments);
         }
         if (operator instanceof Operator.SparkColumn column) {
             return UserFunctions.sparkColumn(spark, column, expression, arguments);

@@ -156,7 +156,10 @@ public final class PlanCompiler {
     private ExpressionCompiler expressionsOf(Step step) {
         Set<Slot> own = Set.copyOf(step.inputSlots());
         return new ExpressionCompiler(
-                spark, slot -> own.contains(slot) ? column(slot) : column(slot).outer(), this::outputOf);
+                spark,
+                step.label().site(),
+                slot -> own.contains(slot) ? column(slot) : column(slot).outer(),
+                this::outputOf);
     }
 
     private Dataset<Row> join(Join join, ExpressionCompiler expressions) {

@@ -10,6 +10,9 @@ import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.schema.ColumnNames;
 import dev.stepwise.core.schema.SparkTypes;
 import dev.stepwise.core.schema.SparkValues;
+import java.io.IOException;
+import java.io.ObjectOutputStream;
+import java.io.OutputStream;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
@@ -33,7 +36,8 @@ final class UserFunctions {
     private UserFunctions() {}
 
     /** Days and instants cross as numbers, since Spark would otherwise convert them by the JVM's time zone. */
-    static Column lambda(Operator.Lambda.Body body, Expression call, List<Column> arguments) {
+    static Column lambda(Operator.Lambda lambda, Expression call, List<Column> arguments) {
+        Operator.Lambda.Body body = reporting(lambda.body(), lambda.site());
         List<Type> types = call.arguments().stream().map(Expression::type).toList();
         Type result = call.type();
         Column[] passed = IntStream.range(0, types.size())
@@ -56,6 +60,25 @@ final class UserFunctions {
         return result == Type.Atom.DATE
                 ? functions.date_from_unix_date(value)
                 : result == Type.Atom.INSTANT ? functions.timestamp_micros(value) : value;
+    }
+
+    /** Spark runs a function over a list on the driver, where one that could never reach an executor would pass its tests. */
+    private static Operator.Lambda.Body reporting(Operator.Lambda.Body body, String site) {
+        try (ObjectOutputStream nowhere = new ObjectOutputStream(OutputStream.nullOutputStream())) {
+            nowhere.writeObject(body);
+        } catch (IOException e) {
+            throw new QueryException(
+                    site + ": the function captures a " + e.getMessage()
+                            + ", which is not Serializable and so cannot reach the executors",
+                    e);
+        }
+        return values -> {
+            try {
+                return body.apply(values);
+            } catch (RuntimeException e) {
+                throw new QueryException(site + ": the function threw " + e, e);
+            }
+        };
     }
 
     private static Object toJava(Object value, Type type) {

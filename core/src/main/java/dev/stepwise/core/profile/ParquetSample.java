@@ -51,6 +51,9 @@ final class ParquetSample implements Sample {
         long[] starts = LongStream.range(0, count)
                 .map(i -> (long) (((double) i + random.nextDouble()) * (double) total / count))
                 .toArray();
+        // Filters on ordered data often ask for its very start or end, such as the latest day.
+        starts[0] = 0;
+        starts[count - 1] = total - 1;
         long offset = 0;
         for (Footers.Footer footer : footers.read()) {
             List<BlockMetaData> groups = footer.metadata().getBlocks();

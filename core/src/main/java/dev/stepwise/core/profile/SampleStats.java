@@ -50,7 +50,7 @@ final class SampleStats {
         Selectivity measured = new Selectivity(
                 (whole ? hits : Math.max(0.5, hits)) / Math.max(1, size),
                 Math.min(1, high / Math.max(1, size)),
-                Count.Evidence.SAMPLE);
+                hits == 0 && !whole ? Count.Evidence.GUESS : Count.Evidence.SAMPLE);
         return filters.stream().anyMatch(filter -> passing(filter).isEmpty())
                 ? measured.and(Selectivity.guessed(0.5))
                 : measured;

@@ -2,16 +2,19 @@ package dev.stepwise.dsl.expr;
 
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Operator;
+import dev.stepwise.core.plan.type.RowCodec;
 import dev.stepwise.core.plan.type.Type;
 
-/** Finds the user's line. For Stepwise's own use. */
+/** Finds the user's line, past the library's frames and those of generated descriptors. For Stepwise's own use. */
 public final class CallSite {
     private CallSite() {}
 
     public static String here() {
-        return StackWalker.getInstance()
+        return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
                 .walk(frames -> frames.filter(frame -> !frame.getClassName().startsWith("dev.stepwise.dsl.")
                                 && !frame.getClassName().startsWith("java."))
+                        .filter(frame -> !RowCodec.class.isAssignableFrom(
+                                frame.getDeclaringClass().getNestHost()))
                         .map(frame -> frame.getFileName() + ":" + frame.getLineNumber())
                         .findFirst()
                         .orElse("unknown"));

@@ -38,7 +38,10 @@ final class Casts {
     static Expression strict(Expression value, Type to) {
         Expression converted = orNull(value, to);
         return converted.is(Scalar.TRY_CAST) && converted.argument(0).equals(value)
-                ? new Operator.Checked(CallSite.here() + ": a " + value.type() + " value cannot be converted to " + to)
+                ? new Operator.Checked(CallSite.here() + ": a " + value.type() + " value cannot be converted to " + to
+                                + (value.type() == Atom.STRING
+                                        ? "; the method that ends in OrNull gives null instead"
+                                        : ""))
                         .of(to, converted, value)
                 : converted;
     }

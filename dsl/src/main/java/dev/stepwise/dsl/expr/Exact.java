@@ -1,5 +1,7 @@
 package dev.stepwise.dsl.expr;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Scalar;
@@ -20,6 +22,7 @@ public abstract class Exact<P, S, B> extends Fractional<BigDecimal, P, S, DecOpt
 
     @Override
     final BigDecimal of(double value) {
+        checkArgument(Double.isFinite(value), "a decimal cannot be NaN or infinite; compute with toDbl()");
         return BigDecimal.valueOf(value);
     }
 
@@ -36,7 +39,7 @@ public abstract class Exact<P, S, B> extends Fractional<BigDecimal, P, S, DecOpt
         return new DecOpt<>(Operands.quotient(expression(), divisor.expression(), scale));
     }
 
-    /** Half up, to at most {@code scale} fraction digits. */
+    /** Half up, to at most {@code scale} fraction digits, which cannot be negative. */
     public final S round(int scale) {
         return same(
                 scale < 0

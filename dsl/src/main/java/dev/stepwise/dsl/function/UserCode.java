@@ -21,7 +21,7 @@ final class UserCode {
         boolean flat = Arrays.stream(arguments)
                 .noneMatch(argument -> argument.expression().type().isNested());
         Expression call = flat
-                ? typed(result, new Operator.Lambda(body), arguments)
+                ? typed(result, new Operator.Lambda(body, CallSite.here()), arguments)
                 : CallSite.mistake(
                         Type.Atom.NULL, "a Java function cannot take a list, map or record; use sparkColumn");
         return Kind.VAL.typed(

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class RandomQueriesTest {
     private static final int QUERIES = Integer.getInteger("stepwise.queries", 5 * RandomQueries.OPERATIONS);
     private static final long FIRST_SEED = Long.getLong("stepwise.seed", 0);
-    private static final int WRONG_PROFILES = 6;
+    private static final int WRONG_PROFILES = 4;
 
     @Test
     void tuningNeverChangesTheRows(SparkSession spark, Stepwise stepwise) throws SQLException {

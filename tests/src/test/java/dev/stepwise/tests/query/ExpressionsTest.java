@@ -96,7 +96,7 @@ class ExpressionsTest {
                         AMOUNT.ceil(),
                         AMOUNT.abs().times(val(2)),
                         AMOUNT.div(3),
-                        AMOUNT.div(3, 1)))
+                        AMOUNT.div(val(3), 1)))
                 .isEqualTo("-2.5|-3|-2|4.90|-0.816667|-0.8");
         assertThat(values(
                         val(2.5).floor(),

@@ -81,6 +81,7 @@ class MistakesTest {
 
         assertThatThrownBy(() -> shop.prepare(joined.select((c, o) -> SUMMARY.copyOf(c, o))))
                 .hasMessageContainingAll(
+                        "MistakesTest.java:",
                         "Summary.id is in more than one",
                         "Summary.city is non-null but",
                         "Summary.name is long but would be copied from string",
@@ -108,6 +109,19 @@ class MistakesTest {
         assertThatThrownBy(() -> shop.prepare(
                         from(ORDER).transform(SUMMARY, rows -> rows).named("reshape")))
                 .hasMessageContainingAll("'reshape'", "'city' is missing", "'name' is missing");
+    }
+
+    @Test
+    void aFunctionThatCannotTravelOrThatThrowsIsNamedByItsLine() {
+        Object local = new Object();
+
+        assertThatThrownBy(() -> shop.prepare(from(CUSTOMER)
+                        .select(c -> row(call(String.class, name -> name + local.hashCode(), c.name)))))
+                .hasMessageContainingAll("MistakesTest.java:", "not Serializable");
+        assertThatThrownBy(() -> shop.list(from(CUSTOMER)
+                        .select(c -> row(call(Long.class, name -> Long.parseLong(name), c.name)))))
+                .isInstanceOf(QueryException.class)
+                .hasMessageContainingAll("MistakesTest.java:", "NumberFormatException");
     }
 
     @Test

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -28,7 +29,7 @@ public final class Pretences {
                 grown.applyAsDouble(
                         real.of(scan).rows(List.of()).map(Count::expected).orElse(1e6)),
                 1,
-                keys -> new KeyStats(
+                (keys, columns) -> new KeyStats(
                         grown.applyAsDouble(keys.distinct()),
                         grown.applyAsDouble(keys.domain()),
                         keys.nullShare(),
@@ -38,7 +39,10 @@ public final class Pretences {
     /** Every table has this many rows, and every key this many values. */
     public static UnaryOperator<Profile> uniform(double rows, double distinct) {
         return real -> scan -> changed(
-                real.of(scan), rows, 1, keys -> new KeyStats(distinct, distinct, keys.nullShare(), keys.frequent()));
+                real.of(scan),
+                rows,
+                1,
+                (keys, columns) -> new KeyStats(distinct, distinct, keys.nullShare(), keys.frequent()));
     }
 
     /** Sizes, selectivities, distinct counts, null shares and hot keys that are all drawn at random. */
@@ -48,17 +52,18 @@ public final class Pretences {
                     + scan.table().name().hashCode() * 7919L
                     + scan.label().name().hashCode() * 104729L);
             random.nextLong();
-            double rows = Math.pow(10, random.nextInt(3) > 0 ? 7 + random.nextDouble() / 2 : 7 * random.nextDouble());
+            double rows = Math.pow(10, random.nextInt(3) > 0 ? 6.6 + random.nextDouble() / 2 : 7 * random.nextDouble());
             double distinct = Math.pow(rows, random.nextBoolean() ? 1 : random.nextDouble());
             double nulls = random.nextBoolean() ? 0 : 0.3;
             double hot = random.nextBoolean() ? 0.002 : 0.5;
             Set<Long> hashes =
                     random.nextBoolean() ? Set.of() : Set.of(PlainValues.hash(List.of((long) random.nextInt(4))));
-            return changed(real.of(scan), rows, Math.pow(0.001, random.nextDouble()), keys -> {
+            return changed(real.of(scan), rows, Math.pow(0.001, random.nextDouble()), (keys, columns) -> {
+                double values = Math.min(rows, distinct * Math.pow(100, columns - 1));
                 Set<Long> frequent = Sets.union(hashes, keys.frequent().keySet());
                 return new KeyStats(
-                        distinct,
-                        distinct,
+                        values,
+                        values,
                         nulls,
                         frequent.stream().collect(Collectors.toMap(hash -> hash, hash -> hot / frequent.size())));
             });
@@ -66,7 +71,7 @@ public final class Pretences {
     }
 
     private static SourceProfile changed(
-            SourceProfile real, double rows, double selectivityError, UnaryOperator<KeyStats> change) {
+            SourceProfile real, double rows, double selectivityError, BiFunction<KeyStats, Integer, KeyStats> change) {
         return new SourceProfile() {
             @Override
             public Traits traits() {
@@ -88,7 +93,7 @@ public final class Pretences {
 
             @Override
             public Optional<KeyStats> keys(List<Expression> key, List<Expression> filters) {
-                return real.keys(key, filters).map(change);
+                return real.keys(key, filters).map(keys -> change.apply(keys, key.size()));
             }
         };
     }

@@ -61,6 +61,7 @@ class CsvTest {
                 "id,total,day,note\n1,1234.50,2026-03-24,\"a \"\"b\"\", c\"\n2,0.5,2026-04-04,",
                 "\uFEFF\"ID\"; Total ;DAY;Note\r\n1;1.234,5;24.03.2026;\"a \"\"b\"\", c\"\r\n2;0,50;4.4.2026;\r\n",
                 "Sales, by day\n\nnote\textra\tday\ttotal\tid\n\"a \"\"b\"\", c\"\tx\t3/24/2026\t1,234.50\t1\n\t\t\t\t\n\n\ty\t04/04/2026\t.5\t2.0\n",
+                "id, total, day, note\n1, 1 234.5, 2026-03-24, \"a \"\"b\"\", c\"\r\n2, 0.5, 2026-04-04, \r\n",
                 "id,total,day,note\n1,1234.5,24 Mar 2026,\"a \"\"b\"\", c\",\n 2 ,5E-1,2026-04-04 00:00:00,,\n"
             })
     void aFileAsPeopleSaveItReadsLikeACleanOne(String text, Stepwise stepwise) throws IOException {
@@ -96,6 +97,16 @@ class CsvTest {
         assertThatThrownBy(() -> read(stepwise, files))
                 .isInstanceOf(QueryException.class)
                 .hasMessageContainingAll("sales.csv", message);
+    }
+
+    @Test
+    void aColumnIsReadByOneConvention(Stepwise stepwise) throws IOException {
+        Csv numbers = csv("id\ttotal\tday\tnote\n1\t1.230\t2026-01-01\t\n2\t1.234,5\t2026-01-01\t\n");
+        assertThatThrownBy(() -> read(stepwise, numbers))
+                .hasMessageContaining("has a decimal comma, but an earlier one was read with a decimal point");
+
+        Csv days = csv("id,total,day,note\n1,1,3/24/2026,\n2,1,24/3/2026,\n");
+        assertThatThrownBy(() -> read(stepwise, days)).hasMessageContaining("has the day first");
     }
 
     @Test

@@ -90,6 +90,9 @@ class PrepassTest {
         assertThat(personKey(hits).hotShares())
                 .singleElement()
                 .satisfies(share -> assertThat(share).isCloseTo(0.1, withinPercentage(30)));
+        assertThat(rows(from(hits).where(h -> h.id.ge(399_000))))
+                .as("the very end")
+                .isBetween(1000.0, 10_000.0);
         assertThat(personKey(hits).distinct()).isCloseTo(90_000, withinPercentage(25));
     }
 

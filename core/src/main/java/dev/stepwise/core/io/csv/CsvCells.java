@@ -17,6 +17,7 @@ import java.time.format.ResolverStyle;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -26,7 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class CsvCells implements Serializable {
     private static final Pattern GROUPED_BY_COMMA = Pattern.compile("[-+]?[1-9]\\d{0,2}(,\\d{3})+(\\.\\d*)?");
     private static final Pattern GROUPED_BY_POINT = Pattern.compile("[-+]?[1-9]\\d{0,2}(\\.\\d{3})+(,\\d*)?");
+    private static final Pattern GROUPING_SPACE = Pattern.compile("(?<=\\d)\\h(?=\\d{3}(?!\\d))");
     private static final Pattern ONE_GROUP = Pattern.compile("[-+]?[1-9]\\d{0,2}[.,]\\d{3}");
+    private static final Pattern DAY_OR_MONTH = Pattern.compile("(\\d{1,2})[-./]\\d");
     private static final Pattern DAY_AND_TIME = Pattern.compile("(.+?)[T ](\\d{1,2}:\\d.*)");
     private static final List<DateTimeFormatter> DAYS = Stream.of(
                     "uuuu-M-d",
@@ -57,8 +60,12 @@ final class CsvCells implements Serializable {
         this.separator = separator;
     }
 
-    /** Throws an {@link IllegalArgumentException} whose message completes "the value ...". */
-    Object read(String cell, Type type) {
+    /**
+     * Throws an {@link IllegalArgumentException} whose message completes "the value ...".
+     *
+     * @param convention told how the cell was read, where other cells of its column must be read the same way
+     */
+    Object read(String cell, Type type, Consumer<String> convention) {
         if (cell.indexOf('\uFFFD') >= 0) {
             throw new IllegalArgumentException(
                     "is not in the expected encoding; name the file's with Csv.encoding(...)");
@@ -66,7 +73,7 @@ final class CsvCells implements Serializable {
         String text = cell.strip();
         try {
             if (type instanceof Type.Decimal decimal) {
-                return decimal.exactly(number(text)).orElseThrow(ArithmeticException::new);
+                return decimal.exactly(number(text, convention)).orElseThrow(ArithmeticException::new);
             }
             if (type instanceof Type.Enumeration enumeration) {
                 return enumeration
@@ -76,18 +83,18 @@ final class CsvCells implements Serializable {
             }
             return switch ((Type.Atom) type) {
                 case BOOLEAN -> truth(text.toLowerCase(Locale.ROOT));
-                case BYTE -> (Object) number(text).byteValueExact();
-                case SHORT -> (Object) number(text).shortValueExact();
-                case INT -> (Object) number(text).intValueExact();
-                case LONG -> (Object) number(text).longValueExact();
-                case FLOAT -> (Object) (float) floating(text);
-                case DOUBLE -> (Object) floating(text);
+                case BYTE -> (Object) number(text, convention).byteValueExact();
+                case SHORT -> (Object) number(text, convention).shortValueExact();
+                case INT -> (Object) number(text, convention).intValueExact();
+                case LONG -> (Object) number(text, convention).longValueExact();
+                case FLOAT -> (Object) (float) floating(text, convention);
+                case DOUBLE -> (Object) floating(text, convention);
                 case DATE ->
-                    Optional.of(dateTime(text))
+                    Optional.of(dateTime(text, convention))
                             .filter(t -> t.toLocalTime().equals(LocalTime.MIDNIGHT))
                             .orElseThrow(ArithmeticException::new)
                             .toLocalDate();
-                case DATE_TIME -> dateTime(text);
+                case DATE_TIME -> dateTime(text, convention);
                 case INSTANT ->
                     OffsetDateTime.parse(text.replaceFirst(" ", "T")).toInstant();
                 case BINARY -> cell.getBytes(StandardCharsets.UTF_8);
@@ -99,7 +106,7 @@ final class CsvCells implements Serializable {
                             + (type == Type.Atom.INSTANT
                                     ? " with an offset, such as 2026-03-04T10:00:00Z"
                                     : type == Type.Atom.DATE
-                                            ? " in a known spelling; name it with Csv.datePattern(...)"
+                                            ? "; if it is one in another spelling, name that with Csv.datePattern(...)"
                                             : ""),
                     e);
         }
@@ -113,13 +120,14 @@ final class CsvCells implements Serializable {
         };
     }
 
-    private double floating(String text) {
+    private double floating(String text, Consumer<String> convention) {
         return text.equals("NaN") || text.endsWith("Infinity")
                 ? Double.parseDouble(text)
-                : number(text).doubleValue();
+                : number(text, convention).doubleValue();
     }
 
-    private BigDecimal number(String text) {
+    private BigDecimal number(String typed, Consumer<String> convention) {
+        String text = GROUPING_SPACE.matcher(typed.replace('\u2212', '-')).replaceAll("");
         // Where commas separate the cells, a point is a decimal point.
         if (decimalMark == null && ONE_GROUP.matcher(text).matches() && (text.contains(",") || separator == ';')) {
             throw new IllegalArgumentException("could be a fraction or thousands; settle it with Csv.decimalMark(...)");
@@ -135,27 +143,36 @@ final class CsvCells implements Serializable {
                         .matches()) {
             throw new NumberFormatException();
         }
+        if (text.contains(",") || text.contains(".")) {
+            convention.accept(commaIsMark ? "a decimal comma" : "a decimal point");
+        }
         return new BigDecimal(text.replace(grouping, "").replace(',', '.'));
     }
 
-    private LocalDateTime dateTime(String text) {
+    private LocalDateTime dateTime(String text, Consumer<String> convention) {
         Matcher parts = DAY_AND_TIME.matcher(text);
         if (!parts.matches()) {
-            return day(text).atStartOfDay();
+            return day(text, convention).atStartOfDay();
         }
-        return day(parts.group(1))
+        return day(parts.group(1), convention)
                 .atTime(LocalTime.parse(
                         parts.group(2), parts.group(2).charAt(1) == ':' ? TIME : DateTimeFormatter.ISO_LOCAL_TIME));
     }
 
-    private LocalDate day(String text) {
+    private LocalDate day(String text, Consumer<String> convention) {
         List<LocalDate> readings = (datePattern == null ? DAYS : List.of(formatter(datePattern.replace('y', 'u'))))
                 .stream().flatMap(format -> parsed(text, format)).distinct().toList();
         if (readings.size() > 1) {
             throw new IllegalArgumentException(
                     "could have the day or the month first; settle it with Csv.datePattern(...)");
         }
-        return readings.stream().findFirst().orElseThrow(() -> new DateTimeException(text));
+        LocalDate day = readings.stream().findFirst().orElseThrow(() -> new DateTimeException(text));
+        Matcher start = DAY_OR_MONTH.matcher(text);
+        if (start.lookingAt() && day.getDayOfMonth() != day.getMonthValue()) {
+            convention.accept(
+                    Integer.parseInt(start.group(1)) == day.getDayOfMonth() ? "the day first" : "the month first");
+        }
+        return day;
     }
 
     private static Stream<LocalDate> parsed(String text, DateTimeFormatter format) {

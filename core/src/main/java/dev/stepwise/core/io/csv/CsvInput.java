@@ -86,7 +86,9 @@ public record CsvInput(List<String> paths, CsvOptions options) implements Input 
                                 garbled
                                         ? List.of("it is not " + options.encoding()
                                                 + "; name its encoding with Csv.encoding(...)")
-                                        : missing)
+                                        : group.layout().header().isEmpty()
+                                                ? List.of("it is empty, without even a header")
+                                                : missing)
                         .getMessage());
             }
         });
@@ -128,6 +130,7 @@ public record CsvInput(List<String> paths, CsvOptions options) implements Input 
                 .option("sep", String.valueOf(group.layout().separator()))
                 .option("encoding", options.encoding())
                 .option("escape", "\"")
+                .option("ignoreLeadingWhiteSpace", group.layout().padded())
                 .option("multiLine", !group.split())
                 .csv(files.stream()
                         .map(file -> file.toString().replaceAll("[\\\\*?\\[\\]{}]", "\\\\$0"))
@@ -138,7 +141,8 @@ public record CsvInput(List<String> paths, CsvOptions options) implements Input 
                                 group.layout(),
                                 table.row().fields(),
                                 positions,
-                                new CsvCells(options, group.layout().separator())),
+                                new CsvCells(options, group.layout().separator()),
+                                group.split()),
                         RowEncoders.rows(table.row()));
     }
 

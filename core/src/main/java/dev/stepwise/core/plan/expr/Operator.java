@@ -66,7 +66,7 @@ public sealed interface Operator
     }
 
     /** A Java function of values. It is not called with nulls: a null argument gives null. */
-    record Lambda(Body body) implements Operator {
+    record Lambda(Body body, String site) implements Operator {
         /** The function, over its arguments in order. */
         public interface Body extends Serializable {
             @Nullable

@@ -3,7 +3,9 @@ package dev.stepwise.core.planner.decide;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Quantities;
+import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Step;
@@ -11,6 +13,7 @@ import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.planner.Environment;
 import dev.stepwise.core.planner.estimate.Size;
+import dev.stepwise.core.stats.Count;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -20,7 +23,7 @@ final class ShuffleSizes {
     private static final double TINY = 8 << 20;
     private static final int TINY_PARTITIONS = 4;
 
-    /** The estimate of a join that explodes is the least sure of all, so it counts only this far. */
+    /** The estimate of a join that explodes is the least sure of all, so it counts only up to this many times its input. */
     private static final int MOST_GROWTH = 8;
 
     private static final int MOST_PARTITIONS = 100_000;
@@ -45,13 +48,13 @@ final class ShuffleSizes {
         Environment environment = sizes.environment();
         int cores = environment.cores();
         // A join that multiplies its rows has the work of its output, which AQE does not see.
-        double work = Math.max(
-                shuffled.get(),
-                step instanceof Join
-                        ? Math.min(
-                                shuffled.get() * MOST_GROWTH,
-                                sizes.of(step).map(Size::expected).orElse(0.0) / 4)
-                        : 0);
+        double output =
+                step instanceof Join ? sizes.of(step).map(Size::expected).orElse(0.0) / 4 : 0;
+        double read = Plans.steps(step).stream()
+                .filter(Scan.class::isInstance)
+                .mapToDouble(scan -> sizes.of(scan).map(Size::high).orElse(Count.UNBOUNDED))
+                .sum();
+        double work = Math.min(Math.max(shuffled.get(), output), Math.min(shuffled.get(), read) * MOST_GROWTH);
         String amount = "about " + Quantities.bytes(shuffled.get()) + " to shuffle";
         if (work < TINY) {
             // A guess or an underestimate must still leave the cluster something to work with.
@@ -71,7 +74,7 @@ final class ShuffleSizes {
         int waves = (int) Math.max(2, Math.ceil(work / perTask / cores));
         int partitions = (int) Math.min(MOST_PARTITIONS, (long) waves * cores);
         // AQE measures compressed bytes, which are commonly under half of those in memory.
-        long advisory = (long) Math.max(SMALLEST_ADVISORY, perTask / 2 * shuffled.get() / work);
+        long advisory = (long) Math.max(SMALLEST_ADVISORY, perTask / 2 * Math.min(1, shuffled.get() / work));
         boolean parallelismFirst = work < perTask * cores;
         Settings settings = Settings.NONE
                 .with(Setting.PARTITIONS, partitions)

@@ -51,8 +51,8 @@ final class FirstRowByAggregate implements Rule {
                     Label label = Site.noted(
                             window.label().part("candidates"),
                             "first row by an aggregate",
-                            "about " + Quantities.count(stats.distinct()) + " of " + Quantities.count(site.rows(window))
-                                    + " rows are wanted");
+                            Quantities.count(site.rows(window)) + " rows have only about "
+                                    + Quantities.count(stats.distinct()) + " keys");
                     List<Output> keys =
                             window.partition().stream().map(Output::of).toList();
                     Expression best =
