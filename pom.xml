@@ -31,7 +31,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <spark.version>4.3.0</spark.version>
     <parquet.version>1.17.0</parquet.version>
-    <guava.version>33.8.0-jre</guava.version>
+    <guava.latest>33.8.0-jre</guava.latest>
+    <guava.version>${guava.latest}</guava.version>
     <immutables.version>2.12.2</immutables.version>
     <reuse.classes>false</reuse.classes>
     <!-- Guava 14's Supplier is not Java's, so the method references that adapt it are needed. -->

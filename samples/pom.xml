@@ -26,6 +26,12 @@
       <artifactId>spark-sql_2.13</artifactId>
     </dependency>
     <dependency>
+      <!-- The TPC-H generator needs a recent one, whichever Spark is tested. -->
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+      <version>${guava.latest}</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

@@ -14,6 +14,8 @@ public final class StepwiseExtension implements SparkSessionExtensionsProvider {
     @Override
     public BoxedUnit apply(SparkSessionExtensions extensions) {
         Warnings warnings = new Warnings();
+        extensions.injectPostHocResolutionRule(session -> new UninheritedTags(true));
+        extensions.injectPreCBORule(session -> new UninheritedTags(false));
         extensions.injectPlannerStrategy(session -> new MeasuredJoins(session));
         extensions.injectQueryPostPlannerStrategyRule(session -> new BroadcastGuards(warnings));
         extensions.injectQueryPostPlannerStrategyRule(session -> new Barriers.Raise(warnings));

@@ -56,11 +56,16 @@ public final class PlanCompiler {
     private final SparkSession spark;
     private final Function<Scan, Dataset<Row>> sources;
     private final Function<Step, Optional<Settings>> decisions;
+    private final boolean tagging;
     private final Map<Slot, String> names = new HashMap<>();
     private long tags;
 
     private PlanCompiler(
-            SparkSession spark, Function<Scan, Dataset<Row>> sources, Function<Step, Optional<Settings>> decisions) {
+            SparkSession spark,
+            Function<Scan, Dataset<Row>> sources,
+            Function<Step, Optional<Settings>> decisions,
+            boolean tagging) {
+        this.tagging = tagging;
         this.spark = spark;
         this.sources = sources;
         this.decisions = decisions;
@@ -71,14 +76,16 @@ public final class PlanCompiler {
      *
      * @param sources each scan's rows, as {@link Binder} gives them
      * @param decisions the settings of a step; one that has none gets neither hint nor tag
+     * @param tagging whether there is an extension to read the tags, and to keep them out of results
      */
     public static Dataset<Row> compile(
             SparkSession spark,
             Step plan,
             Type.Struct row,
             Function<Scan, Dataset<Row>> sources,
-            Function<Step, Optional<Settings>> decisions) {
-        return new PlanCompiler(spark, sources, decisions).result(plan, row);
+            Function<Step, Optional<Settings>> decisions,
+            boolean tagging) {
+        return new PlanCompiler(spark, sources, decisions, tagging).result(plan, row);
     }
 
     /** Under the row's own column names, and without tags. */
@@ -181,8 +188,7 @@ public final class PlanCompiler {
 
     private Dataset<Row> side(Join join, Join.Side side, Dataset<Row> rows) {
         Optional<Settings> settings = decisions.apply(join);
-        Optional<Metadata> tag =
-                settings.map(s -> StepTag.of(tags, join.label(), side, s).toMetadata());
+        Optional<StepTag> tag = settings.filter(s -> tagging).map(s -> StepTag.of(tags, join.label(), side, s));
         Dataset<Row> tagged = tagged(rows, join, join.input(side), tag, Expressions.slots(join.keys(side)), List.of());
         // A hint is final, so a strategy that depends on a measurement travels in the tag alone.
         return settings.filter(s -> !s.has(Setting.MEMORY_LIMIT))
@@ -283,11 +289,11 @@ public final class PlanCompiler {
         return renamed(Binder.bind(rows, step.result(), "the Dataset from " + step.label()), step.output());
     }
 
-    private Optional<Metadata> tag(Step step) {
+    private Optional<StepTag> tag(Step step) {
         return decisions
                 .apply(step)
-                .map(settings -> StepTag.of(++tags, step.label(), Join.Side.LEFT, settings)
-                        .toMetadata());
+                .filter(settings -> tagging)
+                .map(settings -> StepTag.of(++tags, step.label(), Join.Side.LEFT, settings));
     }
 
     /**
@@ -295,7 +301,7 @@ public final class PlanCompiler {
      * rows are partitioned. Computed keys are added here, since Spark would extract them without the tag.
      */
     private Dataset<Row> tagged(
-            Dataset<Row> rows, Step step, Step input, Optional<Metadata> tag, Set<Slot> keys, List<Output> computed) {
+            Dataset<Row> rows, Step step, Step input, Optional<StepTag> tag, Set<Slot> keys, List<Output> computed) {
         if (computed.isEmpty() && (tag.isEmpty() || keys.isEmpty())) {
             return rows;
         }
@@ -303,12 +309,15 @@ public final class PlanCompiler {
         return rows.select(Stream.concat(
                         input.output().stream()
                                 .map(slot -> tag.isPresent() && keys.contains(slot)
-                                        ? column(slot).as(name(slot), tag.get())
+                                        ? column(slot).as(name(slot), tag.get().toMetadata(name(slot)))
                                         : column(slot)),
                         computed.stream()
                                 .map(key -> expressions
                                         .compile(key.value())
-                                        .as(name(key.slot()), tag.orElse(Metadata.empty()))))
+                                        .as(
+                                                name(key.slot()),
+                                                tag.map(t -> t.toMetadata(name(key.slot())))
+                                                        .orElse(Metadata.empty()))))
                 .toArray(Column[]::new));
     }
 

@@ -24,7 +24,7 @@ import org.apache.spark.sql.types.MetadataBuilder;
  * @param side which input of a join the column is in
  */
 public record StepTag(long ordinal, String step, Set<Setting> explicit, Join.Side side, Map<Setting, String> values) {
-    private static final String KEY = "stepwise";
+    public static final String KEY = "stepwise";
 
     static StepTag of(long ordinal, Label label, Join.Side side, Settings settings) {
         Map<Setting, String> values = new EnumMap<>(Setting.class);
@@ -34,14 +34,21 @@ public record StepTag(long ordinal, String step, Set<Setting> explicit, Join.Sid
         return new StepTag(ordinal, label.toString(), label.tuning().values().keySet(), side, Map.copyOf(values));
     }
 
-    Metadata toMetadata() {
+    Metadata toMetadata(String column) {
         MetadataBuilder tag = new MetadataBuilder()
+                .putString("column", column)
                 .putLong("ordinal", ordinal)
                 .putString("step", step)
                 .putStringArray("explicit", explicit.stream().map(Setting::name).toArray(String[]::new))
                 .putString("side", side.name());
         values.forEach((setting, value) -> tag.putString(setting.name(), value));
         return new MetadataBuilder().putMetadata(KEY, tag.build()).build();
+    }
+
+    /** Whether the metadata has a tag that was put on a column of another name. */
+    public static boolean isInherited(Metadata metadata, String column) {
+        return metadata.contains(KEY)
+                && !metadata.getMetadata(KEY).getString("column").equals(column);
     }
 
     public static Optional<StepTag> in(Metadata metadata) {

@@ -59,7 +59,7 @@ public final class Engine {
         Function<Scan, Dataset<Row>> rows = scan -> sources.apply(scan).rows();
         if (!options.enabled()) {
             return new PreparedPlan(
-                    PlanCompiler.compile(spark, plan, row, rows, step -> Optional.empty()),
+                    PlanCompiler.compile(spark, plan, row, rows, step -> Optional.empty(), false),
                     () -> Explainer.untuned(plan, "spark.stepwise.enabled is false, so nothing is tuned"),
                     Duration.ZERO,
                     Optional::empty);
@@ -83,7 +83,8 @@ public final class Engine {
                         planned.plan(),
                         row,
                         rows,
-                        step -> planned.decisions().of(step).map(Decision::settings)),
+                        step -> planned.decisions().of(step).map(Decision::settings),
+                        loaded),
                 Suppliers.memoize(() -> Explainer.tuned(planned, explained))::get,
                 planning,
                 () -> {

@@ -9,7 +9,6 @@ import static dev.stepwise.tests.support.OrderTable.ORDER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.google.common.base.Splitter;
 import dev.stepwise.annotations.Digits;
 import dev.stepwise.annotations.Result;
 import dev.stepwise.annotations.Table;
@@ -32,6 +31,7 @@ import java.time.ZoneOffset;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -208,7 +208,7 @@ class NoWrongDataTest {
             var scan = FinalPlan.run(rows).all(FileSourceScanExec.class).get(0).metadata();
             return Stream.of("PushedFilters", "PartitionFilters")
                     .flatMap(key ->
-                            Splitter.on(", ").splitToList(scan.apply(key).replaceAll("#\\d+L?|^\\[|]$", "")).stream())
+                            Pattern.compile(", ").splitAsStream(scan.apply(key).replaceAll("#\\d+L?|^\\[|]$", "")))
                     .sorted()
                     .toList();
         };

@@ -6,6 +6,7 @@ import static dev.stepwise.tests.support.PersonTable.PERSON;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stepwise.core.schema.ColumnNames;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Source;
 import dev.stepwise.testkit.LocalSpark;
@@ -137,6 +138,10 @@ class TagsAreInvisibleTest {
         for (Source<?> query : queries) {
             Dataset<Row> rows = stepwise.dataFrame(query);
             rows.write().mode("append").parquet(out.toString());
+            rows.toDF(ColumnNames.positional(rows.columns().length))
+                    .write()
+                    .mode("append")
+                    .parquet(out.toString());
             assertThat(rows.schema().json()).doesNotContain("stepwise");
         }
         try (Stream<Path> files = Files.list(out)) {

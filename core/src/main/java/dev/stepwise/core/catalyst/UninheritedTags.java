@@ -1,0 +1,66 @@
+package dev.stepwise.core.catalyst;
+
+import dev.stepwise.core.compile.StepTag;
+import dev.stepwise.core.plan.Plans;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.MetadataBuilder;
+import scala.Option;
+
+/**
+ * Stops a renamed column from inheriting a tag, which would then show in a schema or a written file. Empty metadata on the
+ * output is not enough: Spark 4.0 takes it for none, and any version loses it when it merges two projections.
+ */
+final class UninheritedTags extends Rule<LogicalPlan> {
+    private final boolean analysing;
+
+    /** While a plan is being analysed, the parts that were analysed before are not looked at again. */
+    UninheritedTags(boolean analysing) {
+        this.analysing = analysing;
+    }
+
+    @Override
+    public LogicalPlan apply(LogicalPlan plan) {
+        if (analysing && (plan.analyzed() || !plan.resolved())) {
+            return plan;
+        }
+        LogicalPlan node = plan.withNewChildren(
+                Trees.seq(Trees.list(plan.children()).stream().map(this::apply).toList()));
+        return node instanceof Project || node instanceof Aggregate
+                ? node.mapExpressions(UninheritedTags::shielded)
+                : node;
+    }
+
+    private static Expression shielded(Expression expression) {
+        if (!(expression instanceof Alias alias)) {
+            return expression;
+        }
+        // Merging projections can also turn an inherited tag into the alias's own.
+        Option<Metadata> own = alias.explicitMetadata()
+                .map(metadata -> StepTag.isInherited(metadata, alias.name())
+                        ? new MetadataBuilder()
+                                .withMetadata(metadata)
+                                .remove(StepTag.KEY)
+                                .build()
+                        : metadata);
+        boolean exposed = alias.child() instanceof Attribute column
+                && column.metadata().contains(StepTag.KEY)
+                && !alias.nonInheritableMetadataKeys().contains(StepTag.KEY);
+        return !exposed && own.equals(alias.explicitMetadata())
+                ? alias
+                : new Alias(
+                        alias.child(),
+                        alias.name(),
+                        alias.exprId(),
+                        alias.qualifier(),
+                        own,
+                        Trees.seq(Plans.concat(Trees.list(alias.nonInheritableMetadataKeys()), List.of(StepTag.KEY))));
+    }
+}
