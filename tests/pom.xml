@@ -11,6 +11,11 @@
   <artifactId>stepwise-tests</artifactId>
   <description>Tests of the library as a whole, from annotation to executed plan.</description>
 
+  <properties>
+    <jar.skipIfEmpty>true</jar.skipIfEmpty>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.stepwise</groupId>

@@ -28,7 +28,7 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
  * @param complete whether every footer was read, so that counts are bounds
  */
 record Footers(Configuration hadoop, List<Footer> read, double scale, boolean complete) {
-    private static final int MOST_FILES = 64;
+    private static final int MOST_FILES = 24;
 
     record Footer(ParquetListing.DataFile file, ParquetMetadata metadata) {}
 
