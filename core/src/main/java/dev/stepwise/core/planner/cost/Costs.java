@@ -54,8 +54,8 @@ public record Costs(Estimator estimator, Environment environment) {
 
     private static final double ROWS_PER_MAP_TASK = 3e6;
 
-    /** AQE splits a key no finer than the map tasks that hold it, which may be few. */
-    private static final double AQE_PIECES = 2;
+    /** Reading and joining a row in a task that the others wait for. AQE is no help where the key is in one file. */
+    private static final double STRAGGLER_ROW = 400;
 
     public double of(Step step, Set<Slot> needed) {
         return own(step, needed)
@@ -129,7 +129,7 @@ public record Costs(Estimator estimator, Environment environment) {
         for (Side side : Side.values()) {
             Step input = join.input(side);
             boolean keepsNulls = join.keepsUnmatched(side);
-            boolean splits = join.kind() == Join.Kind.INNER || (side == Side.LEFT && join.kind() != Join.Kind.FULL);
+
             double top = estimates
                     .keys(side)
                     .map(keys -> Math.max(keys.topShare(), keepsNulls ? keys.nullShare() : 0))
@@ -141,9 +141,7 @@ public record Costs(Estimator estimator, Environment environment) {
                     && Set.copyOf(Expressions.refs(Output.slots(groups.keys()))).equals(Set.copyOf(join.keys(side)));
             cost += kept
                     * ((partitioned ? 0 : shuffle(size(join, input, needed)))
-                            + rows(input)
-                                    * (BUILD_ROW + UNCACHED_LOOKUP / 4)
-                                    * imbalance(splits ? top / AQE_PIECES : top));
+                            + rows(input) * (BUILD_ROW + UNCACHED_LOOKUP / 4 + STRAGGLER_ROW * (imbalance(top) - 1)));
         }
         Map<Long, Double> pairs = estimates.pairsOfFrequentKeys();
         Optional<Join.Spread> spread = join.spread();
