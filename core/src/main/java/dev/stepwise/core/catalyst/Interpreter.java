@@ -5,19 +5,23 @@ import static java.util.Objects.requireNonNull;
 import dev.stepwise.core.compile.ExpressionCompiler;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
-import dev.stepwise.core.schema.ColumnNames;
-import dev.stepwise.core.schema.SparkTypes;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.BindReferences;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.package$;
+import org.apache.spark.sql.catalyst.optimizer.ConstantFolding$;
+import org.apache.spark.sql.catalyst.optimizer.LikeSimplification$;
+import org.apache.spark.sql.catalyst.optimizer.ReplaceExpressions$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
+import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.functions;
-import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** Evaluates expressions over sampled values on the driver, with Spark's meaning and without a job. */
@@ -25,34 +29,40 @@ public final class Interpreter {
     private Interpreter() {}
 
     /**
-     * The expression's value for each row, as {@link PlainValues}; null where it fails.
+     * The expression's value for each of the given rows, as {@link PlainValues}; null for the others, and where it fails.
      *
+     * @param all the slot of each of the source's columns
      * @param columns the values of each slot that the expression reads, of which there is at least one
      */
     public static List<@Nullable Object> evaluate(
-            SparkSession spark, Expression expression, Map<Slot, List<@Nullable Object>> columns) {
+            Dataset<Row> source,
+            List<Slot> all,
+            Expression expression,
+            Map<Slot, List<@Nullable Object>> columns,
+            BitSet rows) {
         List<Slot> slots = List.copyOf(columns.keySet());
-        String[] names = ColumnNames.positional(slots.size());
-        StructType schema = new StructType();
-        for (int i = 0; i < names.length; i++) {
-            schema = schema.add(names[i], SparkTypes.of(slots.get(i).type()));
-        }
-        // Over an RDD, since the optimiser would fold the projection into an empty local table.
-        LogicalPlan plan = spark.createDataFrame(
-                        spark.sparkContext().emptyRDD(scala.reflect.ClassTag.<Row>apply(Row.class)), schema)
-                .select(ExpressionCompiler.compile(
-                        spark, expression, slot -> functions.col(names[slots.indexOf(slot)])))
+        String[] names = source.columns();
+        LogicalPlan analysed = source.select(ExpressionCompiler.compile(
+                        source.sparkSession(), expression, slot -> functions.col(names[all.indexOf(slot)])))
                 .queryExecution()
-                .optimizedPlan();
+                .analyzed();
+        var attributes = Trees.seq(slots.stream()
+                .map(slot -> analysed.children().head().output().apply(all.indexOf(slot)))
+                .toList());
+        // The whole optimiser would take longer than the evaluation.
+        LogicalPlan plan = analysed.withNewChildren(Trees.seq(List.<LogicalPlan>of(new OneRowRelation())));
+        for (Rule<LogicalPlan> rule :
+                List.of(ReplaceExpressions$.MODULE$, ConstantFolding$.MODULE$, LikeSimplification$.MODULE$)) {
+            plan = rule.apply(plan);
+        }
         var bound = BindReferences.bindReference(
-                plan.expressions().head(),
-                package$.MODULE$.AttributeSeq(plan.collectLeaves().head().output()),
-                false);
+                plan.expressions().head(), package$.MODULE$.AttributeSeq(attributes), false);
         List<List<@Nullable Object>> inputs =
                 slots.stream().map(slot -> requireNonNull(columns.get(slot))).toList();
         GenericInternalRow row = new GenericInternalRow(slots.size());
-        List<@Nullable Object> results = new ArrayList<>();
-        for (int r = 0; r < inputs.get(0).size(); r++) {
+        List<@Nullable Object> results =
+                new ArrayList<>(Collections.nCopies(inputs.get(0).size(), null));
+        for (int r = rows.nextSetBit(0); r >= 0; r = rows.nextSetBit(r + 1)) {
             for (int c = 0; c < slots.size(); c++) {
                 row.update(
                         c,
@@ -60,9 +70,9 @@ public final class Interpreter {
                                 inputs.get(c).get(r), slots.get(c).type()));
             }
             try {
-                results.add(PlainValues.toPlain(bound.eval(row)));
+                results.set(r, PlainValues.toPlain(bound.eval(row)));
             } catch (RuntimeException failedForThisRow) {
-                results.add(null);
+                results.set(r, null);
             }
         }
         return results;

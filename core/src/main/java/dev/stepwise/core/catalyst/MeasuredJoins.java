@@ -7,13 +7,17 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.BROADCAST$;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.HintInfo;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.JoinHint;
 import org.apache.spark.sql.catalyst.plans.logical.JoinStrategyHint;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.NO_BROADCAST_HASH$;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.SHUFFLE_HASH$;
 import org.apache.spark.sql.catalyst.plans.logical.SHUFFLE_MERGE$;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
@@ -91,8 +95,9 @@ final class MeasuredJoins extends SparkStrategy {
                                 && stage.isMaterialized()
                         ? stage
                         : null);
-        boolean fits = build.stats().isRuntime()
-                && bytes(build.stats())
+        Statistics size = beforeNarrowing(build).stats();
+        boolean fits = size.isRuntime()
+                && bytes(size)
                                 * (strategy.isHash()
                                         ? shuffled.map(stage -> taskShare(stage, tag))
                                                 .orElse(1.0)
@@ -108,6 +113,16 @@ final class MeasuredJoins extends SparkStrategy {
             Trees.list(plans).forEach(BroadcastGuards::require);
         }
         return plans;
+    }
+
+    /** Looks through what can only drop rows or columns. */
+    private static LogicalPlan beforeNarrowing(LogicalPlan side) {
+        boolean narrows = side instanceof Filter
+                || (side instanceof Project project
+                        && project.projectList()
+                                .forall(column -> column instanceof Attribute
+                                        || (column instanceof Alias alias && alias.child() instanceof Attribute)));
+        return narrows ? beforeNarrowing(side.children().head()) : side;
     }
 
     private static double bytes(Statistics measured) {

@@ -23,6 +23,8 @@ public final class StepwiseExtension implements SparkSessionExtensionsProvider {
         extensions.injectQueryStagePrepRule(session -> new PartitionCounts(warnings));
         extensions.injectQueryStagePrepRule(session -> new SkewSplits(warnings));
         extensions.injectQueryStageOptimizerRule(session -> new ShuffleReads(session, warnings));
+        extensions.injectQueryStageOptimizerRule(session -> new RunAggregates(warnings));
+        SqlFunctions.register(extensions);
         return BoxedUnit.UNIT;
     }
 }

@@ -47,10 +47,11 @@ final class Tags {
         SparkPlan child =
                 exchange.child() instanceof WholeStageCodegenExec generated ? generated.child() : exchange.child();
         return latest(in(keys))
-                .or(() -> child instanceof BaseAggregateExec aggregate
-                        ? latest(Trees.list(aggregate.groupingExpressions()).stream()
-                                .flatMap(key -> in((Expression) key)))
-                        : Optional.empty());
+                .or(() -> child instanceof BaseAggregateExec aggregate ? ofGroups(aggregate) : Optional.empty());
+    }
+
+    static Optional<StepTag> ofGroups(BaseAggregateExec aggregate) {
+        return latest(Trees.list(aggregate.groupingExpressions()).stream().flatMap(key -> in((Expression) key)));
     }
 
     static boolean isRequired(ShuffleExchangeExec exchange) {

@@ -1,7 +1,9 @@
 package dev.stepwise.core.compile;
 
 import dev.stepwise.core.QueryException;
+import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.type.NumberTypes;
 import dev.stepwise.core.plan.type.Type;
@@ -59,17 +61,26 @@ final class Arithmetic {
         }
         return functions.coalesce(
                 over.apply(functions.call_function("try_" + function, argument)),
-                functions.when(
-                        over.apply(functions.count(argument)).gt(0),
-                        Failures.raise(where + ": overflow of " + type + " in " + function)));
+                functions.when(over.apply(functions.count(argument)).gt(0), Failures.raise(overflow(type, function))));
+    }
+
+    Column inIntegers(Aggregation total, Column argument, Type type) {
+        boolean average = total == Aggregation.AVG;
+        return functions.call_function(
+                Operator.InIntegers.FUNCTION,
+                argument,
+                functions.lit(average),
+                functions.lit(total == Aggregation.TRY_SUM ? "" : overflow(type, average ? "avg" : "sum")));
+    }
+
+    private String overflow(Type type, String function) {
+        return where + ": overflow of " + type + " in " + function;
     }
 
     /** A formula is null exactly where one of these is. Testing them keeps a deep formula's size from doubling. */
     private static Stream<Expression> leaves(Expression expression) {
-        return expression instanceof Expression.Apply apply
-                        && apply.operator() instanceof Scalar scalar
-                        && (scalar.isArithmetic() || scalar == Scalar.CAST)
-                ? apply.arguments().stream().flatMap(Arithmetic::leaves).distinct()
+        return expression.isStrict()
+                ? expression.arguments().stream().flatMap(Arithmetic::leaves).distinct()
                 : Stream.of(expression);
     }
 

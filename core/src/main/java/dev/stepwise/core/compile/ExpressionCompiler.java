@@ -103,6 +103,9 @@ public final class ExpressionCompiler {
         if (operator instanceof Ranking) {
             return over.apply(function(operator.toString(), arguments));
         }
+        if (operator instanceof Operator.InIntegers integers) {
+            return arithmetic.inIntegers(integers.total(), first, call.type());
+        }
         return switch ((Aggregation) operator) {
             case SUM -> arithmetic.total("sum", first, call.type(), over);
             case AVG -> arithmetic.total("avg", first, call.type(), over);

@@ -16,6 +16,8 @@ import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
+import dev.stepwise.core.plan.Shared;
+import dev.stepwise.core.plan.Sieve;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Transform;
@@ -132,15 +134,24 @@ public final class PlanCompiler {
             return transform(transform);
         }
         Dataset<Row> input = compile(step.inputs().get(0));
+        if (step instanceof Sieve sieve) {
+            return BloomFilters.sieved(sieve, input, compile(sieve.exact().right()), expressions);
+        }
+        if (step instanceof Shared shared) {
+            return shared(shared, input, expressions);
+        }
         if (step instanceof Filter filter) {
             return input.where(expressions.compile(filter.condition()));
         }
         if (step instanceof Project project) {
-            return input.select(project.columns().stream()
-                    .map(c -> c.value().equals(c.slot().ref())
-                            ? column(c.slot())
-                            : expressions.compile(c.value()).as(name(c.slot())))
-                    .toArray(Column[]::new));
+            // Each call is analysed at once, which takes milliseconds, and Spark prunes columns by itself.
+            return project.columns().equals(Output.passing(project.output()))
+                    ? input
+                    : input.select(project.columns().stream()
+                            .map(c -> c.value().equals(c.slot().ref())
+                                    ? column(c.slot())
+                                    : expressions.compile(c.value()).as(name(c.slot())))
+                            .toArray(Column[]::new));
         }
         if (step instanceof Aggregate aggregate) {
             return aggregate(aggregate, input, expressions);
@@ -169,6 +180,18 @@ public final class PlanCompiler {
                 this::outputOf);
     }
 
+    /** Spark runs equal shuffles once. Naming every column keeps them from being pruned, and the fence from being filtered, apart. */
+    private Dataset<Row> shared(Shared step, Dataset<Row> input, ExpressionCompiler expressions) {
+        Stream<Integer> partitions = decisions.apply(step).stream()
+                .flatMapToLong(s -> s.number(Setting.PARTITIONS).stream())
+                .mapToObj(Math::toIntExact);
+        return input.hint(
+                        "rebalance",
+                        Stream.concat(partitions, expressions.compile(step.columns()).stream())
+                                .toArray())
+                .where(expressions.compile(Scalar.FENCE.of(Type.Atom.BOOLEAN)));
+    }
+
     private Dataset<Row> join(Join join, ExpressionCompiler expressions) {
         Dataset<Row> left = compile(join.left());
         Dataset<Row> right = compile(join.right());
@@ -188,7 +211,13 @@ public final class PlanCompiler {
 
     private Dataset<Row> side(Join join, Join.Side side, Dataset<Row> rows) {
         Optional<Settings> settings = decisions.apply(join);
-        Optional<StepTag> tag = settings.filter(s -> tagging).map(s -> StepTag.of(tags, join.label(), side, s));
+        // A broadcast that is final has nothing for the extension to apply.
+        Optional<StepTag> tag = settings.filter(s -> tagging
+                        && (s.values().size() > 1
+                                || s.strategy()
+                                        .filter(JoinStrategy::isBroadcast)
+                                        .isEmpty()))
+                .map(s -> StepTag.of(tags, join.label(), side, s));
         Dataset<Row> tagged = tagged(rows, join, join.input(side), tag, Expressions.slots(join.keys(side)), List.of());
         // A hint is final, so a strategy that depends on a measurement travels in the tag alone.
         return settings.filter(s -> !s.has(Setting.MEMORY_LIMIT))

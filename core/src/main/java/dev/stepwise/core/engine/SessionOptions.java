@@ -70,6 +70,7 @@ record SessionOptions(SparkSession spark) {
                 .advisorySize(
                         size("spark.sql.adaptive.advisoryPartitionSizeInBytes").orElse(64L << 20))
                 .adaptive(adaptive() && extensionLoaded)
+                .extension(extensionLoaded)
                 .rewrites(mayRewrite && flag(PREFIX + "rewrites", true))
                 .build();
     }

@@ -3,6 +3,7 @@ package dev.stepwise.core.plan;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
 import java.util.List;
+import java.util.Map;
 
 /**
  * One row for each group, or exactly one row where there are no keys.
@@ -16,6 +17,11 @@ public record Aggregate(
 
     public Aggregate(Label label, Step input, List<Output> keys, List<Output> calls) {
         this(label, input, keys, calls, List.of());
+    }
+
+    @Override
+    public Map<Slot, Expression> definitionsIn(Step source) {
+        return Output.definitions(keys);
     }
 
     @Override

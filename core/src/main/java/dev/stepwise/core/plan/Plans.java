@@ -30,10 +30,26 @@ public final class Plans {
         steps.add(step);
     }
 
+    /** Whether this very step is in the plan. */
+    @SuppressWarnings("ReferenceEquality")
+    public static boolean holds(Step plan, Step step) {
+        return steps(plan).stream().anyMatch(other -> other == step);
+    }
+
     /** Rebuilds the plan from its leaves, passing each step through {@code change}. */
     public static Step bottomUp(Step plan, UnaryOperator<Step> change) {
         UnaryOperator<Step> recurse = step -> bottomUp(step, change);
         return change.apply(mapSubqueries(plan.mapInputs(recurse), recurse));
+    }
+
+    /** Where no input changes, the step stays the same object, and so keeps its estimates. */
+    @SuppressWarnings("ReferenceEquality")
+    public static Step changeInputs(Step step, UnaryOperator<Step> change) {
+        Step rebuilt = step.mapInputs(change);
+        return IntStream.range(0, step.inputs().size())
+                        .allMatch(i -> rebuilt.inputs().get(i) == step.inputs().get(i))
+                ? step
+                : rebuilt;
     }
 
     public static Step mapSubqueries(Step step, UnaryOperator<Step> change) {
@@ -55,15 +71,16 @@ public final class Plans {
     public static Step copy(Step plan) {
         Map<Slot, Slot> twins = new HashMap<>();
         steps(plan).forEach(step -> step.output().forEach(slot -> twins.computeIfAbsent(slot, Slot::twin)));
+        return renamed(plan, twins, label -> label);
+    }
+
+    public static Step renamed(Step plan, Map<Slot, Slot> twins, UnaryOperator<Label> labels) {
         Map<Slot, Expression> refs = new HashMap<>();
         twins.forEach((slot, twin) -> refs.put(slot, twin.ref()));
         return bottomUp(
                 plan,
                 step -> step.map(new Step.Mapper(
-                        label -> label,
-                        input -> input,
-                        e -> e.substitute(refs),
-                        slot -> twins.getOrDefault(slot, slot))));
+                        labels, input -> input, e -> e.substitute(refs), slot -> twins.getOrDefault(slot, slot))));
     }
 
     /** The columns that a plan reads but does not define: those of the query that it is correlated with. */

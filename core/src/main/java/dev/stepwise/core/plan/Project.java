@@ -4,6 +4,7 @@ import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 
 /** Computes the given columns for each row. */
 public record Project(Label label, Step input, List<Output> columns) implements Step {
@@ -15,6 +16,11 @@ public record Project(Label label, Step input, List<Output> columns) implements 
 
     public static Project keeping(Label label, Step input, Collection<Slot> slots) {
         return new Project(label, input, Output.passing(slots));
+    }
+
+    @Override
+    public Map<Slot, Expression> definitionsIn(Step source) {
+        return Output.definitions(columns);
     }
 
     @Override

@@ -19,6 +19,8 @@ public enum Setting {
     SKEW_THRESHOLD("skewThreshold", "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes"),
     FORCE_SPLIT("forceSplit", ""),
     LOCAL_READER("localShuffleReader", "spark.sql.adaptive.localShuffleReader.enabled"),
+    /** Whether rows are grouped in a hash table before they are shuffled. */
+    PARTIAL_AGGREGATE("partialAggregate", ""),
     REWRITES("rewrites", "");
 
     private final String method;

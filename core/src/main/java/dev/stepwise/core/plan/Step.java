@@ -4,11 +4,24 @@ import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.expr.SortKey;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /** One operation of a query. A plan is a tree of steps in which each {@link Slot} is defined once. */
 public sealed interface Step
-        permits Scan, Filter, Project, Join, Aggregate, Windowing, Sorting, Limit, Union, Explode, Transform {
+        permits Scan,
+                Filter,
+                Project,
+                Join,
+                Aggregate,
+                Windowing,
+                Sorting,
+                Limit,
+                Union,
+                Explode,
+                Transform,
+                Shared,
+                Sieve {
 
     Label label();
 
@@ -36,6 +49,11 @@ public sealed interface Step
     /** The columns that this step's expressions may read. */
     default List<Slot> inputSlots() {
         return inputs().stream().flatMap(input -> input.output().stream()).toList();
+    }
+
+    /** The columns that this step computes row by row or groups by, in terms of one of its inputs. */
+    default Map<Slot, Expression> definitionsIn(Step input) {
+        return Map.of();
     }
 
     /** The plans of the subqueries in this step's expressions. */

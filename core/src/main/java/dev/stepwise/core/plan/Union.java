@@ -15,6 +15,7 @@ import java.util.Set;
 public record Union(Label label, Step left, Step right, List<Slot> output, Set<Integer> nullable) implements Step {
 
     /** What the output's columns are called in one of the inputs. */
+    @Override
     public Map<Slot, Expression> definitionsIn(Step input) {
         return Plans.pair(output, Expressions.refs(input.output()));
     }

@@ -38,6 +38,12 @@ public interface Environment {
         return true;
     }
 
+    /** Whether the extension is loaded, so that its operators can be used. */
+    @Value.Default
+    default boolean extension() {
+        return true;
+    }
+
     /** Whether the plan may be rewritten, beyond having its steps decided. */
     @Value.Default
     default boolean rewrites() {

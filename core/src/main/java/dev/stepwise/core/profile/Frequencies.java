@@ -3,12 +3,14 @@ package dev.stepwise.core.profile;
 import dev.stepwise.core.catalyst.PlainValues;
 import dev.stepwise.core.stats.KeyStats;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Estimates a key's spread in a whole source from its values in a sample. */
@@ -18,75 +20,102 @@ final class Frequencies {
 
     private static final int FREQUENT_AT_LEAST = 16;
     private static final int MOST_FREQUENT = 64;
+    private static final long ROW_BITS = (1 << 20) - 1;
+    private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
-    private static final class Tally {
-        int rows;
-        int runs;
-        int lastRun = -1;
-    }
+    private record Tally(int firstRow, int rows) {}
 
     private Frequencies() {}
 
     /** Of the sampled rows that are set in {@code kept}. The domain is left at the distinct count. */
     static KeyStats of(Sample sample, List<List<@Nullable Object>> key, BitSet kept) {
-        Map<Object, Tally> tallies = new HashMap<>();
-        int nulls = 0;
-        int end = 0;
-        List<Integer> runs = sample.runs();
-        for (int run = 0; run < runs.size(); run++) {
-            int start = end;
-            end += runs.get(run);
-            for (int row = kept.nextSetBit(start); row >= 0 && row < end; row = kept.nextSetBit(row + 1)) {
-                Object value = valueAt(key, row);
-                if (value == null) {
-                    nulls++;
-                    continue;
-                }
-                Tally tally = tallies.computeIfAbsent(value, v -> new Tally());
-                tally.rows++;
-                tally.runs += tally.lastRun == run ? 0 : 1;
-                tally.lastRun = run;
+        long[] entries = entries(key, kept);
+        // Sorting brings equal keys together, in a fifth of the time that a map of boxed keys takes.
+        Arrays.sort(entries);
+        int[] runOf = runOfEachRow(sample);
+        boolean whole = sample.runs().size() == 1 || sample.fraction() == 1;
+        int[] bySightings = new int[RARE + 2];
+        List<Tally> common = new ArrayList<>();
+        for (int first = 0, end; first < entries.length; first = end) {
+            int runs = 1;
+            for (end = first + 1; end < entries.length && sameKey(entries[first], entries[end]); end++) {
+                runs += runOf[row(entries[end])] == runOf[row(entries[end - 1])] ? 0 : 1;
+            }
+            bySightings[Math.min(runs, RARE + 1)]++;
+            // In sorted data one run can hold a single value that is not frequent at all.
+            if (end - first >= FREQUENT_AT_LEAST && (runs > 1 || whole)) {
+                common.add(new Tally(row(entries[first]), end - first));
             }
         }
         double rows = Math.max(1, kept.cardinality());
         Map<Long, Double> frequent = new HashMap<>();
-        tallies.entrySet().stream()
-                // In sorted data one run can hold a single value that is not frequent at all.
-                .filter(e -> e.getValue().rows >= FREQUENT_AT_LEAST
-                        && (e.getValue().runs > 1 || runs.size() == 1 || sample.fraction() == 1))
-                .sorted(Comparator.comparingInt(e -> -e.getValue().rows))
+        common.stream()
+                .sorted(Comparator.comparingInt(tally -> -tally.rows()))
                 .limit(MOST_FREQUENT)
-                .forEach(e -> frequent.put(
-                        PlainValues.hash(e.getKey() instanceof List<?> parts ? parts : List.of(e.getKey())),
-                        e.getValue().rows / rows));
-        double distinct = distinct(tallies.values(), sample.fraction());
-        return new KeyStats(distinct, distinct, nulls / rows, frequent);
+                .forEach(tally -> frequent.put(
+                        PlainValues.hash(key.stream()
+                                .map(column -> column.get(tally.firstRow()))
+                                .toList()),
+                        tally.rows() / rows));
+        double distinct = distinct(bySightings, sample.fraction());
+        return new KeyStats(distinct, distinct, (kept.cardinality() - entries.length) / rows, frequent);
     }
 
-    private static @Nullable Object valueAt(List<List<@Nullable Object>> key, int row) {
-        if (key.size() == 1) {
-            return key.get(0).get(row);
+    /** The share of the kept rows whose key differs from that of the one before. */
+    static double changes(List<List<@Nullable Object>> key, BitSet kept) {
+        long[] entries = entries(key, kept);
+        long changes = IntStream.range(1, entries.length)
+                .filter(i -> !sameKey(entries[i - 1], entries[i]))
+                .count();
+        return (changes + 1.0) / Math.max(1, kept.cardinality());
+    }
+
+    /** For each row without a null, a hash of its key above its number. */
+    private static long[] entries(List<List<@Nullable Object>> key, BitSet kept) {
+        long[] entries = new long[kept.cardinality()];
+        int count = 0;
+        for (int row = kept.nextSetBit(0); row >= 0; row = kept.nextSetBit(row + 1)) {
+            long hash = 0;
+            boolean present = true;
+            for (int part = 0; part < key.size(); part++) {
+                Object value = key.get(part).get(row);
+                present &= value != null;
+                hash = (Long.rotateLeft(hash, 29) + (value instanceof Long number ? number : Objects.hashCode(value)))
+                        * GOLDEN_RATIO;
+            }
+            if (present) {
+                entries[count++] = (hash & ~ROW_BITS) | row;
+            }
         }
-        List<@Nullable Object> parts = new ArrayList<>(key.size());
-        key.forEach(column -> parts.add(column.get(row)));
-        return parts.contains(null) ? null : parts;
+        return Arrays.copyOf(entries, count);
+    }
+
+    private static boolean sameKey(long a, long b) {
+        return ((a ^ b) & ~ROW_BITS) == 0;
+    }
+
+    private static int row(long entry) {
+        return (int) (entry & ROW_BITS);
+    }
+
+    private static int[] runOfEachRow(Sample sample) {
+        List<Integer> runs = sample.runs();
+        int[] runOf = new int[runs.stream().mapToInt(Integer::intValue).sum()];
+        for (int run = 0, start = 0; run < runs.size(); start += runs.get(run++)) {
+            Arrays.fill(runOf, start, start + runs.get(run), run);
+        }
+        return runOf;
     }
 
     /**
      * The first-order jackknife estimate over the rare values. A value counts once in each run, because neighbours in
      * a file repeat each other far more than random rows would.
      */
-    private static double distinct(Collection<Tally> tallies, double fraction) {
-        double rare = 0;
-        double sightings = 0;
-        double once = 0;
-        for (Tally tally : tallies) {
-            if (tally.runs <= RARE) {
-                rare++;
-                sightings += tally.runs;
-                once += tally.runs == 1 ? 1 : 0;
-            }
-        }
-        return tallies.size() - rare + (rare == 0 ? 0 : rare / (1 - (1 - fraction) * once / sightings));
+    private static double distinct(int[] bySightings, double fraction) {
+        double rare = Arrays.stream(bySightings, 1, RARE + 1).sum();
+        double sightings = IntStream.rangeClosed(1, RARE)
+                .map(runs -> runs * bySightings[runs])
+                .sum();
+        return bySightings[RARE + 1] + (rare == 0 ? 0 : rare / (1 - (1 - fraction) * bySightings[1] / sightings));
     }
 }

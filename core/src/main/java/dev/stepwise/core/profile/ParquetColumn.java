@@ -59,7 +59,7 @@ final class ParquetColumn {
                 ? file.readFilteredRowGroup(group, ranges(runs, metadata.getRowCount()))
                 : file.readRowGroup(group)) {
             ColumnReader reader = new ColumnReadStoreImpl(
-                            pages,
+                            new FlatPages(pages),
                             new DummyRecordConverter(schema).getRootConverter(),
                             schema,
                             file.getFileMetaData().getCreatedBy())

@@ -31,6 +31,7 @@ final class ParquetProfile implements SourceProfile {
     private final List<Slot> columns;
     private final Prepass prepass;
     private final Map<List<Expression>, Optional<Measured>> byPruning = new HashMap<>();
+    private final Supplier<Traits> traits = Suppliers.memoize(this::findTraits)::get;
 
     ParquetProfile(Source source, ParquetListing listing, List<Slot> columns, Prepass prepass) {
         this.source = source;
@@ -41,10 +42,21 @@ final class ParquetProfile implements SourceProfile {
 
     @Override
     public Traits traits() {
+        return traits.get();
+    }
+
+    private Traits findTraits() {
         boolean stored = IntStream.range(0, columns.size())
                 .allMatch(i -> listing.column(i).isPresent());
         return new Traits(
-                new DatasetFacts(source.rows()).rows().orElse(0), stored, source.hasPlainStrings(), listing.buckets());
+                new DatasetFacts(source.rows()).rows().orElse(0),
+                stored,
+                source.hasPlainStrings(),
+                listing.buckets(),
+                IntStream.range(0, columns.size())
+                        .filter(listing::isPartition)
+                        .boxed()
+                        .toList());
     }
 
     @Override
@@ -69,6 +81,11 @@ final class ParquetProfile implements SourceProfile {
     @Override
     public Optional<KeyStats> keys(List<Expression> key, List<Expression> filters) {
         return sample(filters).flatMap(sample -> sample.keys(key, unpruned(filters)));
+    }
+
+    @Override
+    public Optional<Double> changes(List<Expression> key, List<Expression> filters) {
+        return sample(filters).flatMap(sample -> sample.changes(key, unpruned(filters)));
     }
 
     private Optional<SampleStats> sample(List<Expression> filters) {
@@ -97,8 +114,7 @@ final class ParquetProfile implements SourceProfile {
                     return new Measured(
                             footers,
                             Suppliers.memoize(() -> new SampleStats(
-                                    source.spark(), new ParquetSample(files, footers, prepass.budget()), columns))
-                                    ::get);
+                                    source.rows(), new ParquetSample(files, footers, prepass.budget()), columns))::get);
                 }));
     }
 

@@ -30,12 +30,12 @@ public final class Prepass implements Profile {
     /** Inputs that together take less than this in memory need no decision that a sample could improve. */
     private static final double TINY_BYTES = 8 << 20;
 
-    private record Shared(List<Slot> columns, SourceProfile profile) {}
+    private record Measured(List<Slot> columns, SourceProfile profile) {}
 
     private final Function<Scan, Source> sources;
     private final Budget budget;
     private final boolean mayProbe;
-    private final IdentityHashMap<Source, Shared> profiles = new IdentityHashMap<>();
+    private final IdentityHashMap<Source, Measured> profiles = new IdentityHashMap<>();
     private boolean sampling;
 
     private Prepass(Function<Scan, Source> sources, Duration budget, boolean mayProbe) {
@@ -64,9 +64,9 @@ public final class Prepass implements Profile {
     @Override
     public SourceProfile of(Scan scan) {
         Source source = sources.apply(scan);
-        Shared shared = profiles.computeIfAbsent(
+        Measured shared = profiles.computeIfAbsent(
                 source,
-                s -> new Shared(
+                s -> new Measured(
                         scan.output(),
                         Budget.attempt(() -> measuring(scan, source)).orElse(SourceProfile.UNKNOWN)));
         return new Renamed(shared.profile(), Plans.pair(scan.output(), Expressions.refs(shared.columns())));
@@ -129,6 +129,11 @@ public final class Prepass implements Profile {
         @Override
         public Optional<KeyStats> keys(List<Expression> key, List<Expression> filters) {
             return safely(() -> profile.keys(renamed(key), renamed(filters)));
+        }
+
+        @Override
+        public Optional<Double> changes(List<Expression> key, List<Expression> filters) {
+            return safely(() -> profile.changes(renamed(key), renamed(filters)));
         }
 
         private static <T> Optional<T> safely(Callable<Optional<T>> question) {

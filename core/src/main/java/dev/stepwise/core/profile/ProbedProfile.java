@@ -66,7 +66,8 @@ final class ProbedProfile implements SourceProfile {
 
     @Override
     public Traits traits() {
-        return new Traits(facts.rows().orElse(Count.UNBOUNDED), facts.isLocal(), source.hasPlainStrings(), List.of());
+        return new Traits(
+                facts.rows().orElse(Count.UNBOUNDED), facts.isLocal(), source.hasPlainStrings(), List.of(), List.of());
     }
 
     @Override
@@ -134,6 +135,6 @@ final class ProbedProfile implements SourceProfile {
         }
         return head.map(values -> new Probe(
                 values.get(0).size(),
-                new SampleStats(source.spark(), new Head(values, values.get(0).size()), columns)));
+                new SampleStats(source.rows(), new Head(values, values.get(0).size()), columns)));
     }
 }

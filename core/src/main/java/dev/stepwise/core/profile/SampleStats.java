@@ -20,22 +20,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.IntStream;
-import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
 /** Answers questions from a sample, reading each column and evaluating each expression once. */
 final class SampleStats {
-    private final SparkSession spark;
+    private static final double NEARLY_UNIQUE = 0.95;
+
+    /** {@code complete} says that every filter could be evaluated. */
+    private record Passing(BitSet rows, boolean complete) {}
+
+    private final Dataset<Row> source;
     private final Sample sample;
     private final List<Slot> columns;
     private final int size;
     private final Map<Expression, Optional<List<@Nullable Object>>> values = new HashMap<>();
-    private final Map<Expression, Optional<BitSet>> passing = new HashMap<>();
+    private final Map<List<Expression>, Passing> passing = new HashMap<>();
     private final Map<List<List<Expression>>, Optional<KeyStats>> keys = new HashMap<>();
 
-    SampleStats(SparkSession spark, Sample sample, List<Slot> columns) {
-        this.spark = spark;
+    SampleStats(Dataset<Row> source, Sample sample, List<Slot> columns) {
+        this.source = source;
         this.sample = sample;
         this.columns = columns;
         this.size = sample.runs().stream().mapToInt(Integer::intValue).sum();
@@ -51,9 +56,7 @@ final class SampleStats {
                 (whole ? hits : Math.max(0.5, hits)) / Math.max(1, size),
                 Math.min(1, high / Math.max(1, size)),
                 hits == 0 && !whole ? Count.Evidence.GUESS : Count.Evidence.SAMPLE);
-        return filters.stream().anyMatch(filter -> passing(filter).isEmpty())
-                ? measured.and(Selectivity.guessed(0.5))
-                : measured;
+        return passing(filters).complete() ? measured : measured.and(Selectivity.guessed(0.5));
     }
 
     Optional<Width> width(Slot column) {
@@ -69,13 +72,21 @@ final class SampleStats {
     }
 
     Optional<KeyStats> keys(List<Expression> key, List<Expression> filters) {
+        // A long key is mostly an id and what follows from it, and those columns need not be read.
+        if (key.size() > 2) {
+            Optional<KeyStats> ofId = key.stream()
+                    .filter(part -> part.type().isInteger())
+                    .limit(1)
+                    .flatMap(id -> keys(List.of(id), filters).stream())
+                    .filter(id -> id.domain() * sample.fraction() >= NEARLY_UNIQUE * size)
+                    .findFirst();
+            if (ofId.isPresent()) {
+                return ofId.map(id -> KeyStats.even(id.distinct(), id.domain()));
+            }
+        }
         List<List<Expression>> question = List.of(key, filters);
         if (!keys.containsKey(question)) {
-            List<List<@Nullable Object>> parts =
-                    key.stream().flatMap(part -> values(part).stream()).toList();
-            Optional<KeyStats> stats = parts.size() < key.size()
-                    ? Optional.empty()
-                    : Optional.of(Frequencies.of(sample, parts, kept(filters)));
+            Optional<KeyStats> stats = values(key).map(parts -> Frequencies.of(sample, parts, kept(filters)));
             keys.put(
                     question,
                     filters.isEmpty()
@@ -85,41 +96,59 @@ final class SampleStats {
         return requireNonNull(keys.get(question));
     }
 
-    private BitSet kept(List<Expression> filters) {
-        BitSet kept = new BitSet();
-        kept.set(0, size);
-        filters.forEach(filter -> passing(filter).ifPresent(kept::and));
-        return kept;
+    Optional<Double> changes(List<Expression> key, List<Expression> filters) {
+        return values(key).map(parts -> Frequencies.changes(parts, kept(filters)));
     }
 
-    private Optional<BitSet> passing(Expression filter) {
-        return passing.computeIfAbsent(
-                filter,
-                f -> values(f).map(results -> {
-                    BitSet rows = new BitSet();
-                    IntStream.range(0, size)
-                            .filter(row -> Objects.equals(results.get(row), true))
-                            .forEach(rows::set);
-                    return rows;
-                }));
+    private BitSet kept(List<Expression> filters) {
+        return passing(filters).rows();
+    }
+
+    /** Each filter is evaluated only on the rows that those before it keep. */
+    private Passing passing(List<Expression> filters) {
+        if (filters.isEmpty()) {
+            BitSet all = new BitSet();
+            all.set(0, size);
+            return new Passing(all, true);
+        }
+        if (!passing.containsKey(filters)) {
+            Passing before = passing(filters.subList(0, filters.size() - 1));
+            Optional<List<@Nullable Object>> results = compute(filters.get(filters.size() - 1), before.rows());
+            BitSet rows = (BitSet) before.rows().clone();
+            results.ifPresent(tests ->
+                    before.rows().stream().forEach(row -> rows.set(row, Objects.equals(tests.get(row), true))));
+            passing.put(filters, new Passing(rows, before.complete() && results.isPresent()));
+        }
+        return requireNonNull(passing.get(filters));
+    }
+
+    private Optional<List<List<@Nullable Object>>> values(List<Expression> key) {
+        return Optional.of(key.stream().flatMap(part -> values(part).stream()).toList())
+                .filter(parts -> parts.size() == key.size());
     }
 
     private Optional<List<@Nullable Object>> values(Expression expression) {
         if (!values.containsKey(expression)) {
-            values.put(expression, compute(expression));
+            values.put(
+                    expression,
+                    expression instanceof Expression.Ref ref
+                                    && columns.contains(ref.slot())
+                                    && !ref.type().isNested()
+                            ? sample.column(columns.indexOf(ref.slot()), ref.type())
+                            : compute(expression, kept(List.of())));
         }
         return requireNonNull(values.get(expression));
     }
 
-    private Optional<List<@Nullable Object>> compute(Expression expression) {
+    private Optional<List<@Nullable Object>> compute(Expression expression, BitSet rows) {
         if (expression.isOpaque()
                 || expression.type().isNested()
                 || expression.slots().isEmpty()
                 || !columns.containsAll(expression.slots())) {
             return Optional.empty();
         }
-        if (expression instanceof Expression.Ref ref) {
-            return sample.column(columns.indexOf(ref.slot()), ref.type());
+        if (expression instanceof Expression.Ref) {
+            return values(expression);
         }
         if (expression.is(Operator.Checked.class)
                 || (expression.is(Scalar.CAST)
@@ -131,6 +160,6 @@ final class SampleStats {
         expression.slots().forEach(slot -> values(slot.ref()).ifPresent(column -> inputs.put(slot, column)));
         return inputs.size() < expression.slots().size()
                 ? Optional.empty()
-                : Budget.attempt(() -> Interpreter.evaluate(spark, expression, inputs));
+                : Budget.attempt(() -> Interpreter.evaluate(source, columns, expression, inputs, rows));
     }
 }

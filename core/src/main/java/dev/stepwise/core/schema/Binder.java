@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -41,7 +42,11 @@ public final class Binder {
         if (!binder.problems.isEmpty()) {
             throw mismatch(table, source, binder.problems);
         }
-        return data.toDF(names).select(columns).toDF(ColumnNames.positional(columns.length));
+        String[] bound = ColumnNames.positional(columns.length);
+        return data.toDF(names)
+                .select(IntStream.range(0, bound.length)
+                        .mapToObj(i -> columns[i].as(bound[i]))
+                        .toArray(Column[]::new));
     }
 
     public static QueryException mismatch(TableSpec table, String source, List<String> problems) {

@@ -37,6 +37,11 @@ public record KeyStats(double distinct, double domain, double nullShare, Map<Lon
                 .sum();
     }
 
+    /** Of the rows whose key is neither null nor frequent. */
+    public double rareShare() {
+        return 1 - nullShare - shareOf(frequent.keySet());
+    }
+
     /** The share of each value that holds many times an average value's rows, or most of all rows. */
     public List<Double> hotShares() {
         return frequent.values().stream()

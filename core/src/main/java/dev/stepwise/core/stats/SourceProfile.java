@@ -24,9 +24,15 @@ public interface SourceProfile {
      * @param repeatable whether two reads in one query see the same rows
      * @param plainStrings whether strings are equal only when their bytes are, there being no collation
      * @param buckets the columns by which the rows are already hash-partitioned
+     * @param partitions the columns by which the files are kept in folders
      */
-    record Traits(double sparkRows, boolean repeatable, boolean plainStrings, List<Integer> buckets) {
-        public static final Traits UNKNOWN = new Traits(0, false, false, List.of());
+    record Traits(
+            double sparkRows,
+            boolean repeatable,
+            boolean plainStrings,
+            List<Integer> buckets,
+            List<Integer> partitions) {
+        public static final Traits UNKNOWN = new Traits(0, false, false, List.of(), List.of());
     }
 
     Traits traits();
@@ -47,6 +53,11 @@ public interface SourceProfile {
 
     /** Among the rows that pass the filters. */
     default Optional<KeyStats> keys(List<Expression> key, List<Expression> filters) {
+        return Optional.empty();
+    }
+
+    /** Among the rows that pass the filters, the share whose key differs from that of the row before. */
+    default Optional<Double> changes(List<Expression> key, List<Expression> filters) {
         return Optional.empty();
     }
 }

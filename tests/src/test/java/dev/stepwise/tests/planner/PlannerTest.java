@@ -61,7 +61,7 @@ class PlannerTest {
 
                 @Override
                 public Traits traits() {
-                    return new Traits(rows, true, true, List.of());
+                    return new Traits(rows, true, true, List.of(), List.of());
                 }
 
                 @Override

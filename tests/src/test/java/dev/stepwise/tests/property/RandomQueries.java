@@ -20,7 +20,7 @@ record RandomQueries(Random random, RandomTables data) {
 
     private record Key(Function<CellCols, Expr<?, PerRow>> column, String sql) {}
 
-    static final int OPERATIONS = 14;
+    static final int OPERATIONS = 15;
 
     private static final List<Condition> JOINS = List.of(
             new Condition((a, b) -> a.k.eq(b.k), "a.k = b.k"),
@@ -35,6 +35,7 @@ record RandomQueries(Random random, RandomTables data) {
 
     private static final List<Condition> FILTERS = List.of(
             new Condition((a, b) -> a.v.gt(0), "v > 0"),
+            new Condition((a, b) -> a.s.like("%abc%_").not(), "s NOT LIKE '%abc%_'"),
             new Condition((a, b) -> a.k.isNull().or(a.s.eq("a")), "k IS NULL OR s = 'a'"),
             new Condition((a, b) -> a.k.le(2).and(a.m.isNotNull()), "k <= 2 AND m IS NOT NULL"),
             new Condition((a, b) -> a.d.ge(0).not(), "NOT d >= 0"));
@@ -175,6 +176,14 @@ record RandomQueries(Random random, RandomTables data) {
                         .map(set ->
                                 new Drawn(set.query(), "(" + input.sql() + ") " + set.sql() + " (" + other.sql() + ")"))
                         .toList());
+            case 13 -> {
+                var totals = left.aggregate(c ->
+                        CELL.k(key(c.k)).s(max(c.s)).d(min(c.d)).m(sum(c.m)).v(count()));
+                yield new Drawn(
+                        totals.where(t -> t.v.lt(totals.scalar(all -> ALL.max(all.v)))),
+                        "(WITH totals AS (SELECT k, max(s) s, min(d) d, sum(m) m, count(*) v" + a
+                                + "GROUP BY k) SELECT * FROM totals WHERE v < (SELECT max(v) FROM totals))");
+            }
             default ->
                 new Drawn(
                         left.aggregate(c -> CELL.k(rollup(c.k))

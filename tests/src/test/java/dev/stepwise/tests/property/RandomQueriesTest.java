@@ -66,15 +66,20 @@ class RandomQueriesTest {
         }
         assertThat(fired)
                 .containsExactly(
+                        "Bloom filter of the other side",
                         "aggregate before the join",
                         "broadcast the outer side",
+                        "compute once",
+                        "distinct keys first",
                         "filter by the other side",
                         "first row by an aggregate",
                         "hot keys apart",
                         "null keys around the join",
                         "order joins",
+                        "search before matching",
                         "separate distinct counts",
                         "spread exploding keys",
+                        "sum in integers",
                         "window as a join");
     }
 

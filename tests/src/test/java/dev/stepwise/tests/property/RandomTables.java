@@ -22,7 +22,7 @@ record RandomTables(List<List<Cell>> tables) {
 
     private static final List<Long> KEYS =
             Arrays.asList(null, null, 0L, 2L, 3L, 63L, 64L, -1L, Long.MIN_VALUE, Long.MAX_VALUE);
-    private static final List<String> TEXTS = Arrays.asList(null, "", "a", "a", "a", "A", "b ", "å");
+    private static final List<String> TEXTS = Arrays.asList(null, "", "a", "a", "a", "A", "abc", "åabc\n", "å");
     private static final List<Double> DOUBLES =
             Arrays.asList(null, Double.NaN, 0.0, -0.0, 1.5, Double.NEGATIVE_INFINITY, Double.MAX_VALUE);
     private static final List<String> AMOUNTS =

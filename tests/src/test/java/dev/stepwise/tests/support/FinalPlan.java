@@ -3,8 +3,10 @@ package dev.stepwise.tests.support;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
@@ -57,6 +59,25 @@ public record FinalPlan(SparkPlan root, long rows) {
                 .mapToLong(exchange ->
                         exchange.metrics().apply("shuffleRecordsWritten").value())
                 .sum();
+    }
+
+    /** From files, in subqueries too. */
+    public long scannedRows() {
+        return withSubqueries(root)
+                .filter(FileSourceScanExec.class::isInstance)
+                .map(scan -> scan.metrics().apply("numOutputRows"))
+                .collect(Collectors.toMap(metric -> metric.id(), metric -> metric.value(), (a, b) -> a))
+                .values()
+                .stream()
+                .mapToLong(Long::longValue)
+                .sum();
+    }
+
+    private static Stream<SparkPlan> withSubqueries(SparkPlan plan) {
+        return nodes(plan)
+                .flatMap(node -> Stream.concat(
+                        Stream.of(node),
+                        CollectionConverters.asJava(node.subqueries()).stream().flatMap(FinalPlan::withSubqueries)));
     }
 
     public boolean readsCache() {

@@ -76,7 +76,11 @@ public final class Pretences {
             @Override
             public Traits traits() {
                 return new Traits(
-                        rows, real.traits().repeatable(), real.traits().plainStrings(), List.of());
+                        rows,
+                        real.traits().repeatable(),
+                        real.traits().plainStrings(),
+                        List.of(),
+                        real.traits().partitions());
             }
 
             @Override

@@ -1,6 +1,7 @@
 package dev.stepwise.tests.support;
 
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Cols;
@@ -36,5 +37,15 @@ public final class Results {
         } finally {
             spark.conf().unset("spark.stepwise.enabled");
         }
+    }
+
+    /** Asserts that the rule applies and keeps the untuned plan's rows, and gives the plan that ran. */
+    public static FinalPlan sameRowsBy(String rule, SparkSession spark, Stepwise stepwise, Source<?> query) {
+        assertThat(stepwise.explain(query).rules())
+                .as("%s", stepwise.explain(query))
+                .contains(rule);
+        assertThat(checksum(stepwise.dataFrame(query)))
+                .isEqualTo(untuned(spark, () -> checksum(stepwise.dataFrame(query))));
+        return FinalPlan.run(stepwise.dataFrame(query));
     }
 }

@@ -53,12 +53,7 @@ class RewritesTest {
     }
 
     private FinalPlan sameRowsBy(String rule, Stepwise stepwise, Source<?> query) {
-        assertThat(stepwise.explain(query).rules())
-                .as("%s", stepwise.explain(query))
-                .contains(rule);
-        assertThat(Results.checksum(stepwise.dataFrame(query)))
-                .isEqualTo(Results.untuned(spark, () -> Results.checksum(stepwise.dataFrame(query))));
-        return FinalPlan.run(stepwise.dataFrame(query));
+        return Results.sameRowsBy(rule, spark, stepwise, query);
     }
 
     private static Source<?> hitsOfEveryone() {

@@ -3,10 +3,12 @@ package dev.stepwise.core.plan.expr;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.type.Type;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +24,17 @@ public sealed interface Expression {
 
     /** This node and all below it, not entering subqueries. */
     default Stream<Expression> nodes() {
-        return Stream.concat(Stream.of(this), arguments().stream().flatMap(Expression::nodes));
+        List<Expression> nodes = new ArrayList<>();
+        visit(nodes::add);
+        return nodes.stream();
+    }
+
+    /** Planning spends much of its time here, where nested streams take several times as long. */
+    private void visit(Consumer<Expression> visitor) {
+        visitor.accept(this);
+        for (Expression argument : arguments()) {
+            argument.visit(visitor);
+        }
     }
 
     default boolean is(Operator operator) {
@@ -31,6 +43,13 @@ public sealed interface Expression {
 
     default boolean is(Class<? extends Operator> family) {
         return this instanceof Apply apply && family.isInstance(apply.operator());
+    }
+
+    /** Whether this is arithmetic or a cast, and so null exactly where an argument is. */
+    default boolean isStrict() {
+        return this instanceof Apply apply
+                && apply.operator() instanceof Scalar scalar
+                && (scalar.isArithmetic() || scalar == Scalar.CAST);
     }
 
     default Expression argument(int index) {
@@ -59,7 +78,7 @@ public sealed interface Expression {
     /** The columns that this reads from its row, by way of a correlated subquery too. */
     default Set<Slot> slots() {
         Set<Slot> slots = new LinkedHashSet<>();
-        nodes().forEach(node -> {
+        visit(node -> {
             if (node instanceof Ref ref) {
                 slots.add(ref.slot());
             } else if (node instanceof Subquery subquery) {

@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Builds and takes apart the expressions that every layer needs. */
@@ -45,6 +46,13 @@ public final class Expressions {
 
     public static Expression or(List<Expression> conditions) {
         return conditions.stream().reduce((a, b) -> test(Scalar.OR, a, b)).orElse(test(Scalar.NOT, TRUE));
+    }
+
+    /** Whether each value compares so with the one at its position. */
+    public static Expression pairwise(Scalar comparison, List<Expression> left, List<Expression> right) {
+        return and(IntStream.range(0, left.size())
+                .mapToObj(i -> test(comparison, left.get(i), right.get(i)))
+                .toList());
     }
 
     /** The conditions that must all hold, in their order. */

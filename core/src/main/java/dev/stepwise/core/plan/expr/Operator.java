@@ -16,6 +16,7 @@ public sealed interface Operator
                 Operator.Fit,
                 Operator.FieldOf,
                 Operator.AmongKeys,
+                Operator.InIntegers,
                 Operator.Lambda,
                 Operator.SparkColumn,
                 Operator.Grouping,
@@ -63,6 +64,11 @@ public sealed interface Operator
         public boolean canFail() {
             return false;
         }
+    }
+
+    /** A sum or an average of decimals, worked out in machine integers by the extension's function. */
+    record InIntegers(Aggregation total) implements Operator {
+        public static final String FUNCTION = "stepwise_total";
     }
 
     /** A Java function of values. It is not called with nulls: a null argument gives null. */

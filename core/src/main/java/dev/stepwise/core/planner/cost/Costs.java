@@ -8,6 +8,8 @@ import dev.stepwise.core.plan.JoinStrategy;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.Shared;
+import dev.stepwise.core.plan.Sieve;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Aggregation;
@@ -24,6 +26,7 @@ import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Width;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,6 +49,10 @@ public record Costs(Estimator estimator, Environment environment) {
     private static final double GROUP_KEY_BYTE = 12;
     private static final double OUTPUT_ROW = 15;
     private static final double WINDOW_ROW = 120;
+    private static final double REREAD_ROW = 60;
+    private static final double PLANNED_STEP = 3e6;
+    private static final double SIEVE_BUILD_ROW = 100;
+    private static final double SIEVE_TEST_ROW = 25;
     private static final double CACHED_LOOKUP = 15;
     private static final double UNCACHED_LOOKUP = 200;
 
@@ -58,10 +65,21 @@ public record Costs(Estimator estimator, Environment environment) {
     private static final double STRAGGLER_ROW = 400;
 
     public double of(Step step, Set<Slot> needed) {
-        return own(step, needed)
-                + step.inputs().stream()
-                        .mapToDouble(input -> of(input, Needs.ofInput(step, input, needed)))
-                        .sum();
+        return of(step, needed, new HashSet<>());
+    }
+
+    private double of(Step step, Set<Slot> needed, Set<Object> computed) {
+        if (step instanceof Shared shared && !computed.add(shared.identity())) {
+            return rows(step) * REREAD_ROW + Plans.steps(step).size() * PLANNED_STEP * environment.cores();
+        }
+        double cost = own(step, needed);
+        for (Step input : step.inputs()) {
+            cost += of(input, Needs.ofInput(step, input, needed), computed);
+        }
+        for (Step subquery : step.subqueries()) {
+            cost += Plans.isCorrelated(subquery) ? 0 : of(subquery, Set.copyOf(subquery.output()), computed);
+        }
+        return cost;
     }
 
     /** Without its inputs. */
@@ -84,6 +102,14 @@ public record Costs(Estimator estimator, Environment environment) {
             return join(join, needed);
         }
         Step input = step.inputs().get(0);
+        if (step instanceof Sieve sieve) {
+            return 2 * STAGE * environment.cores()
+                    + rows(sieve.exact().right()) * SIEVE_BUILD_ROW
+                    + rows(input) * SIEVE_TEST_ROW;
+        }
+        if (step instanceof Shared) {
+            return shuffle(size(step, input, needed));
+        }
         if (step instanceof Aggregate aggregate) {
             return aggregate(aggregate, Needs.ofInput(step, input, needed));
         }
@@ -121,7 +147,10 @@ public record Costs(Estimator estimator, Environment environment) {
             Side build = broadcast.get();
             Size table = size(join, join.input(build), needed).orElseThrow();
             double serial = STAGE + table.rows().expected() * (BROADCAST_ROW + table.rowBytes());
+            boolean measuredFirst = table.atMost() > environment.broadcastLimit()
+                    && !(join.input(build) instanceof Shared || join.input(build) instanceof Aggregate);
             return serial * environment.cores()
+                    + (measuredFirst ? shuffle(Optional.of(table)) : 0)
                     + rows(join.input(build.other())) * lookup(table.rows().expected(), estimates.keys(build.other()))
                     + output;
         }
@@ -188,7 +217,7 @@ public record Costs(Estimator estimator, Environment environment) {
                         .size(input, Expressions.slots(hashed))
                         .map(Size::rowBytes)
                         .orElse(0.0)
-                - 24;
+                - Estimator.ROW_BYTES;
         double partials =
                 Math.min(rows * rare(stats), groups * Math.max(environment.cores(), rows / ROWS_PER_MAP_TASK));
         double rowBytes = estimator.size(input, read).map(Size::rowBytes).orElse(0.0)
@@ -218,10 +247,7 @@ public record Costs(Estimator estimator, Environment environment) {
     }
 
     private static double rare(Optional<KeyStats> keys) {
-        return keys.map(stats -> Math.max(
-                        0.01,
-                        1 - stats.nullShare() - stats.shareOf(stats.frequent().keySet())))
-                .orElse(1.0);
+        return keys.map(stats -> Math.max(0.01, stats.rareShare())).orElse(1.0);
     }
 
     private double shuffle(Optional<Size> size) {

@@ -12,6 +12,7 @@ import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
+import dev.stepwise.core.plan.Shared;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
@@ -107,6 +108,9 @@ public final class Decisions {
                                         : shuffle));
             } else if (shuffles(step) && !(step instanceof Sorting && limitedSorts.contains(step))) {
                 decided.put(step, ShuffleSizes.decide(step, sizes, Optional.empty()));
+                if (step instanceof Aggregate aggregate) {
+                    add(step, PartialAggregation.decide(aggregate, sizes));
+                }
             }
         }
         SharedShuffles beforeSplits = shared();
@@ -125,6 +129,7 @@ public final class Decisions {
                     || Output.values(aggregate.calls()).stream().anyMatch(call -> call.is(Aggregation.COUNT_DISTINCT));
         }
         return step instanceof Sorting
+                || step instanceof Shared
                 || (step instanceof Windowing window && !window.partition().isEmpty());
     }
 

@@ -3,14 +3,12 @@ package dev.stepwise.core.planner.decide;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.JoinStrategy;
-import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Quantities;
-import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
-import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.planner.Environment;
 import dev.stepwise.core.planner.estimate.JoinEstimates;
+import dev.stepwise.core.planner.estimate.RuntimePruning;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.stats.Count;
 import java.util.Comparator;
@@ -69,7 +67,11 @@ final class JoinStrategies {
             return Decision.of(Settings.NONE, "no estimate for either side, so Spark's choice stands");
         }
         Optional<Build> harmful = builds(join, JoinStrategy::broadcast)
-                .filter(build -> sparkWouldBroadcast(join.input(build.side()))
+                .filter(build -> sizes.estimator()
+                                .sparkWouldBroadcast(
+                                        join.input(build.side()),
+                                        sizes.needs().from(join.input(build.side())),
+                                        environment.broadcastThreshold())
                         && build.size().expected() > environment.broadcastLimit())
                 .findFirst();
         if (harmful.isPresent()) {
@@ -84,7 +86,7 @@ final class JoinStrategies {
         return smallest(join, JoinStrategy::hash)
                 .filter(build -> !uncertain)
                 .flatMap(build -> hash(join, build))
-                .orElseGet(() -> adaptive(uncertain));
+                .orElseGet(() -> adaptive(join, uncertain));
     }
 
     private Stream<Build> builds(Join join, Function<Side, JoinStrategy> strategy) {
@@ -110,6 +112,12 @@ final class JoinStrategies {
             broadcastBudget -= Math.min(size.atMost(), size.high() * 2);
             return Optional.of(
                     Decision.of(settings, build + " is small, and cannot exceed " + Quantities.bytes(size.atMost())));
+        }
+        if (new RuntimePruning(sizes.estimator(), environment.broadcastThreshold())
+                .prunesBy(join, build.side(), sizes.needs().from(join.input(build.side())))) {
+            return Optional.of(Decision.of(
+                    Settings.NONE,
+                    "Spark broadcasts " + build + " by itself, and skips the partitions that it cannot match"));
         }
         if (!environment.adaptive() || join.keyPairs().isEmpty()) {
             return Optional.empty();
@@ -140,9 +148,14 @@ final class JoinStrategies {
                 : Optional.empty();
     }
 
-    private Decision adaptive(boolean uncertain) {
+    private Decision adaptive(Join join, boolean uncertain) {
         Settings settings = Settings.NONE.with(Setting.JOIN, JoinStrategy.ADAPTIVE);
-        double threshold = Math.min(environment.broadcastLimit() / 4, broadcastBudget);
+        // Broadcasting a side costs more than it saves where the other is smaller still.
+        double smaller = join.inputs().stream()
+                .mapToDouble(input -> sizes.of(input).map(Size::high).orElse(Count.UNBOUNDED))
+                .min()
+                .orElseThrow();
+        double threshold = Math.min(Math.min(environment.broadcastLimit() / 4, broadcastBudget), smaller * 2);
         if (environment.adaptive()
                 && threshold > (double) environment.broadcastThreshold()
                 && environment.broadcastThreshold() >= 0) {
@@ -153,16 +166,5 @@ final class JoinStrategies {
                 uncertain
                         ? "a side's size is uncertain, so it is judged once it is shuffled"
                         : "no side is known to fit in memory, so the join sorts unless one proves small");
-    }
-
-    /** Spark scales a file's size by the share of its columns that is read, and knows nothing of encodings. */
-    private boolean sparkWouldBroadcast(Step side) {
-        double rows = Plans.steps(side).stream()
-                .filter(Scan.class::isInstance)
-                .mapToDouble(
-                        scan -> sizes.estimator().source((Scan) scan).traits().sparkRows())
-                .max()
-                .orElse(0);
-        return rows * 8 * (1 + sizes.needs().from(side).size()) <= (double) environment.broadcastThreshold();
     }
 }

@@ -13,6 +13,7 @@ import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
+import dev.stepwise.core.plan.Sieve;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Expression;
@@ -93,7 +94,9 @@ final class SharedShuffles {
         if (step instanceof Project project) {
             return inputs.get(0).map(layout -> renamed(layout, project.columns()));
         }
-        return step instanceof Filter || step instanceof Explode ? inputs.get(0) : Optional.empty();
+        return step instanceof Filter || step instanceof Sieve || step instanceof Explode
+                ? inputs.get(0)
+                : Optional.empty();
     }
 
     private Optional<Layout> join(Join join, List<Optional<Layout>> inputs) {

@@ -8,6 +8,7 @@ import dev.stepwise.core.plan.Quantities;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
+import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Expression;
@@ -22,6 +23,7 @@ import java.util.stream.Stream;
 final class ShuffleSizes {
     private static final double TINY = 8 << 20;
     private static final int TINY_PARTITIONS = 4;
+    private static final double FEW_SORTED_ROWS = 20_000;
 
     /** The estimate of a join that explodes is the least sure of all, so it counts only up to this many times its input. */
     private static final int MOST_GROWTH = 8;
@@ -56,6 +58,15 @@ final class ShuffleSizes {
                 .sum();
         double work = Math.min(Math.max(shuffled.get(), output), Math.min(shuffled.get(), read) * MOST_GROWTH);
         String amount = "about " + Quantities.bytes(shuffled.get()) + " to shuffle";
+        if (step instanceof Sorting
+                && sizes.of(step)
+                        .map(Size::rows)
+                        .filter(rows -> rows.high() <= FEW_SORTED_ROWS && rows.evidence() != Count.Evidence.GUESS)
+                        .isPresent()) {
+            return Decision.of(
+                    Settings.NONE.with(Setting.PARTITIONS, 1),
+                    amount + ", so one task sorts, and no job samples the ranges");
+        }
         if (work < TINY) {
             // A guess or an underestimate must still leave the cluster something to work with.
             boolean certain = step.inputs().stream()
@@ -112,7 +123,7 @@ final class ShuffleSizes {
     }
 
     /** Whether a map task reduces the call to one small value for each group. */
-    private static boolean combines(Expression call) {
+    static boolean combines(Expression call) {
         return Stream.of(
                         Aggregation.COUNT_DISTINCT,
                         Aggregation.PERCENTILE,

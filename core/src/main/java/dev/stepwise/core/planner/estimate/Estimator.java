@@ -24,12 +24,13 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** Estimates any step of any plan over the profiled sources, remembering each answer. Empty means unknown. */
 public final class Estimator {
     /** A row's null bits, and its entry in a hash table or its pointer in a sort. */
-    private static final int ROW_BYTES = 24;
+    public static final int ROW_BYTES = 24;
 
     private static final int CELL_BYTES = 8;
     private static final int PADDING_BYTES = 4;
@@ -126,5 +127,15 @@ public final class Estimator {
             memory.put(key, known);
         }
         return known;
+    }
+
+    /** Spark scales a file's size by the share of its columns that is read, and knows nothing of encodings. */
+    public boolean sparkWouldBroadcast(Step side, Set<Slot> columns, long threshold) {
+        double inferred = Plans.steps(side).stream()
+                .filter(Scan.class::isInstance)
+                .mapToDouble(scan -> source((Scan) scan).traits().sparkRows())
+                .max()
+                .orElse(0);
+        return inferred * CELL_BYTES * (1 + columns.size()) <= (double) threshold;
     }
 }

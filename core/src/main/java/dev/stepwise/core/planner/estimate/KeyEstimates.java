@@ -7,6 +7,8 @@ import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Shared;
+import dev.stepwise.core.plan.Sieve;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.expr.Expression;
@@ -41,6 +43,12 @@ record KeyEstimates(Estimator estimator) {
         }
         if (step instanceof Join join) {
             return ofJoin(join, key);
+        }
+        if (step instanceof Sieve sieve) {
+            return estimator.keys(sieve.exact(), key);
+        }
+        if (step instanceof Shared shared) {
+            return estimator.keys(shared.input(), key);
         }
         if (step instanceof Union union) {
             return ofInput(union, union.left(), key)

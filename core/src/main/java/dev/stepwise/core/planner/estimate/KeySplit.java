@@ -63,8 +63,7 @@ record KeySplit(Operator.AmongKeys among, List<Expression> key, boolean negated)
 
     /** A key that is not frequent here has an average share of the rest. */
     private static double shareOf(long hash, KeyStats keys) {
-        double rest = Math.max(
-                1e-9, 1 - keys.nullShare() - keys.shareOf(keys.frequent().keySet()));
+        double rest = Math.max(1e-9, keys.rareShare());
         return keys.frequent().getOrDefault(hash, rest / keys.distinct());
     }
 }

@@ -20,8 +20,12 @@ public final class Needs {
     private Needs() {}
 
     public static Needs of(Step plan) {
+        return of(plan, Set.copyOf(plan.output()));
+    }
+
+    public static Needs of(Step plan, Set<Slot> wanted) {
         Needs needs = new Needs();
-        needs.visit(plan, Set.copyOf(plan.output()));
+        needs.visit(plan, wanted);
         return needs;
     }
 

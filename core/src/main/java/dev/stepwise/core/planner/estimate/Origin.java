@@ -1,17 +1,13 @@
 package dev.stepwise.core.planner.estimate;
 
-import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Filter;
-import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
-import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
-import dev.stepwise.core.plan.expr.Slot;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Expressions restated over the one scan that they come from, and the filters directly above that scan. */
@@ -35,16 +31,15 @@ public record Origin(Scan scan, List<Expression> filters, List<Expression> expre
         if (!step.output().containsAll(Expressions.slots(expressions))) {
             return Optional.empty();
         }
-        return ofFilteredScan(step, expressions).or(() -> {
-            Map<Slot, Expression> definitions = step instanceof Project project
-                    ? Output.definitions(project.columns())
-                    : step instanceof Aggregate aggregate ? Output.definitions(aggregate.keys()) : Map.of();
-            List<Expression> below = expressions.stream()
-                    .map(expression -> expression.substitute(definitions))
-                    .toList();
-            return step.inputs().stream()
-                    .flatMap(input -> of(input, below).stream())
-                    .findFirst();
-        });
+        return ofFilteredScan(step, expressions)
+                .or(() -> step.inputs().stream()
+                        .filter(input -> !(step instanceof Union))
+                        .flatMap(input -> of(
+                                input,
+                                expressions.stream()
+                                        .map(expression -> expression.substitute(step.definitionsIn(input)))
+                                        .toList())
+                                .stream())
+                        .findFirst());
     }
 }

@@ -6,6 +6,7 @@ import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Limit;
 import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Sieve;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Transform;
 import dev.stepwise.core.plan.Union;
@@ -27,6 +28,9 @@ record RowEstimates(Estimator estimator) {
         }
         if (step instanceof Join join) {
             return new JoinEstimates(estimator, join).rows();
+        }
+        if (step instanceof Sieve sieve) {
+            return estimator.rows(sieve.exact());
         }
         if (step instanceof Transform transform) {
             return declared(transform.result());

@@ -6,9 +6,9 @@ import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Kind;
 import dev.stepwise.core.plan.Label;
-import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Union;
@@ -65,9 +65,9 @@ public final class PushFilters {
                             .map(condition -> condition.substitute(union.definitionsIn(input)))
                             .toList()));
         }
-        Map<Slot, Expression> definitions = step instanceof Project project
-                ? Output.definitions(project.columns())
-                : step instanceof Aggregate aggregate ? Output.definitions(aggregate.keys()) : Map.of();
+        Map<Slot, Expression> definitions = step instanceof Scan
+                ? Map.of()
+                : step.definitionsIn(step.inputs().get(0));
         List<Condition> passing = pending.stream()
                 .filter(c -> passes(step, c.test())
                         && c.substitute(definitions).fits(step.inputs().get(0)))
@@ -122,12 +122,10 @@ public final class PushFilters {
     }
 
     private static boolean isNullWithout(Expression value, Step side) {
-        boolean strict = value instanceof Expression.Apply apply
-                && apply.operator() instanceof Scalar scalar
-                && (scalar.isArithmetic() || scalar == Scalar.CAST);
+
         return value instanceof Expression.Ref ref
                 ? side.output().contains(ref.slot())
-                : strict && value.arguments().stream().anyMatch(argument -> isNullWithout(argument, side));
+                : value.isStrict() && value.arguments().stream().anyMatch(argument -> isNullWithout(argument, side));
     }
 
     private static Step join(Join join, List<Condition> pending) {

@@ -67,14 +67,6 @@ final class Branches {
                 .collect(toSet());
     }
 
-    /** Pairs each row with the group of its own key, nulls included. */
-    static Expression sameKey(List<Expression> key, List<Slot> groupKey) {
-        return Expressions.and(IntStream.range(0, key.size())
-                .mapToObj(i -> Expressions.test(
-                        Scalar.EQ_NULL_SAFE, key.get(i), groupKey.get(i).ref()))
-                .toList());
-    }
-
     /** A copy of a step whose output keeps the given slots, so that it can be joined to its own input. */
     static Step detached(Step step) {
         Step copy = Plans.copy(step);

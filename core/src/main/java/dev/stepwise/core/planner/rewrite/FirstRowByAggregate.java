@@ -76,7 +76,10 @@ final class FirstRowByAggregate implements Rule {
                             Join.Kind.SEMI,
                             window.input(),
                             groups,
-                            Branches.sameKey(Plans.concat(window.partition(), List.of(value)), groups.output()));
+                            Expressions.pairwise(
+                                    Scalar.EQ_NULL_SAFE,
+                                    Plans.concat(window.partition(), List.of(value)),
+                                    Expressions.refs(groups.output())));
                     return filter.mapInputs(old -> window.mapInputs(input -> candidates));
                 });
     }

@@ -106,27 +106,20 @@ final class PartialAggregate {
             return value.argument(0);
         }
         // Spark skips an operator's second operand where the first is null.
-        boolean reachesAll =
-                isStrictOperator(value) && value.arguments().stream().allMatch(PartialAggregate::isNeverNull);
+        boolean reachesAll = value.isStrict() && value.arguments().stream().allMatch(PartialAggregate::isNeverNull);
         return reachesAll ? value.mapArguments(argument -> unchecked(argument, checks)) : value;
     }
 
     private static boolean isNeverNull(Expression value) {
         return (value instanceof Expression.Literal literal && literal.value() != null)
                 || (value.is(Operator.Checked.class) && value.arguments().size() == 1)
-                || (isStrictOperator(value) && value.arguments().stream().allMatch(PartialAggregate::isNeverNull));
+                || (value.isStrict() && value.arguments().stream().allMatch(PartialAggregate::isNeverNull));
     }
 
     /** Whether the value is null in a row where this side is absent. */
     private static boolean isStrict(Expression value) {
         return value instanceof Expression.Ref
-                || (isStrictOperator(value) && value.arguments().stream().anyMatch(PartialAggregate::isStrict));
-    }
-
-    private static boolean isStrictOperator(Expression value) {
-        return value instanceof Expression.Apply apply
-                && apply.operator() instanceof Scalar scalar
-                && (scalar.isArithmetic() || scalar == Scalar.CAST);
+                || (value.isStrict() && value.arguments().stream().anyMatch(PartialAggregate::isStrict));
     }
 
     private Expression column(Expression call) {

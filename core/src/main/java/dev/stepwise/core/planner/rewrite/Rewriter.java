@@ -9,14 +9,17 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /** Applies each rule in turn to every step, keeping an alternative only where it is clearly cheaper. */
 public final class Rewriter {
     /** Those that shrink a join's inputs come before those that deal with the skew which is left. */
     private static final List<Rule> RULES = List.of(
+            new KeepRuntimePruning(),
+            new SearchBeforeMatching(),
             new OrderJoins(),
+            new ShareRepeatedSteps(),
             new FilterByOtherSide(),
+            new DistinctKeysFirst(),
             new AggregateBeforeJoin(),
             new SeparateDistinctCounts(),
             new WindowAsJoin(),
@@ -24,10 +27,8 @@ public final class Rewriter {
             new BroadcastOuterSide(),
             new NullKeysAroundJoin(),
             new HotKeysApart(),
-            new SpreadExplodingKeys());
-
-    /** Estimates are rough, so a small gain is not worth a plan that the user did not write. */
-    private static final double CLEARLY_CHEAPER = 0.9;
+            new SpreadExplodingKeys(),
+            new SumInIntegers());
 
     private Rewriter() {}
 
@@ -41,9 +42,7 @@ public final class Rewriter {
     }
 
     private static Step whole(Rule rule, Step plan, Costs costs) {
-        return Plans.isCorrelated(plan)
-                ? plan
-                : visit(rule, plan, new Site(costs, Set.copyOf(plan.output()), List.of()));
+        return Plans.isCorrelated(plan) ? plan : visit(rule, plan, Site.atTopOf(plan, costs));
     }
 
     /** Parts first, so that a rule sees what it has already made of them. */
@@ -52,8 +51,11 @@ public final class Rewriter {
         parts.addAll(rule.parts(original, site));
         Step step = withPartsVisited(rule, original, site, parts);
         List<Step> alternatives = rule.alternatives(step, site).toList();
+        if (rule.alwaysPays()) {
+            return alternatives.isEmpty() ? step : alternatives.get(0);
+        }
         Step best = step;
-        double least = alternatives.isEmpty() ? 0 : site.costs().of(step, site.needed()) * CLEARLY_CHEAPER;
+        double least = alternatives.isEmpty() ? 0 : site.costs().of(step, site.needed()) * (1 - rule.leastGain());
         for (Step alternative : alternatives) {
             double cost = site.costs().of(alternative, site.needed());
             if (cost < least) {
@@ -64,14 +66,12 @@ public final class Rewriter {
         return best;
     }
 
-    /** A step that nothing changed stays the same object, and so keeps its estimates. */
-    @SuppressWarnings("ReferenceEquality")
     private static Step withPartsVisited(Rule rule, Step step, Site site, Set<Step> parts) {
-        Step rebuilt = step.mapInputs(input -> parts.contains(input)
-                ? visit(rule, input, site.below(step, input))
-                : withPartsVisited(rule, input, site.below(step, input), parts));
-        boolean unchanged = IntStream.range(0, step.inputs().size())
-                .allMatch(i -> rebuilt.inputs().get(i) == step.inputs().get(i));
-        return Plans.mapSubqueries(unchanged ? step : rebuilt, subquery -> whole(rule, subquery, site.costs()));
+        Step rebuilt = Plans.changeInputs(
+                step,
+                input -> parts.contains(input)
+                        ? visit(rule, input, site.below(step, input))
+                        : withPartsVisited(rule, input, site.below(step, input), parts));
+        return Plans.mapSubqueries(rebuilt, subquery -> whole(rule, subquery, site.costs()));
     }
 }

@@ -13,6 +13,16 @@ interface Rule {
      */
     Stream<Step> alternatives(Step step, Site site);
 
+    /** The share of the step's whole cost that an alternative must save. Estimates are rough, so a small gain is seldom worth a plan that the user did not write. */
+    default double leastGain() {
+        return 0.1;
+    }
+
+    /** Whether the first alternative is taken without comparing costs, since it is the same plan with quicker operators. */
+    default boolean alwaysPays() {
+        return false;
+    }
+
     /** The steps below this one that the rule looks at on their own: all its inputs, unless it treats several steps as one. */
     default List<Step> parts(Step step, Site site) {
         return step.inputs();

@@ -7,11 +7,10 @@ import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Limit;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
-import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.Shared;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Transform;
-import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Expression;
@@ -23,6 +22,7 @@ import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.cost.Costs;
 import dev.stepwise.core.planner.estimate.Estimator;
 import dev.stepwise.core.planner.estimate.Needs;
+import dev.stepwise.core.planner.estimate.RuntimePruning;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.Width;
 import java.util.Collection;
@@ -37,11 +37,24 @@ import java.util.stream.Stream;
  *
  * @param needed the step's columns that are read above it
  * @param conditions those of the filters and joins above, in terms of the step's columns; Spark may push them down into it
+ * @param prunesPartitions whether the query joins by a partition column, so that Spark may prune files while it runs
  */
-record Site(Costs costs, Set<Slot> needed, List<Expression> conditions) {
+record Site(Costs costs, Set<Slot> needed, List<Expression> conditions, boolean prunesPartitions) {
 
     /** Keeps a plan from doubling with each rule that is applied above the last. */
     private static final int MOST_COPIED_STEPS = 30;
+
+    /** Fewer rows gain less from a quicker operator than its longer code takes to compile. */
+    private static final double MANY_ROWS = 20_000;
+
+    static Site atTopOf(Step plan, Costs costs) {
+        RuntimePruning pruning =
+                new RuntimePruning(costs.estimator(), costs.environment().broadcastThreshold());
+        boolean prunes = Plans.steps(plan).stream()
+                .anyMatch(step -> step instanceof Join join
+                        && Stream.of(Join.Side.values()).anyMatch(side -> pruning.isPartitioned(join, side)));
+        return new Site(costs, Set.copyOf(plan.output()), List.of(), prunes);
+    }
 
     Estimator estimator() {
         return costs.estimator();
@@ -55,21 +68,38 @@ record Site(Costs costs, Set<Slot> needed, List<Expression> conditions) {
         return estimator().rows(step).map(Count::expected).orElse(0.0);
     }
 
+    double largestScan(Step step) {
+        return Plans.steps(step).stream()
+                .filter(Scan.class::isInstance)
+                .mapToDouble(this::rows)
+                .max()
+                .orElse(0);
+    }
+
+    /** This asks for no sample. */
+    boolean readsMany(Step step) {
+        return largestScan(step) >= MANY_ROWS;
+    }
+
     Site below(Step step, Step input) {
-        Map<Slot, Expression> definitions = step instanceof Project project
-                ? Output.definitions(project.columns())
-                : step instanceof Aggregate aggregate
-                        ? Output.definitions(aggregate.keys())
-                        : step instanceof Union union ? union.definitionsIn(input) : Map.of();
+        if (step instanceof Shared) {
+            // Every copy must be rewritten alike, whatever stands above it.
+            return new Site(costs, Needs.ofInput(step, input, needed), List.of(), prunesPartitions);
+        }
+        Map<Slot, Expression> definitions = step.definitionsIn(input);
         Stream<Expression> own = step instanceof Filter || step instanceof Join
                 ? Expressions.conjuncts(step.expressions().get(0)).stream()
                 : Stream.empty();
         return new Site(
                 costs,
                 Needs.ofInput(step, input, needed),
-                Stream.concat(conditions.stream().map(test -> test.substitute(definitions)), own)
+                Stream.concat(
+                                conditions.stream()
+                                        .map(test -> definitions.isEmpty() ? test : test.substitute(definitions)),
+                                own)
                         .filter(test -> !test.slots().isEmpty())
-                        .toList());
+                        .toList(),
+                prunesPartitions);
     }
 
     /** Whether a condition above could throw once it is pushed to a place where it sees all these inputs together. */

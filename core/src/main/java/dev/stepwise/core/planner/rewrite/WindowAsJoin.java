@@ -9,8 +9,10 @@ import dev.stepwise.core.plan.Quantities;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Frame;
 import dev.stepwise.core.plan.expr.Operator;
+import dev.stepwise.core.plan.expr.Scalar;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -74,7 +76,8 @@ final class WindowAsJoin implements Rule {
                         Join.Kind.INNER,
                         input,
                         groups,
-                        Branches.sameKey(window.partition(), Output.slots(keys))),
+                        Expressions.pairwise(
+                                Scalar.EQ_NULL_SAFE, window.partition(), Expressions.refs(Output.slots(keys)))),
                 window.output());
     }
 }

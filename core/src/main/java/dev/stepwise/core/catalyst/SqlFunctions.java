@@ -1,0 +1,39 @@
+package dev.stepwise.core.catalyst;
+
+import dev.stepwise.core.catalyst.decimal.IntegerTotal;
+import dev.stepwise.core.plan.Sieve;
+import dev.stepwise.core.plan.expr.Operator;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.FunctionIdentifier;
+import org.apache.spark.sql.catalyst.expressions.BloomFilterMightContain;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
+import org.apache.spark.sql.catalyst.expressions.aggregate.BloomFilterAggregate;
+import scala.Tuple3;
+
+/** Gives names to the operators that compiled plans use and that Spark's public API lacks. */
+final class SqlFunctions {
+    private SqlFunctions() {}
+
+    static void register(SparkSessionExtensions extensions) {
+        register(extensions, Sieve.BUILD, a -> new BloomFilterAggregate(a.get(0), a.get(1), a.get(2)));
+        register(extensions, Sieve.TEST, a -> new BloomFilterMightContain(a.get(0), a.get(1)));
+        register(
+                extensions,
+                Operator.InIntegers.FUNCTION,
+                a -> new IntegerTotal(
+                        a.get(0),
+                        (Boolean) a.get(1).eval(null),
+                        a.get(2).eval(null).toString()));
+    }
+
+    private static void register(
+            SparkSessionExtensions extensions, String name, Function<List<Expression>, Expression> builder) {
+        extensions.injectFunction(new Tuple3<>(
+                new FunctionIdentifier(name),
+                new ExpressionInfo(SqlFunctions.class.getName(), name),
+                arguments -> builder.apply(Trees.list(arguments))));
+    }
+}

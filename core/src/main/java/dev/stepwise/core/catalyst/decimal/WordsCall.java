@@ -1,0 +1,159 @@
+package dev.stepwise.core.catalyst.decimal;
+
+import java.io.Serializable;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.codegen.Block;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodeBlock;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
+import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
+import org.apache.spark.sql.catalyst.expressions.codegen.FalseLiteral$;
+import org.apache.spark.sql.catalyst.expressions.codegen.Inline;
+import org.apache.spark.sql.catalyst.expressions.codegen.JavaCode;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.IndexedSeq;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
+
+/**
+ * Calls a method of {@link Words}; a null argument gives null. Spark's {@code StaticInvoke} would pass every argument
+ * through a field, which costs more than the arithmetic.
+ */
+public final class WordsCall extends Expression implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    private final String method;
+    private final DataType type;
+
+    @SuppressWarnings("serial")
+    private final Seq<Expression> arguments;
+
+    private transient @Nullable Method reflected;
+
+    /** Public because Spark copies nodes by reflection. */
+    public WordsCall(String method, DataType type, Seq<Expression> arguments) {
+        this.method = method;
+        this.type = type;
+        this.arguments = arguments;
+    }
+
+    static Expression of(String method, Expression... arguments) {
+        return of(method, DataTypes.LongType, List.of(arguments));
+    }
+
+    static Expression of(String method, DataType type, List<Expression> arguments) {
+        return new WordsCall(
+                method, type, CollectionConverters.asScala(arguments).toList());
+    }
+
+    @Override
+    public boolean nullable() {
+        return !type.equals(DataTypes.LongType) || arguments.exists(Expression::nullable);
+    }
+
+    @Override
+    public @Nullable Object eval(InternalRow row) {
+        Object[] values = new Object[arguments.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = arguments.apply(i).eval(row);
+            if (values[i] == null) {
+                return null;
+            }
+        }
+        if (reflected == null) {
+            reflected = Stream.of(Words.class.getMethods())
+                    .filter(m -> m.getName().equals(method))
+                    .findFirst()
+                    .orElseThrow();
+        }
+        try {
+            return reflected.invoke(null, values);
+        } catch (ReflectiveOperationException e) {
+            if (e.getCause() instanceof RuntimeException thrown) {
+                throw thrown;
+            }
+            throw new LinkageError("cannot call " + reflected, e);
+        }
+    }
+
+    @Override
+    public ExprCode doGenCode(CodegenContext context, ExprCode result) {
+        StringBuilder code = new StringBuilder("boolean %s = true; %s %s = %s;\n"
+                .formatted(
+                        result.isNull(),
+                        CodeGenerator.javaType(type),
+                        result.value(),
+                        CodeGenerator.defaultValue(type, false)));
+        List<String> values = new ArrayList<>();
+        for (Expression argument : CollectionConverters.asJava(arguments)) {
+            ExprCode value = argument.genCode(context);
+            code.append(value.code()).append(argument.nullable() ? "\nif (!" + value.isNull() + ") {\n" : "\n{\n");
+            values.add(value.value().toString());
+        }
+        code.append("%s = %s.%s(%s);\n%s = %s;\n"
+                        .formatted(
+                                result.value(),
+                                Words.class.getName(),
+                                method,
+                                String.join(", ", values),
+                                result.isNull(),
+                                type.equals(DataTypes.LongType) ? "false" : result.value() + " == null"))
+                .append("}".repeat(values.size()));
+        Block block = new CodeBlock(
+                CollectionConverters.asScala(List.of("", "")).toList(),
+                CollectionConverters.asScala(List.<JavaCode>of(new Inline(code.toString())))
+                        .toList());
+        return new ExprCode(block, nullable() ? result.isNull() : FalseLiteral$.MODULE$, result.value());
+    }
+
+    @Override
+    public DataType dataType() {
+        return type;
+    }
+
+    @Override
+    public Seq<Expression> children() {
+        return arguments;
+    }
+
+    @Override
+    public Expression withNewChildrenInternal(IndexedSeq<Expression> children) {
+        return new WordsCall(method, type, children.toList());
+    }
+
+    private List<Object> fields() {
+        return List.of(method, type, arguments);
+    }
+
+    @Override
+    public int productArity() {
+        return fields().size();
+    }
+
+    @Override
+    public Object productElement(int index) {
+        return fields().get(index);
+    }
+
+    @Override
+    public boolean canEqual(Object other) {
+        return other instanceof WordsCall;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof WordsCall call && fields().equals(call.fields());
+    }
+
+    @Override
+    public int hashCode() {
+        return fields().hashCode();
+    }
+}

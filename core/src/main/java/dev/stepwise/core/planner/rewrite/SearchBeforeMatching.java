@@ -1,0 +1,58 @@
+package dev.stepwise.core.planner.rewrite;
+
+import dev.stepwise.core.plan.Filter;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Scalar;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Looks for the fixed parts of a LIKE pattern as bytes, so that few rows are decoded for its regular expression. */
+final class SearchBeforeMatching implements Rule {
+    /** Printable ASCII but for the wildcards. Decoding cannot make or lose such a character, even in broken text. */
+    private static final Pattern FIXED = Pattern.compile("[ -~&&[^%_]]{3,}");
+
+    /** Spark turns these into a search by itself. */
+    private static final Pattern SIMPLE = Pattern.compile("%?[^%_]*%?|[^%_]+%[^%_]+");
+
+    @Override
+    public Stream<Step> alternatives(Step step, Site site) {
+        if (!(step instanceof Filter filter) || !Site.isOpen(filter)) {
+            return Stream.empty();
+        }
+        Expression guarded = guarded(filter.condition(), filter, site);
+        return guarded.equals(filter.condition()) || !site.readsMany(filter)
+                ? Stream.empty()
+                : Stream.of(new Filter(
+                        Site.noted(
+                                filter.label(), "search before matching", "most rows lack a fixed part of the pattern"),
+                        filter.input(),
+                        guarded));
+    }
+
+    @Override
+    public boolean alwaysPays() {
+        return true;
+    }
+
+    private static Expression guarded(Expression test, Step over, Site site) {
+        if (test.is(Scalar.LIKE)
+                && test.argument(0) instanceof Expression.Ref text
+                && test.argument(1) instanceof Expression.Literal literal
+                && literal.value() instanceof String pattern
+                && !pattern.contains("\\")
+                && !SIMPLE.matcher(pattern).matches()
+                && site.isExact(List.of(text), over)) {
+            return Expressions.and(Stream.concat(
+                            FIXED.matcher(pattern)
+                                    .results()
+                                    .map(part ->
+                                            Expressions.test(Scalar.CONTAINS, text, Expressions.literal(part.group()))),
+                            Stream.of(test))
+                    .toList());
+        }
+        return test.mapArguments(argument -> guarded(argument, over, site));
+    }
+}

@@ -1,0 +1,50 @@
+package dev.stepwise.core.planner.rewrite;
+
+import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Setting;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.expr.Aggregation;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Operator;
+import dev.stepwise.core.plan.type.Type;
+import java.util.stream.Stream;
+
+/** Adds wide decimals, and works out the formulas under them, in machine integers. It comes last, since it hides the calls. */
+final class SumInIntegers implements Rule {
+
+    /** Up to these many digits Spark itself adds in a long, and averages in a double. */
+    private static final int NARROW_SUM = 8;
+
+    private static final int NARROW_AVERAGE = 11;
+
+    @Override
+    public Stream<Step> alternatives(Step step, Site site) {
+        if (!(step instanceof Aggregate aggregate)
+                || step.label().tuning().has(Setting.REWRITES)
+                || !site.costs().environment().extension()
+                || Output.values(aggregate.calls()).stream().noneMatch(SumInIntegers::isWide)
+                || !site.readsMany(step)) {
+            return Stream.empty();
+        }
+        return Stream.of(step.mapExpressions(call -> isWide(call)
+                        ? new Operator.InIntegers((Aggregation) ((Expression.Apply) call).operator())
+                                .of(call.type(), call.arguments())
+                        : call)
+                .withLabel(
+                        Site.noted(step.label(), "sum in integers", "Spark would make a BigDecimal of every value")));
+    }
+
+    @Override
+    public boolean alwaysPays() {
+        return true;
+    }
+
+    private static boolean isWide(Expression call) {
+        boolean sum = call.is(Aggregation.SUM) || call.is(Aggregation.TRY_SUM);
+        return (sum || call.is(Aggregation.AVG))
+                && !call.isOpaque()
+                && call.argument(0).type() instanceof Type.Decimal decimal
+                && decimal.precision() > (sum ? NARROW_SUM : NARROW_AVERAGE);
+    }
+}
