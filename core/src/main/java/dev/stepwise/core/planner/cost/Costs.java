@@ -52,9 +52,12 @@ public record Costs(Estimator estimator, Environment environment) {
     private static final double REREAD_ROW = 60;
     private static final double PLANNED_STEP = 3e6;
     private static final double SIEVE_BUILD_ROW = 100;
-    private static final double SIEVE_TEST_ROW = 25;
+    private static final double SIEVE_TEST_ROW = 45;
     private static final double CACHED_LOOKUP = 15;
     private static final double UNCACHED_LOOKUP = 200;
+
+    /** The share of that which a lookup costs that finds no row to read. */
+    private static final double FRUITLESS_LOOKUP = 0.15;
 
     /** A hash table of more keys than this misses the processor's cache. */
     private static final double CACHED_KEYS = 100_000;
@@ -147,11 +150,15 @@ public record Costs(Estimator estimator, Environment environment) {
             Side build = broadcast.get();
             Size table = size(join, join.input(build), needed).orElseThrow();
             double serial = STAGE + table.rows().expected() * (BROADCAST_ROW + table.rowBytes());
+            double matched = estimates.matchedShare(build.other()).orElse(1.0);
             boolean measuredFirst = table.atMost() > environment.broadcastLimit()
                     && !(join.input(build) instanceof Shared || join.input(build) instanceof Aggregate);
             return serial * environment.cores()
                     + (measuredFirst ? shuffle(Optional.of(table)) : 0)
-                    + rows(join.input(build.other())) * lookup(table.rows().expected(), estimates.keys(build.other()))
+                    + rows(join.input(build.other()))
+                            * (CACHED_LOOKUP
+                                    + misses(table.rows().expected(), estimates.keys(build.other()))
+                                            * (matched + (1 - matched) * FRUITLESS_LOOKUP))
                     + output;
         }
         double cost = 0;
@@ -224,7 +231,8 @@ public record Costs(Estimator estimator, Environment environment) {
                 + 8 * step.calls().size();
         return STAGE * environment.cores()
                 + rows
-                        * (lookup(groups, stats)
+                        * (CACHED_LOOKUP
+                                + misses(groups, stats)
                                 + keyBytes / 2
                                 + 4 * step.calls().size())
                 + partials
@@ -242,8 +250,8 @@ public record Costs(Estimator estimator, Environment environment) {
     }
 
     /** Frequent keys stay in the cache however large the table is. */
-    private static double lookup(double tableKeys, Optional<KeyStats> probing) {
-        return CACHED_LOOKUP + (tableKeys > CACHED_KEYS ? UNCACHED_LOOKUP * rare(probing) : 0);
+    private static double misses(double tableKeys, Optional<KeyStats> probing) {
+        return tableKeys > CACHED_KEYS ? UNCACHED_LOOKUP * rare(probing) : 0;
     }
 
     private static double rare(Optional<KeyStats> keys) {
