@@ -1,16 +1,17 @@
 package dev.stepwise.core.catalyst;
 
-import dev.stepwise.core.catalyst.decimal.IntegerTotal;
+import dev.stepwise.core.catalyst.operator.IntegerTotal;
+import dev.stepwise.core.catalyst.operator.StaticCall;
+import dev.stepwise.core.compile.WordFilter;
 import dev.stepwise.core.plan.Sieve;
 import dev.stepwise.core.plan.expr.Operator;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
-import org.apache.spark.sql.catalyst.expressions.BloomFilterMightContain;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
-import org.apache.spark.sql.catalyst.expressions.aggregate.BloomFilterAggregate;
+import org.apache.spark.sql.types.DataTypes;
 import scala.Tuple3;
 
 /** Gives names to the operators that compiled plans use and that Spark's public API lacks. */
@@ -18,8 +19,9 @@ final class SqlFunctions {
     private SqlFunctions() {}
 
     static void register(SparkSessionExtensions extensions) {
-        register(extensions, Sieve.BUILD, a -> new BloomFilterAggregate(a.get(0), a.get(1), a.get(2)));
-        register(extensions, Sieve.TEST, a -> new BloomFilterMightContain(a.get(0), a.get(1)));
+
+        register(
+                extensions, Sieve.TEST, a -> StaticCall.of(WordFilter.class, "mightContain", DataTypes.BooleanType, a));
         register(
                 extensions,
                 Operator.InIntegers.FUNCTION,

@@ -6,23 +6,20 @@ import dev.stepwise.core.plan.expr.Expression;
 import java.util.List;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 
-/** Compiles a {@link Sieve} to Spark's own Bloom filter, which the executors build and a scalar subquery hands on. */
+/** Compiles a {@link Sieve} to a {@link WordFilter}, which the executors build and a scalar subquery hands on. */
 final class BloomFilters {
-    /** Lets about one row in fifty through by mistake. */
-    private static final int BITS_PER_KEY = 8;
 
     private BloomFilters() {}
 
     static Dataset<Row> sieved(Sieve sieve, Dataset<Row> rows, Dataset<Row> keys, ExpressionCompiler expressions) {
-        Column filter = keys.select(functions.call_function(
-                        Sieve.BUILD,
-                        asLong(sieve.exact().keys(Join.Side.RIGHT), expressions),
-                        functions.lit(sieve.capacity()),
-                        functions.lit(sieve.capacity() * BITS_PER_KEY)))
+        Column filter = keys.select(functions
+                        .udaf(new WordFilter(sieve.capacity()), Encoders.LONG())
+                        .apply(asLong(sieve.exact().keys(Join.Side.RIGHT), expressions)))
                 .scalar();
         return rows.where(
                 functions.call_function(Sieve.TEST, filter, asLong(sieve.exact().keys(Join.Side.LEFT), expressions)));

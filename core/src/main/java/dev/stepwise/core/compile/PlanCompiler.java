@@ -133,10 +133,12 @@ public final class PlanCompiler {
         if (step instanceof Transform transform) {
             return transform(transform);
         }
-        Dataset<Row> input = compile(step.inputs().get(0));
         if (step instanceof Sieve sieve) {
-            return BloomFilters.sieved(sieve, input, compile(sieve.exact().right()), expressions);
+            return BloomFilters.sieved(
+                    sieve, compile(sieve.exact().left()), compile(sieve.exact().right()), expressions);
         }
+        Dataset<Row> input = compile(step.inputs().get(0));
+
         if (step instanceof Shared shared) {
             return shared(shared, input, expressions);
         }
@@ -160,7 +162,18 @@ public final class PlanCompiler {
             return window(window, input, expressions);
         }
         if (step instanceof Sorting sort) {
-            return tagged(input, sort, sort.input(), tag(sort), Expressions.slots(sort.expressions()), List.of())
+            return (decisions
+                                    .apply(sort)
+                                    .filter(settings -> settings.is(Setting.IN_ONE_TASK, true))
+                                    .isPresent()
+                            ? input.coalesce(1)
+                            : tagged(
+                                    input,
+                                    sort,
+                                    sort.input(),
+                                    tag(sort),
+                                    Expressions.slots(sort.expressions()),
+                                    List.of()))
                     .orderBy(order(sort.order(), expressions));
         }
         if (step instanceof Explode explode) {

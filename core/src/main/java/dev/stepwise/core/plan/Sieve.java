@@ -12,9 +12,7 @@ import java.util.List;
  * @param capacity the number of keys that the filter is sized for
  */
 public record Sieve(Join exact, long capacity) implements Step {
-    /** The extension's aggregate that builds the filter, and its test. */
-    public static final String BUILD = "stepwise_bloom_filter";
-
+    /** The extension's function that tests a key. */
     public static final String TEST = "stepwise_might_contain";
 
     @Override

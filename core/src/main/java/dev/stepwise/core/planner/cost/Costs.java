@@ -52,12 +52,16 @@ public record Costs(Estimator estimator, Environment environment) {
     private static final double REREAD_ROW = 60;
     private static final double PLANNED_STEP = 3e6;
     private static final double SIEVE_BUILD_ROW = 100;
-    private static final double SIEVE_TEST_ROW = 45;
+    private static final double SIEVE_TEST_ROW = 15;
     private static final double CACHED_LOOKUP = 15;
+
+    /** Any key but one whole number is written into a row, which is hashed and compared. */
+    private static final double ROW_KEY_LOOKUP = 80;
+
     private static final double UNCACHED_LOOKUP = 200;
 
-    /** The share of that which a lookup costs that finds no row to read. */
-    private static final double FRUITLESS_LOOKUP = 0.15;
+    /** A lookup that finds nothing reads only the keys, which miss the cache once they are this many. */
+    private static final double UNCACHED_KEYS = 1e6;
 
     /** A hash table of more keys than this misses the processor's cache. */
     private static final double CACHED_KEYS = 100_000;
@@ -147,19 +151,7 @@ public record Costs(Estimator estimator, Environment environment) {
         }
         Optional<Side> broadcast = broadcastSide(join, needed);
         if (broadcast.isPresent()) {
-            Side build = broadcast.get();
-            Size table = size(join, join.input(build), needed).orElseThrow();
-            double serial = STAGE + table.rows().expected() * (BROADCAST_ROW + table.rowBytes());
-            double matched = estimates.matchedShare(build.other()).orElse(1.0);
-            boolean measuredFirst = table.atMost() > environment.broadcastLimit()
-                    && !(join.input(build) instanceof Shared || join.input(build) instanceof Aggregate);
-            return serial * environment.cores()
-                    + (measuredFirst ? shuffle(Optional.of(table)) : 0)
-                    + rows(join.input(build.other()))
-                            * (CACHED_LOOKUP
-                                    + misses(table.rows().expected(), estimates.keys(build.other()))
-                                            * (matched + (1 - matched) * FRUITLESS_LOOKUP))
-                    + output;
+            return broadcast(join, broadcast.get(), needed) + output;
         }
         double cost = 0;
         for (Side side : Side.values()) {
@@ -196,6 +188,27 @@ public record Costs(Estimator estimator, Environment environment) {
                                 .orElse(0.0))
                 .orElse(0.0);
         return cost + copies * (SHUFFLE_ROW + SORT_ROW) + output * imbalance(largest / Math.max(1, rows(join)));
+    }
+
+    private double broadcast(Join join, Side build, Set<Slot> needed) {
+        JoinEstimates estimates = new JoinEstimates(estimator, join);
+        Step probing = join.input(build.other());
+        Size table = size(join, join.input(build), needed).orElseThrow();
+        double keys = table.rows().expected();
+        boolean measuredFirst = table.atMost() > environment.broadcastLimit()
+                && !(join.input(build) instanceof Shared || join.input(build) instanceof Aggregate);
+        List<Expression> key = join.keys(build);
+        boolean isOneLong = key.size() == 1 && key.get(0).type().isInteger();
+        double misses = misses(keys, estimates.keys(build.other()));
+        if (misses > 0) {
+            double matched = estimates.matchedShare(build.other()).orElse(1.0);
+            // A row with the key of the row before finds it in the cache.
+            misses *= (matched + (1 - matched) * Math.min(1, keys / UNCACHED_KEYS))
+                    * estimator.changes(probing, join.keys(build.other())).orElse(1.0);
+        }
+        return (STAGE + keys * (BROADCAST_ROW + table.rowBytes())) * environment.cores()
+                + (measuredFirst ? shuffle(Optional.of(table)) : 0)
+                + rows(probing) * ((isOneLong ? CACHED_LOOKUP : ROW_KEY_LOOKUP) + misses);
     }
 
     private double aggregate(Aggregate step, Set<Slot> read) {

@@ -116,7 +116,22 @@ public final class Decisions {
         SharedShuffles beforeSplits = shared();
         steps.stream().filter(Join.class::isInstance).forEach(join -> handleSkew((Join) join, beforeSplits));
         shared().groups().forEach(this::unify);
+        steps.stream().filter(Sorting.class::isInstance).forEach(sort -> sortInPlace(sort, beforeSplits));
         steps.forEach(this::applyTuning);
+    }
+
+    /** Few groups need no second shuffle to be sorted, unless a join would be drawn into that one task as well. */
+    private void sortInPlace(Step sort, SharedShuffles shared) {
+        Step below = belowProjections(sort.inputs().get(0));
+        if (decision(sort).settings().is(Setting.PARTITIONS, 1)
+                && below instanceof Aggregate
+                && shuffles(below)
+                && !shared.reuses(below)
+                && decision(below).settings().number(Setting.ADVISORY_SIZE).isEmpty()
+                && sort.label().tuning().isEmpty()
+                && below.label().tuning().isEmpty()) {
+            add(sort, new Decision(Settings.NONE.with(Setting.IN_ONE_TASK, true), List.of()));
+        }
     }
 
     private static Step belowProjections(Step step) {

@@ -10,7 +10,6 @@ import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.planner.estimate.Estimator;
-import dev.stepwise.core.planner.estimate.Origin;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import java.util.List;
@@ -47,8 +46,8 @@ final class PartialAggregation {
             return Decision.of(
                     off, "nearly every row is a group of its own, so a partial aggregate would merge nothing");
         }
-        return Origin.of(step.input(), key)
-                .flatMap(origin -> estimator.source(origin.scan()).changes(origin.expressions(), origin.filters()))
+        return estimator
+                .changes(step.input(), key)
                 .filter(changes -> rows * changes <= groups * MOST_GROWTH)
                 .map(changes ->
                         Decision.of(off, "a group's rows are neighbours, so they are merged without a hash table"))

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 final class ShuffleSizes {
     private static final double TINY = 8 << 20;
     private static final int TINY_PARTITIONS = 4;
-    private static final double FEW_SORTED_ROWS = 20_000;
+    private static final double FEW_SORTED_ROWS = 100_000;
 
     /** The estimate of a join that explodes is the least sure of all, so it counts only up to this many times its input. */
     private static final int MOST_GROWTH = 8;

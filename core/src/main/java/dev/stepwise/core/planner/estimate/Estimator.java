@@ -41,6 +41,8 @@ public final class Estimator {
     private final IdentityHashMap<Step, Map<Slot, Width>> widths = new IdentityHashMap<>();
     private final IdentityHashMap<Scan, SourceProfile> sources = new IdentityHashMap<>();
 
+    private final Map<Origin, Optional<Double>> changes = new HashMap<>();
+
     public Estimator(Profile profile) {
         this.profile = profile;
     }
@@ -61,6 +63,13 @@ public final class Estimator {
                 keys.computeIfAbsent(step, s -> new HashMap<>()),
                 parts,
                 () -> parts.isEmpty() ? Optional.of(KeyStats.even(1, 1)) : new KeyEstimates(this).of(step, parts));
+    }
+
+    /** The share of the rows whose key differs from that of the row before, in the order of their source. */
+    public Optional<Double> changes(Step step, List<Expression> key) {
+        return Origin.of(step, key)
+                .flatMap(origin -> remembered(
+                        changes, origin, () -> source(origin.scan()).changes(origin.expressions(), origin.filters())));
     }
 
     /** Of the step's output, with these columns alone. */

@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  * them, which is computed again or shared.
  */
 final class FilterByOtherSide implements Rule {
-    /** Spark's own limit for a Bloom filter. */
+    /** Every task gets the filter, which is then 8 MB. */
     private static final double MOST_SIEVED_KEYS = 4e6;
 
     private static final long LEAST_CAPACITY = 50_000;

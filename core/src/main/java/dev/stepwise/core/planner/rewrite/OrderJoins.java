@@ -56,6 +56,12 @@ final class OrderJoins implements Rule {
         });
     }
 
+    /** Most of the cost is reading the inputs, which no order changes. */
+    @Override
+    public double leastGain() {
+        return 0.03;
+    }
+
     @Override
     public List<Step> parts(Step step, Site site) {
         return JoinGraph.isMovable(step) ? new JoinGraph((Join) step, site).inputs() : step.inputs();

@@ -1,6 +1,7 @@
-package dev.stepwise.core.catalyst.decimal;
+package dev.stepwise.core.catalyst.operator;
 
 import com.google.common.math.LongMath;
+import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Add;
 import org.apache.spark.sql.catalyst.expressions.BinaryArithmetic;
 import org.apache.spark.sql.catalyst.expressions.CaseWhen;
@@ -40,12 +41,12 @@ final class Unscaled {
             Expression b = operation.right();
             // Spark rounds a result whose scale it has cut. An exact one that fits a long also fits its type.
             if (formula instanceof Multiply && type.scale() == scale(a) + scale(b)) {
-                return WordsCall.of("times", of(a), of(b));
+                return call("times", of(a), of(b));
             }
             if ((formula instanceof Add || formula instanceof Subtract)
                     && widensScale(a, type)
                     && widensScale(b, type)) {
-                return WordsCall.of(
+                return call(
                         formula instanceof Add ? "plus" : "minus", atScale(a, type.scale()), atScale(b, type.scale()));
             }
         }
@@ -55,7 +56,7 @@ final class Unscaled {
     private static Expression ofOpaque(Expression value) {
         return ((DecimalType) value.dataType()).precision() <= LONG_DIGITS
                 ? new UnscaledValue(value)
-                : WordsCall.of("unscaled", value);
+                : call("unscaled", value);
     }
 
     private static boolean widens(Expression value, DecimalType to) {
@@ -72,9 +73,7 @@ final class Unscaled {
         Expression digits = value.dataType() instanceof DecimalType
                 ? of(value)
                 : new Cast(value, DataTypes.LongType, scala.Option.empty());
-        return scale == scale(value)
-                ? digits
-                : WordsCall.of("times", digits, word(LongMath.pow(10, scale - scale(value))));
+        return scale == scale(value) ? digits : call("times", digits, word(LongMath.pow(10, scale - scale(value))));
     }
 
     private static int scale(Expression value) {
@@ -83,5 +82,10 @@ final class Unscaled {
 
     static Expression word(long value) {
         return new Literal(value, DataTypes.LongType);
+    }
+
+    /** Of a method of {@link Words} that gives a long. */
+    static Expression call(String method, Expression... arguments) {
+        return StaticCall.of(Words.class, method, DataTypes.LongType, List.of(arguments));
     }
 }

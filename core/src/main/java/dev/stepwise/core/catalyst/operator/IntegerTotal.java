@@ -1,6 +1,7 @@
-package dev.stepwise.core.catalyst.decimal;
+package dev.stepwise.core.catalyst.operator;
 
-import static dev.stepwise.core.catalyst.decimal.Unscaled.word;
+import static dev.stepwise.core.catalyst.operator.Unscaled.call;
+import static dev.stepwise.core.catalyst.operator.Unscaled.word;
 
 import dev.stepwise.core.plan.type.NumberTypes;
 import dev.stepwise.core.plan.type.Type;
@@ -79,13 +80,13 @@ public final class IntegerTotal extends DeclarativeAggregate {
     public Seq<Expression> updateExpressions() {
         Expression digits = Unscaled.of(value);
         Expression low = digits;
-        Expression high = WordsCall.of("sign", orZero(digits));
-        if (isWide() || digits.exists(WordsCall.class::isInstance)) {
+        Expression high = call("sign", orZero(digits));
+        if (isWide() || digits.exists(StaticCall.class::isInstance)) {
             Expression unfit = new EqualTo(digits, word(Words.UNFIT));
-            low = new If(unfit, WordsCall.of("word", value, word(0)), digits);
-            high = new If(unfit, orZero(WordsCall.of("word", value, word(1))), high);
+            low = new If(unfit, call("word", value, word(0)), digits);
+            high = new If(unfit, orZero(call("word", value, word(1))), high);
         }
-        return plus(List.of(new If(new IsNull(low), word(0), word(1)), orZero(low), high, WordsCall.of("sign", high)));
+        return plus(List.of(new If(new IsNull(low), word(0), word(1)), orZero(low), high, call("sign", high)));
     }
 
     private static Expression orZero(Expression word) {
@@ -98,11 +99,11 @@ public final class IntegerTotal extends DeclarativeAggregate {
     }
 
     private Seq<Expression> plus(List<? extends Expression> other) {
-        List<Expression> sums = new ArrayList<>(List.of(WordsCall.of("firstOfSum", buffer.get(0), other.get(0))));
+        List<Expression> sums = new ArrayList<>(List.of(call("firstOfSum", buffer.get(0), other.get(0))));
         List<Expression> operands = new ArrayList<>();
         for (int i = 1; i < buffer.size(); i++) {
             operands.addAll(List.of(buffer.get(i), other.get(i)));
-            sums.add(WordsCall.of(WORDS_OF_SUM.get(i - 1), DataTypes.LongType, operands));
+            sums.add(StaticCall.of(Words.class, WORDS_OF_SUM.get(i - 1), DataTypes.LongType, operands));
         }
         return seq(sums);
     }
@@ -114,13 +115,14 @@ public final class IntegerTotal extends DeclarativeAggregate {
         return new If(
                 new EqualTo(count, word(0)),
                 new Literal(null, type),
-                WordsCall.of(
+                StaticCall.of(
+                        Words.class,
                         "quotient",
                         type,
                         List.of(
                                 buffer.get(1),
                                 buffer.get(2),
-                                isWide() ? buffer.get(3) : WordsCall.of("sign", buffer.get(2)),
+                                isWide() ? buffer.get(3) : call("sign", buffer.get(2)),
                                 word(input().scale()),
                                 average ? count : word(1),
                                 word(type.precision()),

@@ -1,4 +1,4 @@
-package dev.stepwise.core.catalyst.decimal;
+package dev.stepwise.core.catalyst.operator;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;

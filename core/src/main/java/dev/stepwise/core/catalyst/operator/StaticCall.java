@@ -1,4 +1,4 @@
-package dev.stepwise.core.catalyst.decimal;
+package dev.stepwise.core.catalyst.operator;
 
 import java.io.Serializable;
 import java.lang.reflect.Method;
@@ -16,19 +16,19 @@ import org.apache.spark.sql.catalyst.expressions.codegen.FalseLiteral$;
 import org.apache.spark.sql.catalyst.expressions.codegen.Inline;
 import org.apache.spark.sql.catalyst.expressions.codegen.JavaCode;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
- * Calls a method of {@link Words}; a null argument gives null. Spark's {@code StaticInvoke} would pass every argument
+ * Calls a static method; a null argument gives null. Spark's {@code StaticInvoke} would pass every argument
  * through a field, which costs more than the arithmetic.
  */
-public final class WordsCall extends Expression implements Serializable {
+public final class StaticCall extends Expression implements Serializable {
     private static final long serialVersionUID = 1;
 
+    private final Class<?> owner;
     private final String method;
     private final DataType type;
 
@@ -38,24 +38,21 @@ public final class WordsCall extends Expression implements Serializable {
     private transient @Nullable Method reflected;
 
     /** Public because Spark copies nodes by reflection. */
-    public WordsCall(String method, DataType type, Seq<Expression> arguments) {
+    public StaticCall(Class<?> owner, String method, DataType type, Seq<Expression> arguments) {
+        this.owner = owner;
         this.method = method;
         this.type = type;
         this.arguments = arguments;
     }
 
-    static Expression of(String method, Expression... arguments) {
-        return of(method, DataTypes.LongType, List.of(arguments));
-    }
-
-    static Expression of(String method, DataType type, List<Expression> arguments) {
-        return new WordsCall(
-                method, type, CollectionConverters.asScala(arguments).toList());
+    public static Expression of(Class<?> owner, String method, DataType type, List<Expression> arguments) {
+        return new StaticCall(
+                owner, method, type, CollectionConverters.asScala(arguments).toList());
     }
 
     @Override
     public boolean nullable() {
-        return !type.equals(DataTypes.LongType) || arguments.exists(Expression::nullable);
+        return !CodeGenerator.isPrimitiveType(type) || arguments.exists(Expression::nullable);
     }
 
     @Override
@@ -68,7 +65,7 @@ public final class WordsCall extends Expression implements Serializable {
             }
         }
         if (reflected == null) {
-            reflected = Stream.of(Words.class.getMethods())
+            reflected = Stream.of(owner.getMethods())
                     .filter(m -> m.getName().equals(method))
                     .findFirst()
                     .orElseThrow();
@@ -100,11 +97,11 @@ public final class WordsCall extends Expression implements Serializable {
         code.append("%s = %s.%s(%s);\n%s = %s;\n"
                         .formatted(
                                 result.value(),
-                                Words.class.getName(),
+                                owner.getName(),
                                 method,
                                 String.join(", ", values),
                                 result.isNull(),
-                                type.equals(DataTypes.LongType) ? "false" : result.value() + " == null"))
+                                CodeGenerator.isPrimitiveType(type) ? "false" : result.value() + " == null"))
                 .append("}".repeat(values.size()));
         Block block = new CodeBlock(
                 CollectionConverters.asScala(List.of("", "")).toList(),
@@ -125,11 +122,11 @@ public final class WordsCall extends Expression implements Serializable {
 
     @Override
     public Expression withNewChildrenInternal(IndexedSeq<Expression> children) {
-        return new WordsCall(method, type, children.toList());
+        return new StaticCall(owner, method, type, children.toList());
     }
 
     private List<Object> fields() {
-        return List.of(method, type, arguments);
+        return List.of(owner, method, type, arguments);
     }
 
     @Override
@@ -144,12 +141,12 @@ public final class WordsCall extends Expression implements Serializable {
 
     @Override
     public boolean canEqual(Object other) {
-        return other instanceof WordsCall;
+        return other instanceof StaticCall;
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof WordsCall call && fields().equals(call.fields());
+        return other instanceof StaticCall call && fields().equals(call.fields());
     }
 
     @Override
