@@ -35,6 +35,7 @@
     <guava.version>${guava.latest}</guava.version>
     <immutables.version>2.12.2</immutables.version>
     <reuse.classes>false</reuse.classes>
+    <excludedGroups>delta, iceberg</excludedGroups>
     <!-- Guava 14's Supplier is not Java's, so the method references that adapt it are needed. -->
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* -Xep:UnnecessaryMethodReference:OFF</errorprone>
   </properties>
@@ -228,6 +229,28 @@
         <!-- What a Spark 4.0 cluster has on its class path. -->
         <guava.version>14.0.1</guava.version>
         <reuse.classes>true</reuse.classes>
+        <excludedGroups>compile-time, delta, iceberg</excludedGroups>
+      </properties>
+    </profile>
+    <profile>
+      <!-- The same, for the Delta Lake tests alone, on the Spark that it is built for. -->
+      <id>delta</id>
+      <properties>
+        <spark.version>4.0.5</spark.version>
+        <parquet.version>1.15.2</parquet.version>
+        <reuse.classes>true</reuse.classes>
+        <groups>delta</groups>
+        <excludedGroups>compile-time</excludedGroups>
+      </properties>
+    </profile>
+    <profile>
+      <!-- The same, for the Iceberg tests alone, on the Spark that it is built for. -->
+      <id>iceberg</id>
+      <properties>
+        <spark.version>4.1.4</spark.version>
+        <parquet.version>1.16.0</parquet.version>
+        <reuse.classes>true</reuse.classes>
+        <groups>iceberg</groups>
         <excludedGroups>compile-time</excludedGroups>
       </properties>
     </profile>

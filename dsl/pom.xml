@@ -14,6 +14,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.stepwise</groupId>
+      <artifactId>stepwise-annotations</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.stepwise</groupId>
       <artifactId>stepwise-core</artifactId>
     </dependency>
     <dependency>
@@ -24,6 +29,18 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <annotationProcessorPaths combine.children="append">
+            <path>
+              <groupId>dev.stepwise</groupId>
+              <artifactId>stepwise-annotations</artifactId>
+              <version>${project.version}</version>
+            </path>
+          </annotationProcessorPaths>
+        </configuration>
+      </plugin>
       <plugin>
         <!-- Writes the classes that differ only in arity or value kind from src/main/templates. -->
         <groupId>com.googlecode.fmpp-maven-plugin</groupId>

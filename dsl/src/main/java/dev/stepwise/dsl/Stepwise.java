@@ -8,8 +8,13 @@ import dev.stepwise.core.io.Input;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.type.TableSpec;
 import dev.stepwise.core.stats.Profile;
+import dev.stepwise.core.write.Write;
+import dev.stepwise.core.write.WriteRequest;
+import dev.stepwise.core.write.Written;
+import dev.stepwise.dsl.query.Writing;
 import dev.stepwise.dsl.table.Binding;
 import dev.stepwise.dsl.table.Cols;
+import dev.stepwise.dsl.table.Sink;
 import dev.stepwise.dsl.table.Source;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -73,6 +78,24 @@ public final class Stepwise {
 
     public Dataset<Row> dataFrame(Source<?> query) {
         return plan(query.origin()).rows();
+    }
+
+    /** Writes the query's rows where there is no data yet, in files of about 128 MB. */
+    public <C> Written write(Source<C> query, Sink sink) {
+        return write(query, sink, UnaryOperator.identity());
+    }
+
+    /**
+     * Writes the query's rows as the options say, such as {@code w -> w.partitionBy(o -> o.day).append()}.
+     *
+     * @throws QueryException if the write is refused or the data breaks its declaration; the old data is then as it was
+     */
+    public <C> Written write(Source<C> query, Sink sink, UnaryOperator<Writing<C>> options) {
+        Source.Origin origin = query.origin();
+        WriteRequest request = Writing.request(origin, options);
+        PreparedPlan plan = plan(origin);
+        return RunFailures.explained(
+                () -> Write.run(plan.rows(), plan.explanation().get(), sink.destination(), request));
     }
 
     /** Each step with its estimates, decision and reason. The query does not run. */

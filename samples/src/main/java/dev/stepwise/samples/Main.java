@@ -3,6 +3,8 @@ package dev.stepwise.samples;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.samples.bench.BenchCommand;
 import dev.stepwise.samples.events.EventsSample;
+import dev.stepwise.samples.files.ImportSample;
+import dev.stepwise.samples.files.RecordSample;
 import dev.stepwise.samples.flights.FlightsSample;
 import dev.stepwise.samples.support.Workspace;
 import dev.stepwise.samples.wide.WideSample;
@@ -16,7 +18,8 @@ import picocli.CommandLine.ScopeType;
         scope = ScopeType.INHERIT,
         mixinStandardHelpOptions = true,
         description = "Without a command: runs one pipeline over generated events, with Stepwise and with plain Spark.",
-        subcommands = {FlightsSample.class, WideSample.class, BenchCommand.class})
+        subcommands = {FlightsSample.class, WideSample.class, ImportSample.class, RecordSample.class, BenchCommand.class
+        })
 public final class Main implements Runnable {
 
     public static void main(String[] arguments) {

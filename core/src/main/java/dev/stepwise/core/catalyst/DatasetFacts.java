@@ -1,17 +1,29 @@
 package dev.stepwise.core.catalyst;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.stepwise.core.schema.SparkTypes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.execution.ExternalRDD;
+import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +36,7 @@ public final class DatasetFacts {
     /** Spark reports sizes near the greatest long where it has none. */
     private static final double NO_SIZE = 1e17;
 
+    private static final double MOST_FILTERED_BYTES = 256 << 20;
     private static final int ROW_OVERHEAD = 8;
 
     private final Dataset<Row> data;
@@ -55,14 +68,55 @@ public final class DatasetFacts {
                 : OptionalDouble.empty();
     }
 
-    /** Whether a few rows can be had without a shuffle, and without filling a cache. */
+    /** Whether a few rows can be had without a shuffle, a long search or filling a cache. */
     public boolean streams() {
-        return streams(plan());
+        boolean filtersMuch = plan().exists(node -> node instanceof Filter)
+                && Trees.list(plan().collectLeaves()).stream()
+                        .map(leaf -> leaf.stats().sizeInBytes().toDouble())
+                        .anyMatch(bytes -> bytes > MOST_FILTERED_BYTES && bytes < NO_SIZE);
+        return !filtersMuch && streams(plan());
+    }
+
+    /** Where the rows are some or all of a database table's. */
+    public Optional<JdbcProbe> database() {
+        LogicalPlan node = plan();
+        while (node instanceof Project || node instanceof Filter) {
+            node = node.children().head();
+        }
+        return JdbcProbe.of(node);
+    }
+
+    /** The positions of the columns by which files are kept in folders. */
+    public List<Integer> partitionColumns() {
+        Set<String> names = Trees.list(plan().collectLeaves()).stream()
+                .flatMap(leaf ->
+                        leaf instanceof LogicalRelation logical && logical.relation() instanceof HadoopFsRelation files
+                                ? Stream.of(files.partitionSchema().fieldNames())
+                                : Stream.empty())
+                .collect(toSet());
+        List<?> outputs =
+                plan() instanceof Project project ? Trees.list(project.projectList()) : Trees.list(plan().output());
+        return IntStream.range(0, outputs.size())
+                .filter(i -> ParquetListing.storedName(outputs.get(i))
+                        .filter(names::contains)
+                        .isPresent())
+                .boxed()
+                .toList();
+    }
+
+    private static boolean shuffles(RDD<?> rows) {
+        return Trees.list(rows.dependencies()).stream()
+                .anyMatch(parent -> parent instanceof ShuffleDependency || shuffles(parent.rdd()));
     }
 
     private static boolean streams(LogicalPlan node) {
         if (node instanceof InMemoryRelation cached) {
             return cached.cacheBuilder().isCachedColumnBuffersLoaded();
+        }
+        if (JdbcProbe.of(node).isPresent()
+                || (node instanceof LogicalRDD rows && shuffles(rows.rdd()))
+                || (node instanceof ExternalRDD<?> objects && shuffles(objects.rdd()))) {
+            return false;
         }
         List<LogicalPlan> children = Trees.list(node.children());
         return children.isEmpty()
@@ -85,5 +139,12 @@ public final class DatasetFacts {
                     return column;
                 })
                 .toList();
+    }
+
+    /** Frees the rows of {@code localCheckpoint}, which Spark would keep until a garbage collection. */
+    public void releaseCheckpoint() {
+        if (data.queryExecution().analyzed() instanceof LogicalRDD held) {
+            held.rdd().unpersist(false);
+        }
     }
 }

@@ -73,7 +73,7 @@ public final class ParquetListing {
                 : Stream.of(condition);
     }
 
-    private static Optional<String> storedName(Object output) {
+    static Optional<String> storedName(Object output) {
         if (output instanceof Alias alias) {
             return storedName(alias.child());
         }

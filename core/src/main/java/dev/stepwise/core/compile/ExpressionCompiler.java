@@ -9,6 +9,7 @@ import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.expr.Ranking;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.plan.expr.SortKey;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.schema.SparkTypes;
 import java.time.LocalDate;
@@ -163,5 +164,12 @@ public final class ExpressionCompiler {
 
     static Column function(String name, List<Column> arguments) {
         return functions.call_function("`" + name.toLowerCase(Locale.ROOT) + "`", arguments.toArray(Column[]::new));
+    }
+
+    public static Column ordered(Column value, SortKey.Direction direction) {
+        if (direction.ascending()) {
+            return direction.nullsFirst() ? value.asc_nulls_first() : value.asc_nulls_last();
+        }
+        return direction.nullsFirst() ? value.desc_nulls_first() : value.desc_nulls_last();
     }
 }

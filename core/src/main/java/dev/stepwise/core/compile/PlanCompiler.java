@@ -4,6 +4,7 @@ import static org.apache.spark.sql.functions.col;
 
 import com.google.common.collect.Lists;
 import dev.stepwise.core.QueryException;
+import dev.stepwise.core.log.Messages;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
@@ -109,14 +110,10 @@ public final class PlanCompiler {
             return translate(step);
         } catch (Exception e) {
             if (e instanceof AnalysisException) {
-                throw new QueryException("Spark refuses " + step.label() + ": " + firstLine(e), e);
+                throw new QueryException("Spark refuses " + step.label() + ": " + Messages.firstLine(e), e);
             }
             throw e;
         }
-    }
-
-    static String firstLine(Exception e) {
-        return String.valueOf(e.getMessage()).lines().findFirst().orElse("");
     }
 
     private Dataset<Row> translate(Step step) {
@@ -328,7 +325,7 @@ public final class PlanCompiler {
     private Dataset<Row> transform(Transform step) {
         Dataset<?> rows =
                 ((Function<Dataset<Row>, Dataset<?>>) step.function()).apply(result(step.input(), step.inputRow()));
-        return renamed(Binder.bind(rows, step.result(), "the Dataset from " + step.label()), step.output());
+        return renamed(Binder.bind(rows, step.result(), "the Dataset from " + step.label(), Set.of()), step.output());
     }
 
     private Optional<StepTag> tag(Step step) {
@@ -365,13 +362,7 @@ public final class PlanCompiler {
 
     private static Column[] order(List<SortKey> keys, ExpressionCompiler expressions) {
         return keys.stream()
-                .map(key -> {
-                    Column value = expressions.compile(key.value());
-                    if (key.direction().ascending()) {
-                        return key.direction().nullsFirst() ? value.asc_nulls_first() : value.asc_nulls_last();
-                    }
-                    return key.direction().nullsFirst() ? value.desc_nulls_first() : value.desc_nulls_last();
-                })
+                .map(key -> ExpressionCompiler.ordered(expressions.compile(key.value()), key.direction()))
                 .toArray(Column[]::new);
     }
 

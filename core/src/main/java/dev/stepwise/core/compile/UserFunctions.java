@@ -3,6 +3,7 @@ package dev.stepwise.core.compile;
 import static java.util.Objects.requireNonNull;
 
 import dev.stepwise.core.QueryException;
+import dev.stepwise.core.log.Messages;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.type.NumberTypes;
@@ -140,8 +141,7 @@ final class UserFunctions {
                     .dataType();
         } catch (Exception e) {
             throw new QueryException(
-                    site + ": the Spark column is not a function of one row's arguments: " + PlanCompiler.firstLine(e),
-                    e);
+                    site + ": the Spark column is not a function of one row's arguments: " + Messages.firstLine(e), e);
         }
     }
 }

@@ -23,10 +23,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /** Prepares queries on one session. It is safe to share between threads. */
@@ -56,10 +53,10 @@ public final class Engine {
                 .flatMap(List::stream)
                 .toList());
         Step plan = NullChecks.added(named, row);
-        Function<Scan, Dataset<Row>> rows = scan -> sources.apply(scan).rows();
+
         if (!options.enabled()) {
             return new PreparedPlan(
-                    PlanCompiler.compile(spark, plan, row, rows, step -> Optional.empty(), false),
+                    PlanCompiler.compile(spark, plan, row, sources.rowsFor(plan), step -> Optional.empty(), false),
                     () -> Explainer.untuned(plan, "spark.stepwise.enabled is false, so nothing is tuned"),
                     Duration.ZERO,
                     Optional::empty);
@@ -82,7 +79,7 @@ public final class Engine {
                         spark,
                         planned.plan(),
                         row,
-                        rows,
+                        sources.rowsFor(planned.plan()),
                         step -> planned.decisions().of(step).map(Decision::settings),
                         loaded),
                 Suppliers.memoize(() -> Explainer.tuned(planned, explained))::get,

@@ -1,24 +1,38 @@
 package dev.stepwise.core.engine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.stepwise.core.QueryException;
+import dev.stepwise.core.compile.ExpressionCompiler;
 import dev.stepwise.core.io.Input;
+import dev.stepwise.core.io.Reading;
 import dev.stepwise.core.io.Source;
+import dev.stepwise.core.log.Messages;
 import dev.stepwise.core.plan.Location;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.type.TableSpec;
+import dev.stepwise.core.planner.estimate.Needs;
+import dev.stepwise.core.planner.estimate.Origin;
+import dev.stepwise.core.schema.ColumnNames;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
 import org.jspecify.annotations.Nullable;
 
 /** The opened sources of one query. A location that is scanned several times is opened once. */
@@ -46,13 +60,13 @@ final class Sources implements Function<Scan, Source> {
             return;
         }
         try {
-            opened.put(key(scan), input.open(spark, scan.table()));
+            opened.put(key(scan), input.open(new Reading(spark, scan.table())));
         } catch (QueryException e) {
             problems.add(site + e.getMessage());
         } catch (Exception e) {
             // Spark throws checked exceptions without declaring them.
             problems.add(site + "cannot read table " + scan.table().name() + " from " + input.describe() + ": "
-                    + String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
+                    + Messages.firstLine(e));
         }
     }
 
@@ -63,6 +77,35 @@ final class Sources implements Function<Scan, Source> {
     @Override
     public Source apply(Scan scan) {
         return requireNonNull(opened.get(key(scan)));
+    }
+
+    /** Each scan's rows for this plan. Spark pushes columns and filters into other sources itself, but not into parsed text. */
+    Function<Scan, Dataset<Row>> rowsFor(Step plan) {
+        Needs needs = Needs.of(plan);
+        IdentityHashMap<Scan, List<Expression>> filters = new IdentityHashMap<>();
+        Plans.steps(plan)
+                .forEach(step -> Origin.ofFilteredScan(step, List.of())
+                        .ifPresent(origin -> filters.put(origin.scan(), origin.filters())));
+        return scan -> apply(scan)
+                .text()
+                .map(text -> {
+                    Set<Slot> partitions = text.partitionColumns().stream()
+                            .map(scan.output()::get)
+                            .collect(toSet());
+                    Expression pruning = Expressions.and(filters.getOrDefault(scan, List.of()).stream()
+                            .filter(test -> !test.canFail() && partitions.containsAll(test.slots()))
+                            .toList());
+                    String[] names = ColumnNames.positional(scan.output().size());
+                    return text.rows(
+                            needs.from(scan).stream()
+                                    .map(scan.output()::indexOf)
+                                    .collect(toSet()),
+                            ExpressionCompiler.compile(
+                                    apply(scan).spark(),
+                                    pruning,
+                                    slot -> functions.col(names[scan.output().indexOf(slot)])));
+                })
+                .orElseGet(apply(scan)::rows);
     }
 
     private static Key key(Scan scan) {

@@ -1,43 +1,33 @@
 package dev.stepwise.core.io;
 
+import com.google.common.collect.Sets;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.catalyst.RowEncoders;
 import dev.stepwise.core.plan.Location;
 import dev.stepwise.core.plan.type.TableSpec;
-import dev.stepwise.core.schema.Binder;
 import dev.stepwise.core.schema.SparkValues;
 import dev.stepwise.core.stats.Profile;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
+import java.util.Set;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
 
 /** A location that can be opened. */
 public interface Input extends Location {
-
     /** Throws a {@link QueryException} that lists every mismatch with the table. */
-    Source open(SparkSession spark, TableSpec table);
+    Source open(Reading reading);
 
-    /** Parquet files, folders or globs. */
-    record Parquet(List<String> paths) implements Input {
-        @Override
-        public Source open(SparkSession spark, TableSpec table) {
-            return Source.bound(spark.read().parquet(paths.toArray(String[]::new)), table, this);
-        }
-
-        @Override
-        public String describe() {
-            return String.join(", ", paths);
-        }
+    /** Whether its rows are parsed from text, so that some can be bad. */
+    default boolean isText() {
+        return false;
     }
 
     /** A table or view in the session's catalog. */
     record Catalog(String name) implements Input {
         @Override
-        public Source open(SparkSession spark, TableSpec table) {
-            return Source.bound(spark.table(name), table, this);
+        public Source open(Reading reading) {
+            return new Source(reading.bound(reading.spark().table(name), describe()));
         }
 
         @Override
@@ -49,12 +39,12 @@ public interface Input extends Location {
     /** A Dataset, with estimates if Stepwise made it. */
     record Existing(Dataset<?> data, Optional<Profile> known) implements Input {
         @Override
-        public Source open(SparkSession spark, TableSpec table) {
+        public Source open(Reading reading) {
             if (data.isStreaming()) {
-                throw new QueryException("table " + table.name()
+                throw new QueryException("table " + reading.table().name()
                         + " is bound to a streaming Dataset; bind each micro-batch inside foreachBatch instead");
             }
-            return new Source(Binder.bind(data, table, describe()), OptionalLong.empty(), known);
+            return new Source(reading.bound(data, describe()), known, Optional.empty());
         }
 
         @Override
@@ -66,16 +56,49 @@ public interface Input extends Location {
     /** Objects of the table's class. */
     record InMemory(List<?> objects) implements Input {
         @Override
-        public Source open(SparkSession spark, TableSpec table) {
+        public Source open(Reading reading) {
+            TableSpec table = reading.table();
             List<Row> rows = objects.stream()
                     .map(object -> (Row) SparkValues.toSpark(object, table.row(), table.name()))
                     .toList();
-            return Source.bound(spark.createDataset(rows, RowEncoders.rows(table.row())), table, this);
+            return new Source(
+                    reading.bound(reading.spark().createDataset(rows, RowEncoders.rows(table.row())), describe()));
         }
 
         @Override
         public String describe() {
             return "the list";
+        }
+    }
+
+    /** Another input, read as {@code table} and with more asked of it. */
+    record Adjusted(Input input, TableSpec table, Set<String> mayLack, Reading.BadRows badRows) implements Input {
+        public static Adjusted of(Input input, TableSpec table) {
+            return input instanceof Adjusted adjusted
+                    ? adjusted
+                    : new Adjusted(input, table, Set.of(), Reading.BadRows.FAIL);
+        }
+
+        public Adjusted lacking(Set<String> columns) {
+            return new Adjusted(input, table, Set.copyOf(Sets.union(mayLack, columns)), badRows);
+        }
+
+        public Adjusted with(Reading.BadRows handling) {
+            if (!input.isText() || badRows == Reading.BadRows.LIST) {
+                throw new QueryException(
+                        "only CSV and JSON files have rows that can be rejected; " + describe() + " has none");
+            }
+            return new Adjusted(input, table, mayLack, handling);
+        }
+
+        @Override
+        public Source open(Reading reading) {
+            return input.open(new Reading(reading.spark(), table, mayLack, badRows));
+        }
+
+        @Override
+        public String describe() {
+            return input.describe();
         }
     }
 }

@@ -1,11 +1,10 @@
 package dev.stepwise.core.io;
 
-import dev.stepwise.core.plan.Location;
-import dev.stepwise.core.plan.type.TableSpec;
-import dev.stepwise.core.schema.Binder;
 import dev.stepwise.core.stats.Profile;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -16,17 +15,31 @@ import org.apache.spark.sql.types.StringType;
  * An opened table.
  *
  * @param rows as {@link Binder} gives them
- * @param textBytes the size of the files, if they are uncompressed text
  * @param known estimates that came with the rows, so that they need no pre-pass
  */
-public record Source(Dataset<Row> rows, OptionalLong textBytes, Optional<Profile> known) {
+public record Source(Dataset<Row> rows, Optional<Profile> known, Optional<Text> text) {
+    /** Rows that Stepwise parses itself, so that Spark can push nothing into their source. */
+    public interface Text {
+        /** The size of the files, unless one is compressed. */
+        OptionalLong bytes();
 
-    static Source bound(Dataset<?> data, TableSpec table, Location location) {
-        return new Source(Binder.bind(data, table, location.describe()), OptionalLong.empty(), Optional.empty());
+        /** The columns by which whole files can be skipped. */
+        Set<Integer> partitionColumns();
+
+        /** The rows with at least these columns filled, of at least the files that pass a test of the partition columns. */
+        Dataset<Row> rows(Set<Integer> columns, Column partitions);
+    }
+
+    public Source(Dataset<Row> rows) {
+        this(rows, Optional.empty(), Optional.empty());
     }
 
     public SparkSession spark() {
         return rows.sparkSession();
+    }
+
+    public OptionalLong textBytes() {
+        return text.map(Text::bytes).orElse(OptionalLong.empty());
     }
 
     public boolean hasPlainStrings() {

@@ -23,6 +23,7 @@ public enum Setting {
     IN_ONE_TASK("inOneTask", ""),
     /** Whether rows are grouped in a hash table before they are shuffled. */
     PARTIAL_AGGREGATE("partialAggregate", ""),
+    FILE_SIZE("fileSize", ""),
     REWRITES("rewrites", "");
 
     private final String method;

@@ -56,6 +56,7 @@ final class ProbedProfile implements SourceProfile {
     private final List<Slot> columns;
     private final Prepass prepass;
     private final Supplier<Optional<Probe>> probe = Suppliers.memoize(this::takeHead)::get;
+    private final Supplier<Optional<Integer>> counted = Suppliers.memoize(this::count)::get;
 
     ProbedProfile(Source source, List<Slot> columns, Prepass prepass) {
         this.source = source;
@@ -67,7 +68,11 @@ final class ProbedProfile implements SourceProfile {
     @Override
     public Traits traits() {
         return new Traits(
-                facts.rows().orElse(Count.UNBOUNDED), facts.isLocal(), source.hasPlainStrings(), List.of(), List.of());
+                facts.rows().orElse(Count.UNBOUNDED),
+                facts.isLocal(),
+                source.hasPlainStrings(),
+                List.of(),
+                facts.partitionColumns());
     }
 
     @Override
@@ -79,6 +84,11 @@ final class ProbedProfile implements SourceProfile {
         double atMost = source.textBytes().isPresent()
                 ? (double) source.textBytes().getAsLong() / columns.size() + 1
                 : Count.UNBOUNDED;
+        if (facts.database().isPresent()) {
+            return (prepass.probes() ? counted.get() : Optional.<Integer>empty())
+                    .filter(rows -> rows <= PROBE_ROWS)
+                    .map(rows -> new Count(rows, rows, Count.UNBOUNDED, Count.Evidence.SAMPLE));
+        }
         Optional<Probe> head = probe();
         return head.filter(Probe::isWhole)
                 .map(whole -> new Count(whole.rows(), whole.rows(), atMost, Count.Evidence.SAMPLE))
@@ -118,6 +128,11 @@ final class ProbedProfile implements SourceProfile {
         boolean worthAJob =
                 prepass.probes() && facts.rows().orElse(Count.UNBOUNDED) > TOO_FEW_TO_PROBE && facts.streams();
         return facts.isLocal() || worthAJob ? probe.get() : Optional.empty();
+    }
+
+    private Optional<Integer> count() {
+        Callable<Integer> task = () -> facts.database().orElseThrow().count(PROBE_ROWS + 1);
+        return prepass.budget().run(List.of(task)).get(0);
     }
 
     private Optional<Probe> takeHead() {

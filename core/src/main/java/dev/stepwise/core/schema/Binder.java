@@ -11,6 +11,7 @@ import dev.stepwise.core.plan.type.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
@@ -28,15 +29,20 @@ import org.apache.spark.sql.types.StructType;
 public final class Binder {
     private final List<String> problems = new ArrayList<>();
 
-    private Binder() {}
+    private final Set<String> mayLack;
+
+    private Binder(Set<String> mayLack) {
+        this.mayLack = mayLack;
+    }
 
     /**
      * The declared columns in their order, under {@link ColumnNames#positional} names.
      *
+     * @param mayLack nullable columns, by path, that are null if they are absent
      * @throws QueryException listing every mismatch
      */
-    public static Dataset<Row> bind(Dataset<?> data, TableSpec table, String source) {
-        Binder binder = new Binder();
+    public static Dataset<Row> bind(Dataset<?> data, TableSpec table, String source, Set<String> mayLack) {
+        Binder binder = new Binder(mayLack);
         String[] names = ColumnNames.positional(data.columns().length);
         Column[] columns = binder.fields(table.row(), data.schema(), i -> col(names[i]), "");
         if (!binder.problems.isEmpty()) {
@@ -58,7 +64,13 @@ public final class Binder {
         List<Column> columns = new ArrayList<>();
         for (Field field : declared.fields()) {
             String path = prefix + field.column();
-            ColumnNames.find(field.column(), List.of(actual.fieldNames()), path, problems::add)
+            List<String> names = List.of(actual.fieldNames());
+            if (ColumnNames.isLacking(
+                    field, names, declared.fields().stream().map(Field::column).toList(), mayLack.contains(path))) {
+                columns.add(lit(null).cast(SparkTypes.of(field.type())).as(field.column()));
+                continue;
+            }
+            ColumnNames.find(field, names, path, problems::add)
                     .ifPresent(
                             i -> columns.add(convert(cell.apply(i), actual.fields()[i].dataType(), field.type(), path)
                                     .as(field.column())));

@@ -3,13 +3,12 @@ package dev.stepwise.dsl.table;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.Lists;
-import dev.stepwise.core.io.Input;
-import dev.stepwise.core.io.csv.CsvInput;
-import dev.stepwise.core.io.csv.CsvOptions;
+import dev.stepwise.core.io.text.CsvInput;
+import dev.stepwise.core.io.text.CsvOptions;
 import java.nio.charset.Charset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
-import java.util.Optional;
+import org.apache.spark.network.util.JavaUtils;
 
 /** CSV files, with the options that settle what a file cannot show by itself. */
 public final class Csv {
@@ -30,14 +29,23 @@ public final class Csv {
         return new Csv(
                 paths,
                 new CsvOptions(
-                        Optional.of(separator), options.encoding(), options.datePattern(), options.decimalMark()));
+                        separator,
+                        options.encoding(),
+                        options.datePattern(),
+                        options.decimalMark(),
+                        options.splitAbove()));
     }
 
     /** UTF-8 by default. */
     public Csv encoding(Charset encoding) {
         return new Csv(
                 paths,
-                new CsvOptions(options.separator(), encoding.name(), options.datePattern(), options.decimalMark()));
+                new CsvOptions(
+                        options.separator(),
+                        encoding.name(),
+                        options.datePattern(),
+                        options.decimalMark(),
+                        options.splitAbove()));
     }
 
     /** A {@link DateTimeFormatter} pattern for days, such as {@code dd/MM/yyyy}. */
@@ -45,7 +53,8 @@ public final class Csv {
         checkArgument(!DateTimeFormatter.ofPattern(pattern).toString().isEmpty(), "the date pattern is empty");
         return new Csv(
                 paths,
-                new CsvOptions(options.separator(), options.encoding(), Optional.of(pattern), options.decimalMark()));
+                new CsvOptions(
+                        options.separator(), options.encoding(), pattern, options.decimalMark(), options.splitAbove()));
     }
 
     /** A point or a comma; the other then groups thousands. */
@@ -53,10 +62,23 @@ public final class Csv {
         checkArgument(mark == '.' || mark == ',', "a decimal mark is '.' or ','");
         return new Csv(
                 paths,
-                new CsvOptions(options.separator(), options.encoding(), options.datePattern(), Optional.of(mark)));
+                new CsvOptions(
+                        options.separator(), options.encoding(), options.datePattern(), mark, options.splitAbove()));
     }
 
-    Input input() {
+    /** The size past which a file is read by several tasks, and so cannot have line breaks in cells; 256 MB by default. */
+    public Csv splitAbove(String size) {
+        return new Csv(
+                paths,
+                new CsvOptions(
+                        options.separator(),
+                        options.encoding(),
+                        options.datePattern(),
+                        options.decimalMark(),
+                        JavaUtils.byteStringAsBytes(size)));
+    }
+
+    CsvInput input() {
         return new CsvInput(paths, options);
     }
 }

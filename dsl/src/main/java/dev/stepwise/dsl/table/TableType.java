@@ -1,13 +1,18 @@
 package dev.stepwise.dsl.table;
 
 import com.google.common.collect.Lists;
+import dev.stepwise.core.io.FormatInput;
 import dev.stepwise.core.io.Input;
+import dev.stepwise.core.io.files.ColumnarInput;
+import dev.stepwise.core.io.text.JsonInput;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.type.Field;
 import dev.stepwise.core.plan.type.TableSpec;
 import dev.stepwise.core.planner.estimate.Origin;
 import dev.stepwise.dsl.expr.CallSite;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 
@@ -27,7 +32,17 @@ public abstract class TableType<R, C> extends RowType<R, C> implements Source<C>
 
     /** Parquet files, folders or globs. */
     public final Binding<C> parquet(String path, String... more) {
-        return bound(new Input.Parquet(Lists.asList(path, more).stream().toList()));
+        return bound(new ColumnarInput("parquet", List.copyOf(Lists.asList(path, more))));
+    }
+
+    /** ORC files, folders or globs. */
+    public final Binding<C> orc(String path, String... more) {
+        return bound(new ColumnarInput("orc", List.copyOf(Lists.asList(path, more))));
+    }
+
+    /** JSON Lines files, folders or globs. */
+    public final Binding<C> json(String path, String... more) {
+        return bound(new JsonInput(List.copyOf(Lists.asList(path, more))));
     }
 
     /** CSV files, folders or globs, each with a header. */
@@ -44,6 +59,18 @@ public abstract class TableType<R, C> extends RowType<R, C> implements Source<C>
         return bound(new Input.Catalog(table));
     }
 
+    /** A database's table, or a query in parentheses. The options are those of Spark's JDBC source, such as {@code user}. */
+    public final Binding<C> jdbc(String url, String table, Map<String, String> options) {
+        Map<String, String> all = new HashMap<>(options);
+        all.putAll(Map.of("url", url, "dbtable", table));
+        return format("jdbc", all);
+    }
+
+    /** Any of Spark's data sources, such as {@code delta} or {@code avro}, read by its own rules. */
+    public final Binding<C> format(String format, Map<String, String> options, String... paths) {
+        return bound(new FormatInput(format, Map.copyOf(options), List.of(paths)));
+    }
+
     public final Binding<C> dataset(Dataset<?> rows) {
         return bound(new Input.Existing(rows, Optional.empty()));
     }
@@ -57,7 +84,7 @@ public abstract class TableType<R, C> extends RowType<R, C> implements Source<C>
         return new Origin(Scan.of(spec(), Optional.empty(), CallSite.here()), this);
     }
 
-    private Binding<C> bound(Input input) {
+    final Binding<C> bound(Input input) {
         return new Binding<>(spec(), input, this);
     }
 

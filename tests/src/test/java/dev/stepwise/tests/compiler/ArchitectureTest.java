@@ -54,10 +54,10 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyThePrepassReadsParquet() {
+    void onlyThePrepassAndTheFileSourceReadParquet() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("..core.profile..")
+                .resideOutsideOfPackages("..core.profile..", "..core.io.files..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.parquet..")

@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.List;
+import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -128,5 +129,23 @@ class CsvTest {
 
         assertThatThrownBy(() -> read(stepwise, files))
                 .hasMessageContainingAll("sales.csv", "'total' is missing", "'day' is missing");
+    }
+
+    @Test
+    void aSplitFileReadsTheSameButCannotHaveLineBreaksInCells(SparkSession spark, Stepwise stepwise)
+            throws IOException {
+        spark.conf().set("spark.sql.files.maxPartitionBytes", 40);
+        String clean =
+                "\uFEFFSales\r\nid,total,day,note\r\n1,1234.50,2026-03-24,\"a \"\"b\"\", c\"\r\n\r\n2,0.5,2026-04-04,\r\n";
+
+        assertThat(read(stepwise, csv(clean).splitAbove("10b"))).isEqualTo(SALES);
+        assertThat(stepwise.dataFrame(SALE.csv(csv(clean).splitAbove("10b")))
+                        .rdd()
+                        .getNumPartitions())
+                .isGreaterThan(1);
+        Csv broken =
+                csv(clean + "3,1,2026-01-01,\"two\n4,1,2026-01-01,lines\"\n").splitAbove("10b");
+        assertThatThrownBy(() -> stepwise.list(SALE.csv(broken).accepted()))
+                .hasMessageContainingAll("sales.csv", "Csv.splitAbove");
     }
 }

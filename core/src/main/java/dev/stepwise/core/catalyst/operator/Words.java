@@ -1,5 +1,6 @@
 package dev.stepwise.core.catalyst.operator;
 
+import dev.stepwise.core.QueryException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -94,7 +95,7 @@ public final class Words {
             return Decimal.apply(result, (int) resultPrecision, (int) resultScale);
         }
         if (overflow.numBytes() > 0) {
-            throw new ArithmeticException(overflow.toString());
+            throw new QueryException(overflow.toString());
         }
         return null;
     }

@@ -14,7 +14,7 @@ import java.util.Optional;
 public record Origin(Scan scan, List<Expression> filters, List<Expression> expressions) {
 
     /** Where the step is a scan under nothing but filters. */
-    static Optional<Origin> ofFilteredScan(Step step, List<Expression> expressions) {
+    public static Optional<Origin> ofFilteredScan(Step step, List<Expression> expressions) {
         // A split by hot keys is worked out from the keys' shares, which needs no sample.
         if (step instanceof Filter filter && KeySplit.in(filter.condition()).isEmpty()) {
             return ofFilteredScan(filter.input(), expressions)

@@ -1,4 +1,6 @@
-package dev.stepwise.core.io.csv;
+package dev.stepwise.core.io.text;
+
+import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.schema.ColumnNames;
@@ -21,10 +23,12 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the text of one cell as a declared type. Text that could mean two values is refused, never guessed at. */
-final class CsvCells implements Serializable {
+final class Cells implements Serializable {
+    private static final int LONGEST_NUMBER = 400;
     private static final Pattern GROUPED_BY_COMMA = Pattern.compile("[-+]?[1-9]\\d{0,2}(,\\d{3})+(\\.\\d*)?");
     private static final Pattern GROUPED_BY_POINT = Pattern.compile("[-+]?[1-9]\\d{0,2}(\\.\\d{3})+(,\\d*)?");
     private static final Pattern GROUPING_SPACE = Pattern.compile("(?<=\\d)\\h(?=\\d{3}(?!\\d))");
@@ -46,7 +50,7 @@ final class CsvCells implements Serializable {
                     "d-MMM-uuuu",
                     "MMM d, uuuu",
                     "MMMM d, uuuu")
-            .map(CsvCells::formatter)
+            .map(Cells::formatter)
             .toList();
     private static final DateTimeFormatter TIME = formatter("H:mm[:ss[.SSSSSS][.SSS]]");
 
@@ -54,18 +58,40 @@ final class CsvCells implements Serializable {
     private final @Nullable Character decimalMark;
     private final char separator;
 
-    CsvCells(CsvOptions options, char separator) {
-        this.datePattern = options.datePattern().orElse(null);
-        this.decimalMark = options.decimalMark().orElse(null);
+    Cells(CsvOptions options, char separator) {
+        this.datePattern = options.datePattern();
+        this.decimalMark = options.decimalMark();
         this.separator = separator;
     }
 
+    /** For what a program wrote, in which a point is a decimal point. */
+    static Cells ofMachineText() {
+        return new Cells(new CsvOptions(null, "UTF-8", null, '.', 0), ',');
+    }
+
+    /** For messages. */
+    static String brief(String text) {
+        return StringUtils.abbreviate(text, 80);
+    }
+
     /**
-     * Throws an {@link IllegalArgumentException} whose message completes "the value ...".
+     * Null for a blank cell that is not text. Throws an {@link IllegalArgumentException} that names the value.
      *
      * @param convention told how the cell was read, where other cells of its column must be read the same way
      */
-    Object read(String cell, Type type, Consumer<String> convention) {
+    @Nullable
+    Object read(@Nullable String cell, Type type, Consumer<String> convention) {
+        if (cell == null || (cell.isBlank() && type != Type.Atom.STRING)) {
+            return null;
+        }
+        try {
+            return typed(cell, type, convention);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("the value '" + brief(cell) + "' " + e.getMessage(), e);
+        }
+    }
+
+    private Object typed(String cell, Type type, Consumer<String> convention) {
         if (cell.indexOf('\uFFFD') >= 0) {
             throw new IllegalArgumentException(
                     "is not in the expected encoding; name the file's with Csv.encoding(...)");
@@ -78,8 +104,7 @@ final class CsvCells implements Serializable {
             if (type instanceof Type.Enumeration enumeration) {
                 return enumeration
                         .names()
-                        .get(ColumnNames.find(text, enumeration.names(), text, problem -> {})
-                                .orElseThrow(ArithmeticException::new));
+                        .get(ColumnNames.find(text, enumeration.names()).orElseThrow(ArithmeticException::new));
             }
             return switch ((Type.Atom) type) {
                 case BOOLEAN -> truth(text.toLowerCase(Locale.ROOT));
@@ -127,6 +152,7 @@ final class CsvCells implements Serializable {
     }
 
     private BigDecimal number(String typed, Consumer<String> convention) {
+        checkArgument(typed.length() <= LONGEST_NUMBER, "is too long for a number");
         String text = GROUPING_SPACE.matcher(typed.replace('\u2212', '-')).replaceAll("");
         // Where commas separate the cells, a point is a decimal point.
         if (decimalMark == null && ONE_GROUP.matcher(text).matches() && (text.contains(",") || separator == ';')) {

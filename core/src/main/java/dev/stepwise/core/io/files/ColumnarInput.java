@@ -1,0 +1,147 @@
+package dev.stepwise.core.io.files;
+
+import dev.stepwise.core.io.Input;
+import dev.stepwise.core.io.Reading;
+import dev.stepwise.core.io.Source;
+import dev.stepwise.core.log.Secrets;
+import dev.stepwise.core.schema.ColumnNames;
+import dev.stepwise.core.schema.SparkTypes;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.orc.OrcFile;
+import org.apache.parquet.HadoopReadOptions;
+import org.apache.parquet.format.converter.ParquetMetadataConverter;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Parquet or ORC files, folders or globs. Spark would take one file's schema for all, and give nulls for a column that another
+ * file spells differently, so every file's is looked at.
+ */
+public record ColumnarInput(String format, List<String> paths) implements Input {
+    private static final String UNREADABLE = "";
+
+    private record Group(StructType schema, List<String> files) {}
+
+    @Override
+    public Source open(Reading asked) {
+        Listing listing = Listing.of(asked.spark(), paths);
+        if (listing.files().isEmpty()) {
+            return new InMemory(List.of()).open(asked);
+        }
+        List<Group> groups = groups(listing);
+        Map<String, List<String>> headers = new LinkedHashMap<>();
+        groups.forEach(group ->
+                headers.put(group.files().get(0), List.of(group.schema().fieldNames())));
+        Reading reading = asked.lacking(Headers.lacking(asked, listing, headers));
+        // One read can be sampled and pruned as a whole, so files that differ only in which columns they have get one.
+        List<StructField> all = groups.stream()
+                .flatMap(group -> declared(group.schema(), reading, listing))
+                .distinct()
+                .toList();
+        boolean agree = all.stream()
+                        .map(field -> field.name().strip().toLowerCase(Locale.ROOT))
+                        .distinct()
+                        .count()
+                == all.size();
+        List<Group> reads = agree || groups.size() == 1
+                ? List.of(new Group(DataTypes.createStructType(all), listing.files()))
+                : groups;
+        return new Source(reads.stream()
+                .map(group -> read(group, reading, listing))
+                .reduce(Dataset::union)
+                .orElseThrow());
+    }
+
+    private List<Group> groups(Listing listing) {
+        String kind = format;
+        List<String> stored = listing.inspect((file, hadoop) -> storedSchema(kind, file, hadoop));
+        // A broken file fails the query only if it is read.
+        String usual = stored.stream()
+                .filter(schema -> !schema.equals(UNREADABLE))
+                .findFirst()
+                .orElse(UNREADABLE);
+        return listing
+                .grouped(stored.stream()
+                        .map(schema -> schema.equals(UNREADABLE) ? usual : schema)
+                        .toList())
+                .entrySet()
+                .stream()
+                .map(group -> {
+                    String example = listing.files().get(stored.indexOf(group.getKey()));
+
+                    return new Group(
+                            listing.spark()
+                                    .read()
+                                    .format(format)
+                                    .load(Listing.withoutGlobs(example))
+                                    .schema(),
+                            group.getValue());
+                })
+                .toList();
+    }
+
+    /** A digest, since a driver cannot hold a long schema for each of many files. */
+    private static String storedSchema(String format, Path file, Configuration hadoop) {
+        try {
+            if (format.equals("orc")) {
+                try (var reader = OrcFile.createReader(file, OrcFile.readerOptions(hadoop))) {
+                    return digest(reader.getSchema().toJson());
+                }
+            }
+            try (ParquetFileReader reader = ParquetFileReader.open(
+                    HadoopInputFile.fromPath(file, hadoop),
+                    HadoopReadOptions.builder(hadoop, file)
+                            .withMetadataFilter(ParquetMetadataConverter.SKIP_ROW_GROUPS)
+                            .build())) {
+                return digest(reader.getFileMetaData().getSchema().toString());
+            }
+        } catch (IOException | RuntimeException e) {
+            return UNREADABLE;
+        }
+    }
+
+    private static String digest(String text) {
+        return UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8)).toString();
+    }
+
+    private static Stream<StructField> declared(StructType schema, Reading reading, Listing listing) {
+        return Stream.of(schema.fields())
+                .filter(stored -> reading.fields().stream()
+                        .anyMatch(field -> ColumnNames.alike(stored.name(), field.column())
+                                && listing.partitionColumn(field).isEmpty()));
+    }
+
+    /** Partition columns are read as they are declared, or Spark would make the number 7 of the text 007. */
+    private Dataset<Row> read(Group group, Reading reading, Listing listing) {
+        Stream<StructField> partitions = reading.fields().stream()
+                .flatMap(field -> listing.partitionColumn(field).stream()
+                        .map(name -> DataTypes.createStructField(name, SparkTypes.of(field.type()), true)));
+        StructType schema =
+                DataTypes.createStructType(Stream.concat(declared(group.schema(), reading, listing), partitions)
+                        .toList());
+        return reading.bound(
+                listing.load(reading.spark().read().format(format).schema(schema), group.files()),
+                group.files().size() == listing.files().size()
+                        ? describe()
+                        : Listing.shown(group.files().get(0)));
+    }
+
+    @Override
+    public String describe() {
+        return Secrets.paths(paths);
+    }
+}

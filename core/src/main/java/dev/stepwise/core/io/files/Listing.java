@@ -1,0 +1,143 @@
+package dev.stepwise.core.io.files;
+
+import dev.stepwise.core.QueryException;
+import dev.stepwise.core.catalyst.SessionState;
+import dev.stepwise.core.log.Messages;
+import dev.stepwise.core.log.Secrets;
+import dev.stepwise.core.plan.type.Field;
+import dev.stepwise.core.schema.ColumnNames;
+import dev.stepwise.core.write.folder.FolderWrite;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.SerializableConfiguration;
+
+/** The files under some paths, as Spark lists them, and the columns that their folders' names hold. */
+public record Listing(SparkSession spark, List<String> paths, List<String> files, List<String> partitionColumns) {
+    /** The name that Spark's readers give to a line of text here, which no partition column has. */
+    public static final String LINE = "_stepwise_line";
+
+    private static final int FILES_PER_TASK = 64;
+
+    /** Looks at the start or end of one file. */
+    public interface Inspector<T> extends Serializable {
+        T inspect(Path file, Configuration hadoop) throws IOException;
+    }
+
+    /** Finishes or undoes, first, what a killed write has left at one of the paths. */
+    public static Listing of(SparkSession spark, List<String> paths) {
+        Configuration hadoop = SessionState.hadoopConfiguration(spark);
+        paths.forEach(path -> FolderWrite.recover(new Path(path), hadoop));
+        Dataset<Row> lines = spark.read()
+                .schema(new StructType().add(LINE, DataTypes.StringType))
+                .text(paths.toArray(String[]::new));
+        Listing listing = new Listing(
+                spark,
+                paths,
+                Stream.of(lines.inputFiles()).sorted().toList(),
+                Stream.of(lines.columns()).skip(1).toList());
+        if (listing.files.isEmpty() && !paths.stream().allMatch(path -> isEmptyResult(new Path(path), hadoop))) {
+            throw new QueryException("there is no file in " + Secrets.paths(paths)
+                    + "; Spark skips names that start with _ or ., and folders not named column=value");
+        }
+        return listing;
+    }
+
+    private static boolean isEmptyResult(Path folder, Configuration hadoop) {
+        try {
+            return folder.getFileSystem(hadoop).exists(new Path(folder, "_SUCCESS"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static Path path(String file) {
+        return new Path(URI.create(file));
+    }
+
+    /** For messages. */
+    public static String shown(String file) {
+        return Secrets.paths(List.of(path(file).toString().replaceFirst("^file:", "")));
+    }
+
+    /** The answer for each file, in order. A few files are read by the driver, and more by a job. */
+    public <T extends Serializable> List<T> inspect(Inspector<T> inspector) {
+        SerializableConfiguration hadoop = new SerializableConfiguration(SessionState.hadoopConfiguration(spark));
+        if (files.size() <= FILES_PER_TASK) {
+            return files.stream()
+                    .map(file -> inspected(inspector, file, hadoop))
+                    .toList();
+        }
+        return JavaSparkContext.fromSparkContext(spark.sparkContext())
+                .parallelize(
+                        new ArrayList<>(files),
+                        Math.min(
+                                files.size() / FILES_PER_TASK + 1,
+                                4 * spark.sparkContext().defaultParallelism()))
+                .map(file -> inspected(inspector, file, hadoop))
+                .collect();
+    }
+
+    private static <T> T inspected(Inspector<T> inspector, String file, SerializableConfiguration hadoop) {
+        try {
+            return inspector.inspect(path(file), hadoop.value());
+        } catch (IOException e) {
+            throw new QueryException("cannot read " + shown(file) + ": " + Messages.firstLine(e), e);
+        }
+    }
+
+    /** The files that have each key, given one key for each file. */
+    public <K> Map<K, List<String>> grouped(List<K> keys) {
+        Map<K, List<String>> groups = new LinkedHashMap<>();
+        for (int i = 0; i < keys.size(); i++) {
+            groups.computeIfAbsent(keys.get(i), key -> new ArrayList<>()).add(files.get(i));
+        }
+        return groups;
+    }
+
+    /** The folders' spelling of a declared column, if it is a partition column. */
+    public Optional<String> partitionColumn(Field field) {
+        return partitionColumns.stream()
+                .filter(name -> ColumnNames.alike(name, field.column()))
+                .findFirst();
+    }
+
+    /** Reads some of the files, or all, with their partition columns. */
+    public Dataset<Row> load(DataFrameReader reader, List<String> some) {
+        if (some.size() == files.size()) {
+            return reader.load(paths.toArray(String[]::new));
+        }
+        if (!partitionColumns.isEmpty()) {
+            // Spark finds partition columns only where all the files have one root.
+            String file = path(some.get(0)).toString();
+            String first = partitionColumns.get(0);
+            reader.option(
+                    "basePath",
+                    file.substring(
+                            0,
+                            file.toLowerCase(Locale.ROOT).lastIndexOf("/" + first.toLowerCase(Locale.ROOT) + "=") + 1));
+        }
+        return reader.load(some.stream().map(Listing::withoutGlobs).toArray(String[]::new));
+    }
+
+    static String withoutGlobs(String file) {
+        return path(file).toString().replaceAll("[\\\\*?\\[\\]{}]", "\\\\$0");
+    }
+}

@@ -1,0 +1,144 @@
+package dev.stepwise.core.io.text;
+
+import dev.stepwise.core.QueryException;
+import dev.stepwise.core.io.Input;
+import dev.stepwise.core.io.Reading;
+import dev.stepwise.core.io.Source;
+import dev.stepwise.core.io.files.Headers;
+import dev.stepwise.core.io.files.Listing;
+import dev.stepwise.core.log.Secrets;
+import dev.stepwise.core.plan.type.Field;
+import dev.stepwise.core.schema.Binder;
+import dev.stepwise.core.schema.ColumnNames;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Serializable;
+import java.nio.charset.Charset;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.CompressionCodecFactory;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
+/** CSV files, folders or globs. The head of each file shows its layout, and the files of each layout are read together. */
+public record CsvInput(List<String> paths, CsvOptions options) implements Input {
+    private static final int HEAD_BYTES = 64 << 10;
+
+    private record Kind(CsvLayout layout, boolean split) implements Serializable {}
+
+    private record Head(Kind kind, long bytes, boolean compressed) implements Serializable {}
+
+    @Override
+    public Source open(Reading reading) {
+        List<String> nested = reading.fields().stream()
+                .filter(field -> field.type().isNested())
+                .map(field -> "column '" + field.column() + "' is " + field.type() + ", which CSV cannot hold")
+                .toList();
+        if (!nested.isEmpty()) {
+            throw Binder.mismatch(reading.table(), describe(), nested);
+        }
+        Listing listing = Listing.of(reading.spark(), paths);
+        List<String> declared = reading.fields().stream().map(Field::column).toList();
+        CsvOptions given = options;
+        List<Head> heads = listing.inspect((file, hadoop) -> head(file, hadoop, declared, given));
+        Map<Kind, List<String>> kinds =
+                listing.grouped(heads.stream().map(Head::kind).toList());
+        Map<String, List<String>> headers = new LinkedHashMap<>();
+        kinds.forEach(
+                (kind, files) -> headers.put(files.get(0), legible(kind.layout().header(), files.get(0), declared)));
+        Headers.lacking(reading, listing, headers);
+        return new TextSource(
+                        reading,
+                        listing,
+                        kinds.entrySet().stream()
+                                .map(kind -> group(reading, kind.getKey(), kind.getValue()))
+                                .toList(),
+                        heads.stream().anyMatch(Head::compressed)
+                                ? OptionalLong.empty()
+                                : OptionalLong.of(
+                                        heads.stream().mapToLong(Head::bytes).sum()))
+                .source();
+    }
+
+    private static Head head(Path file, Configuration hadoop, List<String> declared, CsvOptions options)
+            throws IOException {
+        long bytes = file.getFileSystem(hadoop).getFileStatus(file).getLen();
+        boolean compressed = new CompressionCodecFactory(hadoop).getCodec(file) != null;
+        boolean linesEndInOneByte = "\n".getBytes(Charset.forName(options.encoding())).length == 1;
+        return new Head(
+                new Kind(
+                        CsvLayout.of(headText(file, hadoop, options), declared, options),
+                        bytes > options.splitAbove() && !compressed && linesEndInOneByte),
+                bytes,
+                compressed);
+    }
+
+    static String headText(Path file, Configuration hadoop, CsvOptions options) throws IOException {
+        CompressionCodec codec = new CompressionCodecFactory(hadoop).getCodec(file);
+        try (InputStream stored = file.getFileSystem(hadoop).open(file);
+                InputStream text = codec == null ? stored : codec.createInputStream(stored)) {
+            return new String(text.readNBytes(HEAD_BYTES), Charset.forName(options.encoding()));
+        }
+    }
+
+    private List<String> legible(List<String> header, String file, List<String> declared) {
+        if (header.isEmpty()) {
+            throw new QueryException(Listing.shown(file) + " is empty, without even a header");
+        }
+        if (header.stream().anyMatch(cell -> cell.contains("\uFFFD") || cell.contains("\0"))
+                && !declared.stream().allMatch(name -> ColumnNames.has(header, name))) {
+            throw new QueryException(Listing.shown(file) + " is not " + options.encoding()
+                    + " text; name its encoding with Csv.encoding(...)");
+        }
+        return header;
+    }
+
+    private TextSource.Group group(Reading reading, Kind kind, List<String> files) {
+        CsvLayout layout = kind.layout();
+        CsvLines lines = new CsvLines(
+                layout,
+                reading.fields().stream().map(Field::type).toList(),
+                reading.fields().stream()
+                        .map(field -> ColumnNames.find(field.column(), layout.header())
+                                .orElse(-1))
+                        .toList(),
+                new Cells(options, layout.separator()),
+                options.encoding(),
+                kind.split());
+        if (kind.split()) {
+            return TextSource.Group.ofLines(reading.spark(), files, lines);
+        }
+        StructType text = new StructType();
+        for (int i = 0; i < layout.header().size(); i++) {
+            text = text.add("_stepwise_cell" + i, DataTypes.StringType);
+        }
+        return new TextSource.Group(
+                files,
+                reading.spark()
+                        .read()
+                        .format("csv")
+                        .option("columnNameOfCorruptRecord", "_stepwise_misshapen")
+                        .option("sep", String.valueOf(layout.separator()))
+                        .option("encoding", options.encoding())
+                        .option("escape", "\"")
+                        .option("ignoreLeadingWhiteSpace", layout.padded())
+                        .option("multiLine", true),
+                text.add("_stepwise_misshapen", DataTypes.StringType),
+                lines);
+    }
+
+    @Override
+    public boolean isText() {
+        return true;
+    }
+
+    @Override
+    public String describe() {
+        return Secrets.paths(paths);
+    }
+}

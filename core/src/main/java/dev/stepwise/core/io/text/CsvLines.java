@@ -1,0 +1,122 @@
+package dev.stepwise.core.io.text;
+
+import com.google.common.base.Strings;
+import com.univocity.parsers.csv.CsvParser;
+import com.univocity.parsers.csv.CsvWriter;
+import com.univocity.parsers.csv.CsvWriterSettings;
+import dev.stepwise.core.QueryException;
+import dev.stepwise.core.io.files.Listing;
+import dev.stepwise.core.plan.type.Type;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of CSV files of one layout. Spark's CSV reader gives a row's cells, then its text if their number was wrong. A file
+ * that is split comes as the bytes of each line instead, since that reader would not tell of a line that ends inside quotes.
+ *
+ * @param positions of each declared column in the header, or -1
+ */
+record CsvLines(
+        CsvLayout layout, List<Type> types, List<Integer> positions, Cells cells, String encoding, boolean split)
+        implements LineParser {
+    /** A further cell after a line, which an open quote swallows. */
+    private static final String END = "\uFFFF";
+
+    @Override
+    public BiFunction<String, Row, Optional<Line>> start() {
+        Map<String, Integer> rowsSeen = new HashMap<>();
+        Map<List<Object>, String> conventions = new HashMap<>();
+        CsvParser lineParser = CsvLayout.parser(
+                layout.separator(), layout.padded(), layout.header().size());
+        return (file, row) -> {
+            List<String> text = split ? cellsOfLine(row.getAs(0), file, lineParser) : cellsOf(row);
+            boolean atStart = row.getLong(split ? 1 : layout.header().size() + 1) == 0;
+            return CsvLayout.isBlank(text) || (atStart && rowsSeen.merge(file, 1, Integer::sum) <= layout.leadingRows())
+                    ? Optional.empty()
+                    : Optional.of(new CsvLine(this, text, file, conventions));
+        };
+    }
+
+    private List<String> cellsOf(Row row) {
+        int width = layout.header().size();
+        if (!row.isNullAt(width)) {
+            return CsvLayout.parse(row.getString(width), layout.separator(), layout.padded()).stream()
+                    .findFirst()
+                    .orElse(List.of());
+        }
+        List<String> text = new ArrayList<>(width);
+        for (int i = 0; i < width; i++) {
+            String cell = Strings.nullToEmpty(row.getString(i));
+            // Spark takes a file's line ends from its first line, and leaves a later line's carriage return in the last
+            // cell.
+            text.add(i == width - 1 && cell.endsWith("\r") ? cell.substring(0, cell.length() - 1) : cell);
+        }
+        return text;
+    }
+
+    private List<String> cellsOfLine(byte[] bytes, String file, CsvParser lineParser) {
+        String line = new String(bytes, Charset.forName(encoding));
+        List<String> text = List.of(lineParser.parseLine(line + layout.separator() + END));
+        if (!text.get(text.size() - 1).equals(END)) {
+            // Never a mere bad row: the rest of the cell might pass for rows.
+            throw new QueryException(Listing.shown(file) + ": the line '" + Cells.brief(line)
+                    + "' ends inside quotes. A file this large is split among tasks, and so cannot have line breaks in cells; "
+                    + "raise Csv.splitAbove(...) to read it whole");
+        }
+        return text.subList(0, text.size() - 1);
+    }
+
+    private record CsvLine(CsvLines of, List<String> row, String file, Map<List<Object>, String> conventions)
+            implements Line {
+        @Override
+        public String text() {
+            CsvWriterSettings settings = new CsvWriterSettings();
+            settings.getFormat().setDelimiter(of.layout.separator());
+            settings.trimValues(false);
+            settings.setQuoteEscapingEnabled(true);
+            settings.setMaxColumns(row.size() + 1);
+            return new CsvWriter(settings).writeRowToString(row);
+        }
+
+        /** Cells may be missing or left over only where they would be empty, as after a trailing separator. */
+        @Override
+        public void checkShape() {
+            List<String> header = of.layout.header();
+            int shared = Math.min(row.size(), header.size());
+            if (!CsvLayout.isBlank(row.subList(shared, row.size()))
+                    || !CsvLayout.isBlank(header.subList(shared, header.size()))) {
+                throw new IllegalArgumentException(
+                        "the row that starts with '" + Cells.brief(row.get(0)) + "' has " + row.size()
+                                + " cells, but the header has " + header.size() + "; check its quotes and separators");
+            }
+            String last = row.get(row.size() - 1);
+            if (last.endsWith("\n")
+                    && last.chars().filter(c -> c == of.layout.separator()).count() >= Math.max(1, header.size() - 1)) {
+                throw new IllegalArgumentException(
+                        "a quote in the row that starts with '" + Cells.brief(row.get(0)) + "' is never closed");
+            }
+        }
+
+        @Override
+        public @Nullable Object value(int column) {
+            int position = of.positions.get(column);
+            return position < 0 || row.get(position).isEmpty()
+                    ? null
+                    : of.cells.read(row.get(position), of.types.get(column), convention -> {
+                        String earlier = conventions.putIfAbsent(List.of(file, column), convention);
+                        if (earlier != null && !earlier.equals(convention)) {
+                            throw new IllegalArgumentException(
+                                    "has " + convention + ", but an earlier one was read with " + earlier
+                                            + "; settle it with Csv.decimalMark(...) or Csv.datePattern(...)");
+                        }
+                    });
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package dev.stepwise.core.io.text;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.google.common.base.Suppliers;
+import dev.stepwise.core.plan.type.Field;
+import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.core.schema.ColumnNames;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Reads each line as an object. Spark's reader matches names exactly, and does not say which value it could not read. */
+record JsonLines(List<Field> fields) implements LineParser {
+    private static final ObjectReader JSON = JsonMapper.builder()
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .build()
+            .reader();
+
+    private static final Cells NUMBERS = Cells.ofMachineText();
+    private static final Cells TEXT = new Cells(CsvOptions.DEFAULT, ',');
+
+    @Override
+    public BiFunction<String, Row, Optional<Line>> start() {
+        return (file, row) -> Optional.of(new String(row.<byte[]>getAs(0), StandardCharsets.UTF_8))
+                .filter(text -> !text.isBlank())
+                .map(text -> new JsonLine(fields, text, Suppliers.memoize(() -> parse(text))::get));
+    }
+
+    private record JsonLine(List<Field> fields, String text, Supplier<JsonNode> object) implements Line {
+        @Override
+        public void checkShape() {
+            checkArgument(
+                    object.get().isObject(),
+                    "the line '%s' is no JSON object; each line must hold one",
+                    Cells.brief(text));
+        }
+
+        @Override
+        public @Nullable Object value(int column) {
+            return field(object.get(), fields.get(column));
+        }
+    }
+
+    private static JsonNode parse(String text) {
+        try {
+            return JSON.readTree(text);
+        } catch (JsonProcessingException e) {
+            throw new IllegalArgumentException(
+                    "the line '" + Cells.brief(text) + "' is no JSON object ("
+                            + e.getOriginalMessage()
+                                    .replaceFirst("(?s)[:(].*", "")
+                                    .strip() + "); each line must hold a whole one",
+                    e);
+        }
+    }
+
+    private static @Nullable Object field(JsonNode object, Field field) {
+        JsonNode value = object.get(field.column());
+        if (value == null) {
+            List<JsonNode> alike = object.properties().stream()
+                    .filter(property -> ColumnNames.alike(property.getKey(), field.column()))
+                    .map(Map.Entry::getValue)
+                    .toList();
+            checkArgument(alike.size() <= 1, "'%s' occurs more than once", field.column());
+            value = alike.isEmpty() ? null : alike.get(0);
+        }
+        return value == null ? null : value(value, field.type());
+    }
+
+    private static @Nullable Object value(JsonNode value, Type type) {
+        if (value.isNull()) {
+            return null;
+        }
+        if (type instanceof Type.Struct struct && value.isObject()) {
+            return RowFactory.create(
+                    struct.fields().stream().map(field -> field(value, field)).toArray());
+        }
+        if (type instanceof Type.ListOf list && value.isArray()) {
+            List<@Nullable Object> elements = new ArrayList<>();
+            value.forEach(element -> elements.add(value(element, list.element())));
+            return elements;
+        }
+        if (type instanceof Type.MapOf map && value.isObject() && !map.key().isNested()) {
+            Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
+            value.properties()
+                    .forEach(entry -> entries.put(
+                            NUMBERS.read(entry.getKey(), map.key(), convention -> {}),
+                            value(entry.getValue(), map.value())));
+            return entries;
+        }
+        if (type.isNested() || value.isContainerNode()) {
+            throw new IllegalArgumentException("the value '" + Cells.brief(value.toString()) + "' is no " + type);
+        }
+        return type == Type.Atom.BINARY
+                ? Base64.getDecoder().decode(value.asText())
+                : (value.isNumber() ? NUMBERS : TEXT).read(value.asText(), type, convention -> {});
+    }
+}

@@ -1,0 +1,30 @@
+package dev.stepwise.core.log;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Keeps credentials out of messages. */
+public final class Secrets {
+    private static final Pattern SECRET_OPTION =
+            Pattern.compile("(?i)url|uri|user|password|secret|token|key|credential");
+    private static final Pattern LOGIN = Pattern.compile("(?<=://)[^/@\\s]*:[^@\\s]*@");
+
+    private Secrets() {}
+
+    public static String paths(List<String> paths) {
+        return hidden(String.join(", ", paths), Map.of());
+    }
+
+    /** The text without the login of any URL, and without the values of those options that may be secret. */
+    public static String hidden(String text, Map<String, String> options) {
+        return LOGIN.matcher(options.entrySet().stream()
+                        .filter(option -> SECRET_OPTION.matcher(option.getKey()).find()
+                                && !option.getValue().isEmpty())
+                        .map(Map.Entry::getValue)
+                        .sorted(Comparator.comparingInt(value -> -value.length()))
+                        .reduce(text, (shown, secret) -> shown.replace(secret, "***")))
+                .replaceAll("***@");
+    }
+}

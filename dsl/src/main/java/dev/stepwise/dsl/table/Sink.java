@@ -1,0 +1,94 @@
+package dev.stepwise.dsl.table;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.stepwise.core.schema.ColumnNames;
+import dev.stepwise.core.write.Destination;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Where a write puts its rows. */
+public final class Sink {
+    /** Spark's own patterns drop the microseconds. */
+    private static final Map<String, String> EXACT_TIMES = Map.of(
+            "timestampFormat",
+            "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXXXX",
+            "timestampNTZFormat",
+            "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
+
+    private final Function<Map<String, String>, Destination> destination;
+    private final Map<String, String> options;
+
+    private Sink(Function<Map<String, String>, Destination> destination, Map<String, String> options) {
+        this.destination = destination;
+        this.options = options;
+    }
+
+    public static Sink parquet(String folder) {
+        return format("parquet", folder);
+    }
+
+    public static Sink orc(String folder) {
+        return format("orc", folder);
+    }
+
+    /** JSON Lines. */
+    public static Sink json(String folder) {
+        return new Sink(options -> new Destination.Folder("json", folder, options, false), EXACT_TIMES);
+    }
+
+    /** With a header and doubled quotes. Text that a spreadsheet would run as a formula gets an apostrophe before it. */
+    public static Sink csv(String folder) {
+        return new Sink(options -> new Destination.Folder("csv", folder, options, true), EXACT_TIMES)
+                .option("header", "true")
+                .option("escape", "\"")
+                .option("ignoreLeadingWhiteSpace", "false")
+                .option("ignoreTrailingWhiteSpace", "false");
+    }
+
+    /** A folder of files in any of Spark's file formats, with that format's defaults. */
+    public static Sink format(String format, String folder) {
+        checkArgument(
+                !Set.of("delta", "iceberg", "jdbc").contains(format.toLowerCase(Locale.ROOT)),
+                "%s is no format of plain files; use Sink.delta(path) or Sink.table(name)",
+                format);
+        return new Sink(options -> new Destination.Folder(format, folder, options, false), Map.of());
+    }
+
+    /** A catalog's table. A new one gets the session's default format. */
+    public static Sink table(String name) {
+        return new Sink(options -> new Destination.Table(name, Optional.empty(), options), Map.of());
+    }
+
+    /** A catalog's table. A new one gets this format, such as {@code iceberg} or {@code delta}. */
+    public static Sink table(String name, String format) {
+        return new Sink(options -> new Destination.Table(name, Optional.of(format), options), Map.of());
+    }
+
+    /** A Delta table by its path. */
+    public static Sink delta(String folder) {
+        // Delta takes a name for a path only if it is absolute.
+        String path =
+                folder.contains(":") ? folder : Path.of(folder).toAbsolutePath().toString();
+        return table("delta." + ColumnNames.inBackticks(path), "delta");
+    }
+
+    /** An option of the format's writer, such as {@code compression}. */
+    public Sink option(String key, String value) {
+        checkArgument(!key.equalsIgnoreCase("path"), "the path is no option; give it to Sink's method");
+        Map<String, String> all = new HashMap<>(options);
+        all.keySet().removeIf(key::equalsIgnoreCase);
+        all.put(key, value);
+        return new Sink(destination, Map.copyOf(all));
+    }
+
+    /** For Stepwise's own use. */
+    public Destination destination() {
+        return destination.apply(options);
+    }
+}

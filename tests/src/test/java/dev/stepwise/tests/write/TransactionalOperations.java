@@ -1,0 +1,76 @@
+package dev.stepwise.tests.write;
+
+import static dev.stepwise.tests.write.EntryTable.ENTRY;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.stepwise.core.write.Written;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** For the table formats, each of which needs a Spark of its own. */
+abstract class TransactionalOperations extends Operations {
+    @TempDir
+    Path folder;
+
+    private SparkSession spark;
+
+    abstract Map<String, Object> options();
+
+    @BeforeEach
+    final void start() {
+        spark = SparkSession.builder()
+                .master("local[2]")
+                .config("spark.driver.bindAddress", "127.0.0.1")
+                .config("spark.driver.host", "127.0.0.1")
+                .config("spark.ui.enabled", false)
+                .config("spark.sql.artifact.isolation.enabled", false)
+                .config("spark.sql.shuffle.partitions", 2)
+                .config("spark.sql.warehouse.dir", folder.resolve("warehouse").toString())
+                .config(options())
+                .getOrCreate();
+    }
+
+    @AfterEach
+    final void stop() {
+        spark.stop();
+    }
+
+    @Override
+    final SparkSession spark() {
+        return spark;
+    }
+
+    @Test
+    final void aMergeUpdatesAndAddsByKey() {
+        write(Log.days("old", 1, 2), w -> w);
+
+        assertThat(write(Log.days("new", 2, 3), w -> w.mergeBy(e -> e.id)).files())
+                .isNotEmpty();
+        assertThatThrownBy(() -> write(Log.days("twice", 4, 4), w -> w.mergeBy(e -> e.id)))
+                .hasMessageContaining("not the only one with its merge key");
+
+        assertThat(lines()).containsExactly("1 old", "2 new", "3 new");
+    }
+
+    @Test
+    final void appendedFilesAreSizedToo() {
+        write(ENTRY.list(List.of()), w -> w);
+
+        Written written = stepwise()
+                .write(
+                        Log.generated(spark, 60_000, "1", "md5(CAST(id AS STRING))"),
+                        sink(),
+                        w -> w.fileSize("200k").append());
+
+        assertThat(Log.sizes(written))
+                .hasSizeGreaterThan(3)
+                .allMatch(bytes -> bytes >= 100 << 10 && bytes <= 400 << 10);
+    }
+}
