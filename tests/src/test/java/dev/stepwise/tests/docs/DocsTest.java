@@ -30,6 +30,7 @@ class DocsTest {
     private static final String IMPORTS = Stream.of(
                     "static dev.stepwise.dsl.Dsl",
                     "dev.stepwise.annotations",
+                    "dev.stepwise.core.write",
                     "dev.stepwise.dsl",
                     "dev.stepwise.dsl.expr",
                     "dev.stepwise.dsl.phase",
@@ -55,6 +56,10 @@ class DocsTest {
                 examples("guide", "docs/guide.md"),
                 "tuning",
                 examples("tuning", "docs/tuning.md"),
+                "reading",
+                examples("reading", "docs/reading.md"),
+                "writing",
+                examples("writing", "docs/writing.md"),
                 "sql",
                 lookUps("docs/from-sql.md"));
         List<String> javac =
