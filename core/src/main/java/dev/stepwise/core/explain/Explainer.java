@@ -7,6 +7,7 @@ import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Settings;
+import dev.stepwise.core.plan.Shared;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Expression;
@@ -18,10 +19,13 @@ import dev.stepwise.core.planner.decide.Sizes;
 import dev.stepwise.core.planner.estimate.Estimator;
 import dev.stepwise.core.stats.KeyStats;
 import java.util.Collections;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Puts a planned query into words. */
@@ -65,9 +69,17 @@ public final class Explainer {
     }
 
     private static Stream<Step> visible(Step plan) {
+        // What is computed once is shown once.
+        Set<Object> computed = new HashSet<>();
+        Set<Step> repeated = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (Step step : Plans.steps(plan)) {
+            if (step instanceof Shared shared && !computed.add(shared.identity())) {
+                repeated.addAll(Plans.steps(shared.input()));
+            }
+        }
         return Plans.steps(plan).stream()
-                .filter(step ->
-                        !step.label().hidden() || !step.label().rewrites().isEmpty());
+                .filter(step -> !repeated.contains(step)
+                        && (!step.label().hidden() || !step.label().rewrites().isEmpty()));
     }
 
     private static Map<String, KeyStats> keys(Step step, Estimator estimator) {

@@ -70,7 +70,7 @@ public final class Binder {
                 columns.add(lit(null).cast(SparkTypes.of(field.type())).as(field.column()));
                 continue;
             }
-            ColumnNames.find(field, names, path, problems::add)
+            ColumnNames.find(field, names, path, problems)
                     .ifPresent(
                             i -> columns.add(convert(cell.apply(i), actual.fields()[i].dataType(), field.type(), path)
                                     .as(field.column())));

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.stepwise.core.plan.type.Field;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
@@ -25,14 +24,14 @@ public final class ColumnNames {
     }
 
     /** The same, adding a problem where it is empty. */
-    public static OptionalInt find(Field field, List<String> names, String path, Consumer<String> problems) {
+    public static OptionalInt find(Field field, List<String> names, String path, List<String> problems) {
         OptionalInt position = find(field.column(), names);
         if (position.isEmpty()) {
             boolean missing = !has(names, field.column());
-            String listed = names.stream().limit(MOST_LISTED).collect(joining(", "))
-                    + (names.size() > MOST_LISTED ? ", ..." : "");
-            problems.accept("column '" + path + "' " + (missing ? "is missing" : "occurs more than once") + " (found: "
-                    + listed + ")"
+            String listed = " (found: " + names.stream().limit(MOST_LISTED).collect(joining(", "))
+                    + (names.size() > MOST_LISTED ? ", ...)" : ")");
+            problems.add("column '" + path + "' " + (missing ? "is missing" : "occurs more than once")
+                    + (problems.stream().anyMatch(problem -> problem.contains(listed)) ? "" : listed)
                     + (missing && field.nullable()
                             ? "; if none of these is it, read nulls with mayLack(\"" + path + "\")"
                             : ""));

@@ -3,7 +3,10 @@ package dev.stepwise.core.write;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.catalyst.CatalogTables;
 import dev.stepwise.core.catalyst.SessionState;
+import dev.stepwise.core.plan.type.NumberTypes;
 import dev.stepwise.core.schema.ColumnNames;
+import dev.stepwise.core.schema.Globs;
+import dev.stepwise.core.schema.SparkTypes;
 import dev.stepwise.core.write.WriteRequest.Operation;
 import dev.stepwise.core.write.folder.FolderContents;
 import dev.stepwise.core.write.folder.FolderWrite;
@@ -13,6 +16,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
@@ -22,8 +26,10 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** A plain folder. The files are written beside it, and renamed into place. */
@@ -105,6 +111,30 @@ record FolderTarget(
                     throw new QueryException(
                             folder + " holds " + other + " files, but this write is of " + folder.format());
                 });
+        if (Set.of("parquet", "orc").contains(folder.format())) {
+            checkColumns(file.get());
+        }
+    }
+
+    /** Files may gain columns and wider numbers, since readers can make one table of those. */
+    private void checkColumns(Path file) {
+        for (StructField old : spark.read()
+                .format(folder.format())
+                .load(Globs.literal(file.toString()))
+                .schema()
+                .fields()) {
+            OptionalInt position = ColumnNames.find(old.name(), List.of(schema.fieldNames()));
+            if (position.isEmpty() || !isOfOneKind(old.dataType(), schema.fields()[position.getAsInt()].dataType())) {
+                throw new QueryException(folder + " has the column '" + old.name() + "' of the type "
+                        + old.dataType().simpleString() + ", which this write lacks");
+            }
+        }
+    }
+
+    private static boolean isOfOneKind(DataType a, DataType b) {
+        return SparkTypes.flat(a)
+                .flatMap(x -> SparkTypes.flat(b).map(y -> NumberTypes.holds(x, y) || NumberTypes.holds(y, x)))
+                .orElse(a.typeName().equals(b.typeName()));
     }
 
     @Override

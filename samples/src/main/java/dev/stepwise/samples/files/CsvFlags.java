@@ -3,6 +3,7 @@ package dev.stepwise.samples.files;
 import com.google.common.base.CaseFormat;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.log.Messages;
+import dev.stepwise.core.schema.Globs;
 import dev.stepwise.dsl.table.Csv;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -31,7 +32,7 @@ final class CsvFlags {
 
     /** The shell has already expanded what was meant as a pattern. */
     static String literal(String path) {
-        return Files.exists(Path.of(path)) ? path.replaceAll("[\\\\*?\\[\\]{}]", "\\\\$0") : path;
+        return Files.exists(Path.of(path)) ? Globs.literal(path) : path;
     }
 
     Csv files(List<String> paths) {

@@ -148,4 +148,23 @@ class CsvTest {
         assertThatThrownBy(() -> stepwise.list(SALE.csv(broken).accepted()))
                 .hasMessageContainingAll("sales.csv", "Csv.splitAbove");
     }
+
+    @ParameterizedTest
+    @CsvSource({"'\\r\\n', '\\n'", "'\\n', '\\r\\n'", "'\\r', '\\r'"})
+    void noRowIsLostWhereLineEndsChange(String first, String later, Stepwise stepwise) throws IOException {
+        String text = "id,total,day,note" + first + "1,(1.50),2026-01-01,a" + later + "2,2-,2026-01-01,\"b\"" + later
+                + "3,3,2026-01-01," + first + "4,4,2026-01-01,d" + later;
+
+        assertThat(read(stepwise, csv(text.translateEscapes())))
+                .map(sale -> sale.total() + " " + sale.note())
+                .containsExactly("-1.50 a", "-2.00 b", "3.00 null", "4.00 d");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"2,1,2026-01-01,x", "2,1,2026-01-01,\"x\"\n3,1,2026-01-01,y\n"})
+    void anOpenQuoteNeverSwallowsRowsSilently(String rest, Stepwise stepwise) throws IOException {
+        Csv files = csv("id,total,day,note\n1,1,2026-01-01,\"open\n" + rest);
+
+        assertThatThrownBy(() -> read(stepwise, files)).hasMessageContaining("never closed");
+    }
 }

@@ -9,6 +9,7 @@ import dev.stepwise.annotations.Table;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Binding;
+import dev.stepwise.dsl.table.Reject;
 import dev.stepwise.dsl.table.Source;
 import dev.stepwise.testkit.LocalSpark;
 import dev.stepwise.tests.support.FinalPlan;
@@ -18,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +63,11 @@ class FilesTest {
     }
 
     private Binding<VisitCols> visits(String format) {
-        String path = folder.toString();
+        return visits(format, "");
+    }
+
+    private Binding<VisitCols> visits(String format, String below) {
+        String path = folder + "/" + below;
         return switch (format) {
             case "parquet" -> VISIT.parquet(path);
             case "orc" -> VISIT.orc(path);
@@ -185,5 +191,50 @@ class FilesTest {
 
         assertThat(read(VISIT.format("xml", Map.of("rowTag", "visit"), folder.toString())))
                 .containsExactly(new Visit(1, "z", null, null));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"parquet", "json", "csv"})
+    void aPathThatLeadsIntoPartitionsKeepsTheirValues(String format) {
+        add(format, "note=a1/zip=x", "SELECT 1 AS id");
+        add(format, "note=a2/zip=y", "SELECT 2 AS id");
+        add(format, "note=b/zip=x", "SELECT 3 AS id");
+
+        assertThat(read(visits(format, "note=a*")))
+                .containsExactly(new Visit(1, "x", null, "a1"), new Visit(2, "y", null, "a2"));
+        assertThat(read(visits(format, "note=b/zip=x"))).containsExactly(new Visit(3, "x", null, "b"));
+    }
+
+    @Test
+    void aFolderThatIsMerelyNamedLikeAColumnChangesNoValue() {
+        Stream.of("parquet", "csv", "json")
+                .forEach(format -> add(format, "id=5/" + format, "SELECT 1 AS id, 'z' AS zip"));
+
+        assertThat(read(visits("parquet", "id=5/parquet")))
+                .isEqualTo(read(visits("csv", "id=5/csv")))
+                .containsExactly(new Visit(1, "z", null, null));
+        assertThatThrownBy(() -> read(visits("json", "id=5/json")))
+                .hasMessageContaining("'1' is not the '5' of its folder");
+    }
+
+    @Table
+    record Trip(long id, List<Visit> visitsMade) {}
+
+    @Test
+    void nestedJsonIsReadAndANullInItIsABadRow() throws IOException {
+        Path file = Files.writeString(folder.resolve("trips.jsonl"), """
+         {"id": 1, "visitsMade": [{"ID": 2, "zip": "z"}]}
+         {"id": 2, "visits_made": [{"id": 2}]}
+         {"id": 3, "visits_made": [null]}
+         """);
+        var trips = TripTable.TRIP.json(file.toString());
+
+        assertThat(stepwise.list(trips.accepted()))
+                .containsExactly(new Trip(1, List.of(new Visit(2, "z", null, null))));
+        assertThat(stepwise.list(trips.rejected()))
+                .map(Reject::reason)
+                .satisfiesExactly(
+                        reason -> assertThat(reason).contains("field 'zip'"),
+                        reason -> assertThat(reason).contains("an element"));
     }
 }

@@ -5,6 +5,7 @@ import static dev.stepwise.tests.write.EntryTable.ENTRY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stepwise.annotations.Result;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.dsl.query.Writing;
 import dev.stepwise.dsl.table.Binding;
@@ -22,6 +23,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 @ExtendWith(LocalSpark.class)
 class FolderTest extends Operations {
+    @Result
+    record Bare(long id, int day) {}
+
     @TempDir
     Path parent;
 
@@ -74,20 +78,28 @@ class FolderTest extends Operations {
         write(Log.days("old", 1), w -> w);
         Map<String, Runnable> refused = Map.of(
                 "is partitioned by [day], but this write by []",
-                        () -> stepwise().write(Log.days("x", 2), sink(), Writing::append),
+                () -> stepwise().write(Log.days("x", 2), sink(), Writing::append),
                 "holds parquet files",
-                        () -> stepwise()
-                                .write(
-                                        Log.days("x", 2),
-                                        Sink.orc(path()),
-                                        w -> w.partitionBy(e -> e.day).append()),
-                "must test partition columns", () -> write(Log.days("x", 2), w -> w.replacePartitions(e -> e.id.eq(2))),
-                "needs a Delta or Iceberg table", () -> write(Log.days("x", 2), w -> w.mergeBy(e -> e.id)),
+                () -> stepwise()
+                        .write(
+                                Log.days("x", 2),
+                                Sink.orc(path()),
+                                w -> w.partitionBy(e -> e.day).append()),
+                "has the column 'text'",
+                () -> stepwise()
+                        .write(
+                                from(Log.days("x", 2))
+                                        .select(e -> BareTable.BARE.id(e.id).day(e.day)),
+                                sink(),
+                                w -> w.partitionBy(e -> e.day).append()),
+                "must test partition columns",
+                () -> write(Log.days("x", 2), w -> w.replacePartitions(e -> e.id.eq(2))),
+                "needs a Delta or Iceberg table",
+                () -> write(Log.days("x", 2), w -> w.mergeBy(e -> e.id)),
                 "has one of append",
-                        () -> write(Log.days("x", 2), w -> w.append().replaceAll()),
+                () -> write(Log.days("x", 2), w -> w.append().replaceAll()),
                 "would be read back with a null",
-                        () -> write(
-                                Log.days("", 2), w -> w.partitionBy(e -> e.text).replaceAll()));
+                () -> write(Log.days("", 2), w -> w.partitionBy(e -> e.text).replaceAll()));
 
         refused.forEach((message, write) -> assertThatThrownBy(write::run)
                 .isInstanceOf(QueryException.class)

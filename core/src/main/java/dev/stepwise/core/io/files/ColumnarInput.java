@@ -38,14 +38,15 @@ public record ColumnarInput(String format, List<String> paths) implements Input 
 
     @Override
     public Source open(Reading asked) {
-        Listing listing = Listing.of(asked.spark(), paths);
-        if (listing.files().isEmpty()) {
+        Listing found = Listing.of(asked.spark(), paths, asked.fields());
+        if (found.files().isEmpty()) {
             return new InMemory(List.of()).open(asked);
         }
-        List<Group> groups = groups(listing);
+        List<Group> groups = groups(found);
         Map<String, List<String>> headers = new LinkedHashMap<>();
         groups.forEach(group ->
                 headers.put(group.files().get(0), List.of(group.schema().fieldNames())));
+        Listing listing = found.given(headers.values());
         Reading reading = asked.lacking(Headers.lacking(asked, listing, headers));
         // One read can be sampled and pruned as a whole, so files that differ only in which columns they have get one.
         List<StructField> all = groups.stream()

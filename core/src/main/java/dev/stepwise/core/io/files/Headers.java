@@ -41,7 +41,7 @@ public final class Headers {
                         field, names, distinctFromIt.toList(), reading.mayLack().contains(field.column()))) {
                     lacking.add(field.column());
                 } else {
-                    ColumnNames.find(field, names, field.column(), own::add);
+                    ColumnNames.find(field, names, field.column(), own);
                 }
             }
             if (!own.isEmpty()) {

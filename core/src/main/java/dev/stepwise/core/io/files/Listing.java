@@ -6,12 +6,14 @@ import dev.stepwise.core.log.Messages;
 import dev.stepwise.core.log.Secrets;
 import dev.stepwise.core.plan.type.Field;
 import dev.stepwise.core.schema.ColumnNames;
+import dev.stepwise.core.schema.Globs;
 import dev.stepwise.core.write.folder.FolderWrite;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -30,7 +32,12 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.SerializableConfiguration;
 
 /** The files under some paths, as Spark lists them, and the columns that their folders' names hold. */
-public record Listing(SparkSession spark, List<String> paths, List<String> files, List<String> partitionColumns) {
+public record Listing(
+        SparkSession spark,
+        List<String> paths,
+        List<String> files,
+        List<String> partitionColumns,
+        Optional<PartitionRoot> root) {
     /** The name that Spark's readers give to a line of text here, which no partition column has. */
     public static final String LINE = "_stepwise_line";
 
@@ -41,23 +48,60 @@ public record Listing(SparkSession spark, List<String> paths, List<String> files
         T inspect(Path file, Configuration hadoop) throws IOException;
     }
 
-    /** Finishes or undoes, first, what a killed write has left at one of the paths. */
-    public static Listing of(SparkSession spark, List<String> paths) {
+    /** Undoes, first, what a killed write has left at one of the paths. */
+    public static Listing of(SparkSession spark, List<String> paths, List<Field> declared) {
         Configuration hadoop = SessionState.hadoopConfiguration(spark);
-        paths.forEach(path -> FolderWrite.recover(new Path(path), hadoop));
-        Dataset<Row> lines = spark.read()
-                .schema(new StructType().add(LINE, DataTypes.StringType))
-                .text(paths.toArray(String[]::new));
+        Optional<PartitionRoot> root =
+                PartitionRoot.of(paths, declared.stream().map(Field::column).toList());
+        Stream.concat(paths.stream(), root.map(PartitionRoot::folder).stream())
+                .forEach(path -> FolderWrite.recover(new Path(path), hadoop));
+        Dataset<Row> lines;
+        try {
+            lines = all(
+                    spark.read().format("text").schema(new StructType().add(LINE, DataTypes.StringType)), paths, root);
+        } catch (RuntimeException | AssertionError e) {
+            if (Messages.firstLine(e).contains("Conflicting directory structures")) {
+                throw new QueryException(
+                        Secrets.paths(paths)
+                                + " holds partition folders under several roots; bind each root by itself, and join them with unionAll",
+                        e);
+            }
+            throw e;
+        }
         Listing listing = new Listing(
                 spark,
                 paths,
                 Stream.of(lines.inputFiles()).sorted().toList(),
-                Stream.of(lines.columns()).skip(1).toList());
+                Stream.of(lines.columns()).skip(1).toList(),
+                root);
         if (listing.files.isEmpty() && !paths.stream().allMatch(path -> isEmptyResult(new Path(path), hadoop))) {
             throw new QueryException("there is no file in " + Secrets.paths(paths)
                     + "; Spark skips names that start with _ or ., and folders not named column=value");
         }
         return listing;
+    }
+
+    private static Dataset<Row> all(DataFrameReader reader, List<String> paths, Optional<PartitionRoot> root) {
+        return reader.options(
+                        root.map(above -> Map.of("basePath", above.folder())).orElse(Map.of()))
+                .load(paths.toArray(String[]::new));
+    }
+
+    /** The same files; but if they store a column that a folder in the given paths is named after, that is just its name. */
+    public Listing given(Collection<List<String>> headers) {
+        boolean stored = root.stream()
+                .flatMap(above -> above.columns().stream())
+                .anyMatch(column -> headers.stream().anyMatch(header -> ColumnNames.has(header, column)));
+        if (!stored) {
+            return this;
+        }
+        Listing plain = of(spark, paths, List.of());
+        return new Listing(spark, paths, files, plain.partitionColumns, Optional.empty());
+    }
+
+    /** Only the first file. */
+    public Listing first() {
+        return new Listing(spark, paths, files.stream().limit(1).toList(), partitionColumns, root);
     }
 
     private static boolean isEmptyResult(Path folder, Configuration hadoop) {
@@ -122,7 +166,7 @@ public record Listing(SparkSession spark, List<String> paths, List<String> files
     /** Reads some of the files, or all, with their partition columns. */
     public Dataset<Row> load(DataFrameReader reader, List<String> some) {
         if (some.size() == files.size()) {
-            return reader.load(paths.toArray(String[]::new));
+            return all(reader, paths, root);
         }
         if (!partitionColumns.isEmpty()) {
             // Spark finds partition columns only where all the files have one root.
@@ -138,6 +182,6 @@ public record Listing(SparkSession spark, List<String> paths, List<String> files
     }
 
     static String withoutGlobs(String file) {
-        return path(file).toString().replaceAll("[\\\\*?\\[\\]{}]", "\\\\$0");
+        return Globs.literal(path(file).toString());
     }
 }

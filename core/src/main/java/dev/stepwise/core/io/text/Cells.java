@@ -32,6 +32,7 @@ final class Cells implements Serializable {
     private static final Pattern GROUPED_BY_COMMA = Pattern.compile("[-+]?[1-9]\\d{0,2}(,\\d{3})+(\\.\\d*)?");
     private static final Pattern GROUPED_BY_POINT = Pattern.compile("[-+]?[1-9]\\d{0,2}(\\.\\d{3})+(,\\d*)?");
     private static final Pattern GROUPING_SPACE = Pattern.compile("(?<=\\d)\\h(?=\\d{3}(?!\\d))");
+    private static final Pattern BOOKKEEPERS_MINUS = Pattern.compile("^\\((\\d[^()]*)\\)$|^(\\d[^-]*)-$");
     private static final Pattern ONE_GROUP = Pattern.compile("[-+]?[1-9]\\d{0,2}[.,]\\d{3}");
     private static final Pattern DAY_OR_MONTH = Pattern.compile("(\\d{1,2})[-./]\\d");
     private static final Pattern DAY_AND_TIME = Pattern.compile("(.+?)[T ](\\d{1,2}:\\d.*)");
@@ -153,7 +154,9 @@ final class Cells implements Serializable {
 
     private BigDecimal number(String typed, Consumer<String> convention) {
         checkArgument(typed.length() <= LONGEST_NUMBER, "is too long for a number");
-        String text = GROUPING_SPACE.matcher(typed.replace('\u2212', '-')).replaceAll("");
+        String text = GROUPING_SPACE
+                .matcher(BOOKKEEPERS_MINUS.matcher(typed).replaceFirst("-$1$2").replace('\u2212', '-'))
+                .replaceAll("");
         // Where commas separate the cells, a point is a decimal point.
         if (decimalMark == null && ONE_GROUP.matcher(text).matches() && (text.contains(",") || separator == ';')) {
             throw new IllegalArgumentException("could be a fraction or thousands; settle it with Csv.decimalMark(...)");

@@ -1,5 +1,7 @@
 package dev.stepwise.core.io.text;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.io.Input;
 import dev.stepwise.core.io.Reading;
@@ -18,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.compress.CompressionCodec;
@@ -28,10 +31,11 @@ import org.apache.spark.sql.types.StructType;
 /** CSV files, folders or globs. The head of each file shows its layout, and the files of each layout are read together. */
 public record CsvInput(List<String> paths, CsvOptions options) implements Input {
     private static final int HEAD_BYTES = 64 << 10;
+    private static final int TAIL_BYTES = 4 << 10;
 
     private record Kind(CsvLayout layout, boolean split) implements Serializable {}
 
-    private record Head(Kind kind, long bytes, boolean compressed) implements Serializable {}
+    private record Head(Kind kind, long bytes, boolean compressed, String unendedLine) implements Serializable {}
 
     @Override
     public Source open(Reading reading) {
@@ -42,21 +46,26 @@ public record CsvInput(List<String> paths, CsvOptions options) implements Input 
         if (!nested.isEmpty()) {
             throw Binder.mismatch(reading.table(), describe(), nested);
         }
-        Listing listing = Listing.of(reading.spark(), paths);
+        Listing found = Listing.of(reading.spark(), paths, reading.fields());
         List<String> declared = reading.fields().stream().map(Field::column).toList();
         CsvOptions given = options;
-        List<Head> heads = listing.inspect((file, hadoop) -> head(file, hadoop, declared, given));
+        List<Head> heads = found.inspect((file, hadoop) -> head(file, hadoop, declared, given));
         Map<Kind, List<String>> kinds =
-                listing.grouped(heads.stream().map(Head::kind).toList());
+                found.grouped(heads.stream().map(Head::kind).toList());
         Map<String, List<String>> headers = new LinkedHashMap<>();
         kinds.forEach(
                 (kind, files) -> headers.put(files.get(0), legible(kind.layout().header(), files.get(0), declared)));
+        Listing listing = found.given(headers.values());
         Headers.lacking(reading, listing, headers);
+        Set<String> unended = heads.stream()
+                .map(Head::unendedLine)
+                .filter(line -> !line.isEmpty())
+                .collect(toSet());
         return new TextSource(
                         reading,
                         listing,
                         kinds.entrySet().stream()
-                                .map(kind -> group(reading, kind.getKey(), kind.getValue()))
+                                .map(kind -> group(reading, kind.getKey(), kind.getValue(), unended))
                                 .toList(),
                         heads.stream().anyMatch(Head::compressed)
                                 ? OptionalLong.empty()
@@ -75,7 +84,21 @@ public record CsvInput(List<String> paths, CsvOptions options) implements Input 
                         CsvLayout.of(headText(file, hadoop, options), declared, options),
                         bytes > options.splitAbove() && !compressed && linesEndInOneByte),
                 bytes,
-                compressed);
+                compressed,
+                compressed ? "" : unendedLine(file, bytes, hadoop, options));
+    }
+
+    /** The last line with the line feed before it, if the file ends in neither a quote nor a line feed. */
+    private static String unendedLine(Path file, long bytes, Configuration hadoop, CsvOptions options)
+            throws IOException {
+        byte[] tail = new byte[(int) Math.min(bytes, TAIL_BYTES)];
+        try (var stored = file.getFileSystem(hadoop).open(file)) {
+            stored.readFully(bytes - tail.length, tail);
+        }
+        String text = new String(tail, Charset.forName(options.encoding()));
+        return text.endsWith("\n") || text.strip().endsWith("\"") || !text.contains("\n")
+                ? ""
+                : text.substring(text.lastIndexOf('\n'));
     }
 
     static String headText(Path file, Configuration hadoop, CsvOptions options) throws IOException {
@@ -98,7 +121,7 @@ public record CsvInput(List<String> paths, CsvOptions options) implements Input 
         return header;
     }
 
-    private TextSource.Group group(Reading reading, Kind kind, List<String> files) {
+    private TextSource.Group group(Reading reading, Kind kind, List<String> files, Set<String> unended) {
         CsvLayout layout = kind.layout();
         CsvLines lines = new CsvLines(
                 layout,
@@ -109,7 +132,8 @@ public record CsvInput(List<String> paths, CsvOptions options) implements Input 
                         .toList(),
                 new Cells(options, layout.separator()),
                 options.encoding(),
-                kind.split());
+                kind.split(),
+                unended);
         if (kind.split()) {
             return TextSource.Group.ofLines(reading.spark(), files, lines);
         }
@@ -127,6 +151,8 @@ public record CsvInput(List<String> paths, CsvOptions options) implements Input 
                         .option("encoding", options.encoding())
                         .option("escape", "\"")
                         .option("ignoreLeadingWhiteSpace", layout.padded())
+                        // Left to itself, the reader takes the first line's ending for that of all.
+                        .options(layout.lineFeeds() ? Map.of("lineSep", "\n") : Map.<String, String>of())
                         .option("multiLine", true),
                 text.add("_stepwise_misshapen", DataTypes.StringType),
                 lines);

@@ -14,8 +14,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param leadingRows the header and the rows above it, not counting empty ones
  * @param padded whether a space follows each separator, as it does in the header
+ * @param lineFeeds whether lines end in a line feed, after a carriage return or not; otherwise in a carriage return alone
  */
-record CsvLayout(char separator, int leadingRows, List<String> header, boolean padded) implements Serializable {
+record CsvLayout(char separator, int leadingRows, List<String> header, boolean padded, boolean lineFeeds)
+        implements Serializable {
     private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
     private static final int ROWS_SEARCHED = 50;
     private static final int SPARE_CELLS = 1000;
@@ -38,7 +40,7 @@ record CsvLayout(char separator, int leadingRows, List<String> header, boolean p
     }
 
     private static CsvLayout best(String head, CsvOptions options, ToLongFunction<List<String>> score) {
-        CsvLayout best = new CsvLayout(',', 0, List.of(), false);
+        CsvLayout best = new CsvLayout(',', 0, List.of(), false, true);
         for (char separator : options.separator() == null ? SEPARATORS : List.of(options.separator())) {
             List<List<String>> rows = parse(head.replace("\uFEFF", ""), separator, true).stream()
                     .filter(row -> !isBlank(row))
@@ -52,7 +54,7 @@ record CsvLayout(char separator, int leadingRows, List<String> header, boolean p
                                     .skip(1)
                                     .allMatch(name -> head.contains(separator + " " + name)
                                             || head.contains(separator + " \"" + name));
-                    best = new CsvLayout(separator, i + 1, row, padded);
+                    best = new CsvLayout(separator, i + 1, row, padded, head.contains("\n") || !head.contains("\r"));
                 }
             }
         }
@@ -60,7 +62,9 @@ record CsvLayout(char separator, int leadingRows, List<String> header, boolean p
     }
 
     static List<List<String>> parse(String text, char separator, boolean padded) {
-        return parser(separator, padded, text.length()).parseAll(new StringReader(text)).stream()
+        return parser(separator, padded, text.length())
+                .parseAll(new StringReader(text.replaceAll("\r\n?", "\n")))
+                .stream()
                 .map(List::of)
                 .toList();
     }
@@ -68,7 +72,7 @@ record CsvLayout(char separator, int leadingRows, List<String> header, boolean p
     static CsvParser parser(char separator, boolean padded, int cells) {
         CsvParserSettings settings = new CsvParserSettings();
         settings.getFormat().setDelimiter(separator);
-        settings.setLineSeparatorDetectionEnabled(true);
+        settings.getFormat().setLineSeparator("\n");
         settings.setCommentProcessingEnabled(false);
         settings.setReadInputOnSeparateThread(false);
         settings.setInputBufferSize(8 << 10);

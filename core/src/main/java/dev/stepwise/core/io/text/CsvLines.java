@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
@@ -22,9 +23,16 @@ import org.jspecify.annotations.Nullable;
  * that is split comes as the bytes of each line instead, since that reader would not tell of a line that ends inside quotes.
  *
  * @param positions of each declared column in the header, or -1
+ * @param unendedLines the last lines of files that lack a final line feed, each with the line feed before it
  */
 record CsvLines(
-        CsvLayout layout, List<Type> types, List<Integer> positions, Cells cells, String encoding, boolean split)
+        CsvLayout layout,
+        List<Type> types,
+        List<Integer> positions,
+        Cells cells,
+        String encoding,
+        boolean split,
+        Set<String> unendedLines)
         implements LineParser {
     /** A further cell after a line, which an open quote swallows. */
     private static final String END = "\uFFFF";
@@ -48,14 +56,13 @@ record CsvLines(
         int width = layout.header().size();
         if (!row.isNullAt(width)) {
             return CsvLayout.parse(row.getString(width), layout.separator(), layout.padded()).stream()
-                    .findFirst()
-                    .orElse(List.of());
+                    .flatMap(List::stream)
+                    .toList();
         }
         List<String> text = new ArrayList<>(width);
         for (int i = 0; i < width; i++) {
-            String cell = Strings.nullToEmpty(row.getString(i));
-            // Spark takes a file's line ends from its first line, and leaves a later line's carriage return in the last
-            // cell.
+            String cell = Strings.nullToEmpty(row.getString(i)).replace("\r\n", "\n");
+            // The carriage return before a line feed is left in the last cell.
             text.add(i == width - 1 && cell.endsWith("\r") ? cell.substring(0, cell.length() - 1) : cell);
         }
         return text;
@@ -96,12 +103,21 @@ record CsvLines(
                         "the row that starts with '" + Cells.brief(row.get(0)) + "' has " + row.size()
                                 + " cells, but the header has " + header.size() + "; check its quotes and separators");
             }
-            String last = row.get(row.size() - 1);
-            if (last.endsWith("\n")
-                    && last.chars().filter(c -> c == of.layout.separator()).count() >= Math.max(1, header.size() - 1)) {
+            if (row.stream().anyMatch(this::hasSwallowedRows)) {
                 throw new IllegalArgumentException(
                         "a quote in the row that starts with '" + Cells.brief(row.get(0)) + "' is never closed");
             }
+        }
+
+        /** An open quote runs to the file's end or else to the next quote, and then the parser leaves it in the cell. */
+        private boolean hasSwallowedRows(String cell) {
+            int lastLine = cell.lastIndexOf('\n');
+            return lastLine >= 0
+                    && (cell.endsWith("\n")
+                            || cell.startsWith("\"")
+                            || of.unendedLines.contains(cell.substring(lastLine)))
+                    && cell.chars().filter(c -> c == of.layout.separator()).count()
+                            >= Math.max(1, of.layout.header().size() - 1);
         }
 
         @Override

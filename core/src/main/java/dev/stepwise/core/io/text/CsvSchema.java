@@ -29,12 +29,12 @@ public final class CsvSchema {
     private CsvSchema() {}
 
     public static StructType of(SparkSession spark, CsvInput input) {
-        Listing listing = Listing.of(spark, input.paths());
-        String head = new Listing(
-                        spark, input.paths(), listing.files().stream().limit(1).toList(), List.of())
-                .inspect((file, hadoop) -> CsvInput.headText(file, hadoop, input.options())).stream()
-                        .findFirst()
-                        .orElse("");
+        String head = Listing.of(spark, input.paths(), List.of())
+                .first()
+                .inspect((file, hadoop) -> CsvInput.headText(file, hadoop, input.options()))
+                .stream()
+                .findFirst()
+                .orElse("");
         CsvLayout layout = CsvLayout.widest(head, input.options());
         List<List<String>> rows =
                 CsvLayout.parse(head.substring(0, head.lastIndexOf('\n') + 1), layout.separator(), layout.padded())

@@ -12,7 +12,7 @@ import java.util.OptionalLong;
 public record JsonInput(List<String> paths) implements Input {
     @Override
     public Source open(Reading reading) {
-        Listing listing = Listing.of(reading.spark(), paths);
+        Listing listing = Listing.of(reading.spark(), paths, reading.fields());
         List<TextSource.Group> groups = listing.files().isEmpty()
                 ? List.of()
                 : List.of(TextSource.Group.ofLines(reading.spark(), listing.files(), new JsonLines(reading.fields())));

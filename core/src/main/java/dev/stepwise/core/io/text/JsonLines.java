@@ -79,7 +79,7 @@ record JsonLines(List<Field> fields) implements LineParser {
         JsonNode value = object.get(field.column());
         if (value == null) {
             List<JsonNode> alike = object.properties().stream()
-                    .filter(property -> ColumnNames.alike(property.getKey(), field.column()))
+                    .filter(property -> ColumnNames.has(List.of(field.column(), field.property()), property.getKey()))
                     .map(Map.Entry::getValue)
                     .toList();
             checkArgument(alike.size() <= 1, "'%s' occurs more than once", field.column());
@@ -93,20 +93,23 @@ record JsonLines(List<Field> fields) implements LineParser {
             return null;
         }
         if (type instanceof Type.Struct struct && value.isObject()) {
-            return RowFactory.create(
-                    struct.fields().stream().map(field -> field(value, field)).toArray());
+            return RowFactory.create(struct.fields().stream()
+                    .map(field ->
+                            present(field(value, field), field.nullable(), "field '" + field.column() + "'", value))
+                    .toArray());
         }
         if (type instanceof Type.ListOf list && value.isArray()) {
             List<@Nullable Object> elements = new ArrayList<>();
-            value.forEach(element -> elements.add(value(element, list.element())));
+            value.forEach(element -> elements.add(
+                    present(value(element, list.element()), list.nullableElements(), "an element", value)));
             return elements;
         }
         if (type instanceof Type.MapOf map && value.isObject() && !map.key().isNested()) {
             Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
             value.properties()
                     .forEach(entry -> entries.put(
-                            NUMBERS.read(entry.getKey(), map.key(), convention -> {}),
-                            value(entry.getValue(), map.value())));
+                            present(NUMBERS.read(entry.getKey(), map.key(), convention -> {}), false, "a key", value),
+                            present(value(entry.getValue(), map.value()), map.nullableValues(), "an entry", value)));
             return entries;
         }
         if (type.isNested() || value.isContainerNode()) {
@@ -115,5 +118,13 @@ record JsonLines(List<Field> fields) implements LineParser {
         return type == Type.Atom.BINARY
                 ? Base64.getDecoder().decode(value.asText())
                 : (value.isNumber() ? NUMBERS : TEXT).read(value.asText(), type, convention -> {});
+    }
+
+    private static @Nullable Object present(@Nullable Object part, boolean nullable, String name, JsonNode whole) {
+        if (part == null && !nullable) {
+            throw new IllegalArgumentException(
+                    name + " of '" + Cells.brief(whole.toString()) + "' has no value, and is not declared @Nullable");
+        }
+        return part;
     }
 }

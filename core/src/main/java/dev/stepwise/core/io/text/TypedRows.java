@@ -69,9 +69,14 @@ record TypedRows(
     private @Nullable Object value(LineParser.Line line, Row row, int column) {
         Field field = fields.get(column);
         int folder = inFolders.indexOf(column);
+        Object own = line.value(column);
         Object value = folder < 0
-                ? line.value(column)
+                ? own
                 : FOLDER_NAMES.read(row.getString(fileAt + 1 + folder), field.type(), convention -> {});
+        if (own != null && !own.equals(value)) {
+            throw new IllegalArgumentException(
+                    "the value '" + own + "' is not the '" + value + "' of its folder's name");
+        }
         if (value == null && !field.nullable()) {
             throw new IllegalArgumentException("the row '" + Cells.brief(line.text())
                     + "' has no value; fill it in, or declare the column @Nullable");
