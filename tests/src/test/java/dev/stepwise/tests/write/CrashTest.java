@@ -87,6 +87,20 @@ class CrashTest {
     }
 
     @Test
+    void aFailedReplaceByNoFilesAtAllIsUndone() {
+        spark.conf().set(FaultyFiles.RENAMES, 0);
+        Sink unmarked =
+                Sink.parquet("faulty://" + path()).option("mapreduce.fileoutputcommitter.marksuccessfuljobs", "false");
+
+        assertThatThrownBy(() -> stepwise.write(
+                        Log.days("none"),
+                        unmarked,
+                        w -> w.partitionBy(e -> e.day).acceptNonAtomicRename().replaceAll()))
+                .hasMessageContaining("cannot rename");
+        assertOnlyTheOldDataIsThere();
+    }
+
+    @Test
     void aTaskThatThrowsWhileItWritesChangesNothing() {
         spark.conf().set(FaultyFiles.DISK_FULL, true);
 

@@ -26,6 +26,12 @@ record Journal(FileSystem files, Path file) {
     }
 
     void apply(Path base, List<Move> moves) throws IOException {
+        for (Move move : moves) {
+            // Undoing takes a missing source for a rename that was made.
+            if (!files.exists(resolved(base, move.from()))) {
+                throw new IOException(resolved(base, move.from()) + " is gone");
+            }
+        }
         Path draft = file.suffix(".draft");
         try (OutputStream out = files.create(draft)) {
             new ObjectMapper().writeValue(out, new Stored(VERSION, moves));
@@ -51,18 +57,20 @@ record Journal(FileSystem files, Path file) {
         for (Move move : Lists.reverse(stored.moves())) {
             Path from = resolved(base, move.from());
             Path to = resolved(base, move.to());
-            if (files.exists(to)
-                    && files.exists(from)
-                    && !files.listFiles(from, true).hasNext()) {
-                // Folders that were made for new files, which have just gone back.
+            if (!files.exists(to)) {
+                continue;
+            }
+            boolean putAside = to.toString().startsWith(file.getParent().toString());
+            if (putAside && files.exists(from)) {
+                // Empty folders are left of new files that have just gone back. Anything else is someone's data.
+                if (files.listFiles(from, true).hasNext()) {
+                    throw new IOException(
+                            "cannot restore " + from + ", which exists again; its old files are in " + to);
+                }
                 files.delete(from, true);
             }
-            if (files.exists(to) && !files.exists(from)) {
+            if (!files.exists(from)) {
                 rename(to, from);
-            } else if (files.exists(to)
-                    && to.toString().startsWith(file.getParent().toString())) {
-                // Old data that was put aside, and whose place is taken. It must not be cleared away with the rest.
-                throw new IOException("cannot restore " + from + ", which exists again; its old files are in " + to);
             }
         }
         close();
