@@ -38,7 +38,8 @@ public final class RecordText {
     /** The table's record, then one for each struct in it. */
     public static String of(String name, StructType schema) {
         checkArgument(
-                SourceVersion.isIdentifier(name) && !SourceVersion.isKeyword(name), "'%s' is no Java class name", name);
+                SourceVersion.isIdentifier(name) && !SourceVersion.isKeyword(name),
+                "'" + name + "' is no Java class name");
         RecordText text = new RecordText();
         text.classes.add(name);
         String table = text.declaration("@Table", name, schema);

@@ -86,7 +86,7 @@ public final class Writing<C> {
     /** The target size on disk, such as {@code "64m"}; 128 MB by default. */
     public Writing<C> fileSize(String size) {
         long bytes = JavaUtils.byteStringAsBytes(size);
-        checkArgument(bytes >= SMALLEST_FILE, "the file size '%s' is below 16k; give it a unit, as in 128m", size);
+        checkArgument(bytes >= SMALLEST_FILE, "the file size '" + size + "' is below 16k; give it a unit, as in 128m");
         return new Writing<>(rows, request.withFileBytes(bytes));
     }
 

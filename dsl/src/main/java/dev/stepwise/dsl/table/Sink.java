@@ -55,8 +55,7 @@ public final class Sink {
     public static Sink format(String format, String folder) {
         checkArgument(
                 !Set.of("delta", "iceberg", "jdbc").contains(format.toLowerCase(Locale.ROOT)),
-                "%s is no format of plain files; use Sink.delta(path) or Sink.table(name)",
-                format);
+                format + " is no format of plain files; use Sink.delta(path) or Sink.table(name)");
         return new Sink(options -> new Destination.Folder(format, folder, options, false), Map.of());
     }
 

@@ -1,7 +1,5 @@
 package dev.stepwise.core.io.text;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
@@ -50,10 +48,10 @@ record JsonLines(List<Field> fields) implements LineParser {
     private record JsonLine(List<Field> fields, String text, Supplier<JsonNode> object) implements Line {
         @Override
         public void checkShape() {
-            checkArgument(
-                    object.get().isObject(),
-                    "the line '%s' is no JSON object; each line must hold one",
-                    Cells.brief(text));
+            if (!object.get().isObject()) {
+                throw new IllegalArgumentException(
+                        "the line '" + Cells.brief(text) + "' is no JSON object; each line must hold one");
+            }
         }
 
         @Override
@@ -82,7 +80,9 @@ record JsonLines(List<Field> fields) implements LineParser {
                     .filter(property -> ColumnNames.has(List.of(field.column(), field.property()), property.getKey()))
                     .map(Map.Entry::getValue)
                     .toList();
-            checkArgument(alike.size() <= 1, "'%s' occurs more than once", field.column());
+            if (alike.size() > 1) {
+                throw new IllegalArgumentException("'" + field.column() + "' occurs more than once");
+            }
             value = alike.isEmpty() ? null : alike.get(0);
         }
         return value == null ? null : value(value, field.type());

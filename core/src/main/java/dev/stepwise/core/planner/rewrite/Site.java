@@ -90,16 +90,21 @@ record Site(Costs costs, Set<Slot> needed, List<Expression> conditions, boolean 
         Stream<Expression> own = step instanceof Filter || step instanceof Join
                 ? Expressions.conjuncts(step.expressions().get(0)).stream()
                 : Stream.empty();
+        // Most steps only pass columns on, and restating every condition at each of them is much of a long plan's time.
+        boolean computes = definitions.entrySet().stream()
+                .anyMatch(column -> !column.getValue().equals(column.getKey().ref()));
+        Stream<Expression> above = computes
+                ? conditions.stream().map(test -> test.substitute(definitions)).filter(Site::readsColumns)
+                : conditions.stream();
         return new Site(
                 costs,
                 Needs.ofInput(step, input, needed),
-                Stream.concat(
-                                conditions.stream()
-                                        .map(test -> definitions.isEmpty() ? test : test.substitute(definitions)),
-                                own)
-                        .filter(test -> !test.slots().isEmpty())
-                        .toList(),
+                Stream.concat(above, own.filter(Site::readsColumns)).toList(),
                 prunesPartitions);
+    }
+
+    private static boolean readsColumns(Expression test) {
+        return !test.slots().isEmpty();
     }
 
     /** Whether a condition above could throw once it is pushed to a place where it sees all these inputs together. */
