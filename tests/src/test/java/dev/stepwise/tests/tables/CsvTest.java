@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.zip.GZIPOutputStream;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -163,7 +164,14 @@ class CsvTest {
     @ParameterizedTest
     @ValueSource(strings = {"2,1,2026-01-01,x", "2,1,2026-01-01,\"x\"\n3,1,2026-01-01,y\n"})
     void anOpenQuoteNeverSwallowsRowsSilently(String rest, Stepwise stepwise) throws IOException {
-        Csv files = csv("id,total,day,note\n1,1,2026-01-01,\"open\n" + rest);
+        String text = "id,total,day,note\n1,1,2026-01-01,\"open\n" + rest;
+        Csv files = csv(text);
+        Path packed = folder.resolve("sales.csv.gz");
+        try (var out = new GZIPOutputStream(Files.newOutputStream(packed))) {
+            out.write(text.getBytes(StandardCharsets.UTF_8));
+        }
+
+        assertThatThrownBy(() -> read(stepwise, Csv.files(packed.toString()))).hasMessageContaining("never closed");
 
         assertThatThrownBy(() -> read(stepwise, files)).hasMessageContaining("never closed");
     }

@@ -33,9 +33,9 @@ public record CsvInput(List<String> paths, CsvOptions options) implements Input 
     private static final int HEAD_BYTES = 64 << 10;
     private static final int TAIL_BYTES = 4 << 10;
 
-    private record Kind(CsvLayout layout, boolean split) implements Serializable {}
+    private record Kind(CsvLayout layout, boolean split, boolean compressed) implements Serializable {}
 
-    private record Head(Kind kind, long bytes, boolean compressed, String unendedLine) implements Serializable {}
+    private record Head(Kind kind, long bytes, String unendedLine) implements Serializable {}
 
     @Override
     public Source open(Reading reading) {
@@ -67,7 +67,7 @@ public record CsvInput(List<String> paths, CsvOptions options) implements Input 
                         kinds.entrySet().stream()
                                 .map(kind -> group(reading, kind.getKey(), kind.getValue(), unended))
                                 .toList(),
-                        heads.stream().anyMatch(Head::compressed)
+                        kinds.keySet().stream().anyMatch(Kind::compressed)
                                 ? OptionalLong.empty()
                                 : OptionalLong.of(
                                         heads.stream().mapToLong(Head::bytes).sum()))
@@ -82,9 +82,9 @@ public record CsvInput(List<String> paths, CsvOptions options) implements Input 
         return new Head(
                 new Kind(
                         CsvLayout.of(headText(file, hadoop, options), declared, options),
-                        bytes > options.splitAbove() && !compressed && linesEndInOneByte),
+                        bytes > options.splitAbove() && !compressed && linesEndInOneByte,
+                        compressed),
                 bytes,
-                compressed,
                 compressed ? "" : unendedLine(file, bytes, hadoop, options));
     }
 
@@ -133,6 +133,7 @@ public record CsvInput(List<String> paths, CsvOptions options) implements Input 
                 new Cells(options, layout.separator()),
                 options.encoding(),
                 kind.split(),
+                kind.compressed(),
                 unended);
         if (kind.split()) {
             return TextSource.Group.ofLines(reading.spark(), files, lines);

@@ -32,6 +32,7 @@ record CsvLines(
         Cells cells,
         String encoding,
         boolean split,
+        boolean compressed,
         Set<String> unendedLines)
         implements LineParser {
     /** A further cell after a line, which an open quote swallows. */
@@ -113,11 +114,19 @@ record CsvLines(
         private boolean hasSwallowedRows(String cell) {
             int lastLine = cell.lastIndexOf('\n');
             return lastLine >= 0
-                    && (cell.endsWith("\n")
-                            || cell.startsWith("\"")
-                            || of.unendedLines.contains(cell.substring(lastLine)))
+                    && (cell.endsWith("\n") || cell.startsWith("\"") || couldEndFile(cell.substring(lastLine)))
                     && cell.chars().filter(c -> c == of.layout.separator()).count()
                             >= Math.max(1, of.layout.header().size() - 1);
+        }
+
+        /** The end of a compressed file is not known, so there any line that has a row's number of cells counts. */
+        private boolean couldEndFile(String line) {
+            return of.unendedLines.contains(line)
+                    || (of.compressed
+                            && line.chars()
+                                            .filter(c -> c == of.layout.separator())
+                                            .count()
+                                    == of.layout.header().size() - 1);
         }
 
         @Override
