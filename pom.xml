@@ -35,7 +35,12 @@
     <guava.version>${guava.latest}</guava.version>
     <immutables.version>2.12.2</immutables.version>
     <reuse.classes>false</reuse.classes>
-    <excludedGroups>delta, iceberg</excludedGroups>
+    <test.forks>2</test.forks>
+    <project.build.outputTimestamp>2026-12-31T00:00:00Z</project.build.outputTimestamp>
+    <!-- False in the modules that users depend on. -->
+    <unpublished>true</unpublished>
+    <module.name>dev.stepwise.unpublished</module.name>
+    <excludedGroups>slow, delta, iceberg</excludedGroups>
     <!-- Guava 14's Supplier is not Java's, so the method references that adapt it are needed. -->
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* -Xep:UnnecessaryMethodReference:OFF</errorprone>
   </properties>
@@ -122,6 +127,13 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifestEntries>
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -190,6 +202,7 @@
         <configuration>
           <!-- Tests are short, so the quick JIT compiler alone finishes them sooner. -->
           <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m "@${project.basedir}/../spark-jvm.options"</argLine>
+          <forkCount>${test.forks}</forkCount>
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
           </environmentVariables>
@@ -197,6 +210,42 @@
             <expected.spark.version>${spark.version}</expected.spark.version>
           </systemPropertyVariables>
         </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.4.0</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+            <configuration>
+              <skipSource>${unpublished}</skipSource>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <skip>${unpublished}</skip>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <use>false</use>
+              <legacyMode>true</legacyMode>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <detectJavaApiLink>false</detectJavaApiLink>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
@@ -229,11 +278,48 @@
         <!-- What a Spark 4.0 cluster has on its class path. -->
         <guava.version>14.0.1</guava.version>
         <reuse.classes>true</reuse.classes>
-        <excludedGroups>compile-time, delta, iceberg</excludedGroups>
+        <excludedGroups>compile-time, slow, delta, iceberg</excludedGroups>
       </properties>
     </profile>
     <profile>
-      <!-- The same, for the Delta Lake tests alone, on the Spark that it is built for. -->
+      <!-- The same, for the tests that are tagged every-spark. -->
+      <id>spark-4.1</id>
+      <properties>
+        <spark.version>4.1.4</spark.version>
+        <parquet.version>1.16.0</parquet.version>
+        <reuse.classes>true</reuse.classes>
+        <groups>every-spark</groups>
+      </properties>
+    </profile>
+    <profile>
+      <!-- The same, for the tests that are tagged every-spark. -->
+      <id>spark-4.2</id>
+      <properties>
+        <spark.version>4.2.1</spark.version>
+        <parquet.version>1.17.0</parquet.version>
+        <reuse.classes>true</reuse.classes>
+        <groups>every-spark</groups>
+      </properties>
+    </profile>
+    <profile>
+      <!-- The same, for the tests that take minutes, start JVMs or need Chromium. -->
+      <id>slow</id>
+      <properties>
+        <reuse.classes>true</reuse.classes>
+        <groups>slow</groups>
+        <excludedGroups>compile-time</excludedGroups>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Tests the installed jars on a standalone cluster and over Spark Connect: see .ci/deployment. -->
+      <id>deployment</id>
+      <modules>
+        <module>deployment/client</module>
+        <module>deployment/servers</module>
+      </modules>
+    </profile>
+    <profile>
+      <!-- The built classes, for the Delta Lake tests alone, on the Spark that it is built for. -->
       <id>delta</id>
       <properties>
         <spark.version>4.0.5</spark.version>

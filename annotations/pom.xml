@@ -11,6 +11,11 @@
   <artifactId>stepwise-annotations</artifactId>
   <description>The table annotations and their processor. Needed at compile time only.</description>
 
+  <properties>
+    <unpublished>false</unpublished>
+    <module.name>dev.stepwise.annotations</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.palantir.javapoet</groupId>

@@ -11,6 +11,11 @@
   <artifactId>stepwise-core</artifactId>
   <description>Plans, the pre-pass, the planner and the Spark extension.</description>
 
+  <properties>
+    <unpublished>false</unpublished>
+    <module.name>dev.stepwise.core</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.spark</groupId>
@@ -23,10 +28,31 @@
     <dependency>
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.samskivert</groupId>
+      <artifactId>jmustache</artifactId>
+      <version>1.16</version>
     </dependency>
     <dependency>
       <groupId>org.immutables</groupId>
       <artifactId>value-annotations</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>..</directory>
+        <includes>
+          <include>spark-jvm.options</include>
+        </includes>
+        <targetPath>dev/stepwise/core/session</targetPath>
+      </resource>
+    </resources>
+  </build>
 </project>

@@ -11,6 +11,11 @@
   <artifactId>stepwise-dsl</artifactId>
   <description>The typed query API.</description>
 
+  <properties>
+    <unpublished>false</unpublished>
+    <module.name>dev.stepwise.dsl</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.stepwise</groupId>

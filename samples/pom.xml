@@ -11,6 +11,10 @@
   <artifactId>stepwise-samples</artifactId>
   <description>Runnable pipelines and benchmarks.</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.stepwise</groupId>

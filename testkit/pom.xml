@@ -9,7 +9,12 @@
   </parent>
 
   <artifactId>stepwise-testkit</artifactId>
-  <description>A JUnit Jupiter extension that shares one local Spark between tests.</description>
+  <description>For users' tests: a shared local Spark, and assertions on rows and decisions.</description>
+
+  <properties>
+    <unpublished>false</unpublished>
+    <module.name>dev.stepwise.testkit</module.name>
+  </properties>
 
   <dependencies>
     <dependency>

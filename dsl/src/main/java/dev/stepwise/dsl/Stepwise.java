@@ -1,5 +1,7 @@
 package dev.stepwise.dsl;
 
+import dev.stepwise.core.QueryException;
+import dev.stepwise.core.catalyst.SessionState;
 import dev.stepwise.core.engine.Engine;
 import dev.stepwise.core.engine.PreparedPlan;
 import dev.stepwise.core.engine.RunOptions;
@@ -7,6 +9,8 @@ import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.core.io.Input;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.type.TableSpec;
+import dev.stepwise.core.report.Report;
+import dev.stepwise.core.session.Sessions;
 import dev.stepwise.core.stats.Profile;
 import dev.stepwise.core.write.Write;
 import dev.stepwise.core.write.WriteRequest;
@@ -16,11 +20,16 @@ import dev.stepwise.dsl.table.Binding;
 import dev.stepwise.dsl.table.Cols;
 import dev.stepwise.dsl.table.Sink;
 import dev.stepwise.dsl.table.Source;
+import dev.stepwise.dsl.table.TableType;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.ObjLongConsumer;
 import java.util.function.UnaryOperator;
+import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -35,9 +44,9 @@ public final class Stepwise {
         this.options = options;
     }
 
-    /** Keep the result: it logs each warning once. */
+    /** Keep the result: it holds the history of its queries, and logs each warning once. */
     public static Stepwise on(SparkSession spark) {
-        return new Stepwise(new Engine(spark), new RunOptions(Map.of(), true, UnaryOperator.identity()));
+        return new Stepwise(new Engine(spark), new RunOptions(Map.of(), true, Optional.empty()));
     }
 
     /** A runner on which queries that name a bare table, as in {@code from(ORDER)}, read these bindings. */
@@ -52,9 +61,13 @@ public final class Stepwise {
         return new Stepwise(engine, new RunOptions(options.bindings(), false, options.pretence()));
     }
 
-    /** For tests: a runner whose planner sees what {@code change} makes of the measured profile. */
+    /** For tests: a runner whose planner sees what {@code change}, such as the test kit's {@code Pretend}, makes of the profile. */
     public Stepwise assuming(UnaryOperator<Profile> change) {
-        return new Stepwise(engine, new RunOptions(options.bindings(), options.rewrites(), change));
+        UnaryOperator<Profile> before = options.pretence().orElse(UnaryOperator.identity());
+        return new Stepwise(
+                engine,
+                new RunOptions(
+                        options.bindings(), options.rewrites(), Optional.of(real -> change.apply(before.apply(real)))));
     }
 
     /**
@@ -91,16 +104,47 @@ public final class Stepwise {
      * @throws QueryException if the write is refused or the data breaks its declaration; the old data is then as it was
      */
     public <C> Written write(Source<C> query, Sink sink, UnaryOperator<Writing<C>> options) {
+        Sessions.requireClassic(engine.spark(), "A sized write", "use dataFrame(query).write()");
         Source.Origin origin = query.origin();
         WriteRequest request = Writing.request(origin, options);
         PreparedPlan plan = plan(origin);
-        return RunFailures.explained(
-                () -> Write.run(plan.rows(), plan.explanation().get(), sink.destination(), request));
+        return RunFailures.explained(() -> plan.run(() -> Write.run(
+                plan.rows(),
+                plan.explanation().get(),
+                () -> plan.runs().report(Duration.ZERO),
+                sink.destination(),
+                request)));
     }
 
     /** Each step with its estimates, decision and reason. The query does not run. */
     public Explanation explain(Source<?> query) {
         return plan(query.origin()).explanation().get();
+    }
+
+    /**
+     * What each step did in the last action on a Dataset from {@link #dataset} or {@link #dataFrame}, or on one built on it.
+     *
+     * @throws QueryException if no action has ended
+     */
+    public Report report(Dataset<?> rows) {
+        return engine.runsOf(rows).report(Duration.ZERO);
+    }
+
+    /**
+     * For {@code writeStream().foreachBatch(...)}. The work gets a runner on which {@code table} is bound to the micro-batch, and
+     * the batch's id. Its queries are planned from their history for as long as the batches are alike.
+     */
+    public VoidFunction2<Dataset<Row>, Long> eachBatch(TableType<?, ?> table, ObjLongConsumer<Stepwise> work) {
+        Sessions.requireClassic(engine.spark(), "A query on each micro-batch", "run the stream on a classic session");
+        return (batch, id) -> {
+            // Cached, so that counting and sampling it do not read the stream's source again.
+            Dataset<Row> rows = SessionState.moved(batch, engine.spark()).persist();
+            try {
+                work.accept(with(table.bound(new Input.MicroBatch(rows))), id);
+            } finally {
+                rows.unpersist();
+            }
+        };
     }
 
     /** Persists the query's rows when they are first read. Queries over the result need no further pre-pass of it. */

@@ -8,8 +8,11 @@ import dev.stepwise.samples.files.RecordSample;
 import dev.stepwise.samples.flights.FlightsSample;
 import dev.stepwise.samples.support.Workspace;
 import dev.stepwise.samples.wide.WideSample;
+import java.nio.file.Path;
+import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
 /** The command line. */
@@ -21,6 +24,13 @@ import picocli.CommandLine.ScopeType;
         subcommands = {FlightsSample.class, WideSample.class, ImportSample.class, RecordSample.class, BenchCommand.class
         })
 public final class Main implements Runnable {
+
+    @Option(
+            names = "--report",
+            paramLabel = "FILE",
+            scope = ScopeType.LOCAL,
+            description = "Where the pipeline's HTML report goes; a temporary file by default")
+    private Optional<Path> report = Optional.empty();
 
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new Main())
@@ -38,7 +48,7 @@ public final class Main implements Runnable {
     @Override
     public void run() {
         try (Workspace workspace = Workspace.open()) {
-            new EventsSample(workspace).run(System.out);
+            new EventsSample(workspace).run(System.out, report.orElse(Path.of(workspace.folder() + "-report.html")));
         }
     }
 }

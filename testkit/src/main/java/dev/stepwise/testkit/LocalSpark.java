@@ -1,5 +1,6 @@
 package dev.stepwise.testkit;
 
+import dev.stepwise.core.session.JvmFlags;
 import dev.stepwise.dsl.Stepwise;
 import java.nio.file.Path;
 import java.util.UUID;
@@ -18,6 +19,8 @@ public final class LocalSpark implements ParameterResolver {
 
     private record Shared(SparkSession spark, Path warehouse) implements AutoCloseable {
         static Shared start() {
+            JvmFlags.require();
+            QuietLogs.unlessConfigured();
             Path warehouse = Path.of(System.getProperty("java.io.tmpdir"), "stepwise-warehouse-" + UUID.randomUUID());
             SparkSession spark = SparkSession.builder()
                     .master("local[2]")

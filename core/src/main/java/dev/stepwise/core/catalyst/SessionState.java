@@ -1,6 +1,8 @@
 package dev.stepwise.core.catalyst;
 
 import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /** What a session knows but its public API does not tell. */
@@ -15,5 +17,12 @@ public final class SessionState {
     public static boolean hasExtension(SparkSession spark) {
         return Trees.list(spark.sessionState().adaptiveRulesHolder().queryStagePrepRules()).stream()
                 .anyMatch(StepRule.class::isInstance);
+    }
+
+    /** A stream runs its micro-batches on a copy of the session in which AQE is off. This is the same rows on the given one. */
+    public static Dataset<Row> moved(Dataset<?> rows, SparkSession spark) {
+        return org.apache.spark.sql.classic.Dataset.ofRows(
+                (org.apache.spark.sql.classic.SparkSession) spark,
+                rows.queryExecution().analyzed());
     }
 }

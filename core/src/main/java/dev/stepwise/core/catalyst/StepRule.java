@@ -4,6 +4,7 @@ import dev.stepwise.core.QueryException;
 import dev.stepwise.core.compile.StepTag;
 import dev.stepwise.core.log.Warnings;
 import dev.stepwise.core.plan.Setting;
+import dev.stepwise.core.session.SparkVersions;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkPlan;
 
@@ -26,7 +27,7 @@ abstract class StepRule extends Rule<SparkPlan> {
         } catch (RuntimeException | LinkageError e) {
             warnings.once(
                     "Per-step options are not applied, because " + getClass().getSimpleName() + " failed with "
-                            + e.getClass().getName() + ". Use Spark 4.0 to 4.3.",
+                            + e.getClass().getName() + ". Use Spark " + SparkVersions.KNOWN + ".",
                     e);
             return plan;
         }

@@ -1,6 +1,8 @@
 package dev.stepwise.core.catalyst;
 
 import dev.stepwise.core.log.Warnings;
+import dev.stepwise.core.session.SparkVersions;
+import org.apache.spark.package$;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import scala.runtime.BoxedUnit;
@@ -13,6 +15,9 @@ public final class StepwiseExtension implements SparkSessionExtensionsProvider {
 
     @Override
     public BoxedUnit apply(SparkSessionExtensions extensions) {
+        if (!SparkVersions.isKnown(package$.MODULE$.SPARK_VERSION())) {
+            return BoxedUnit.UNIT;
+        }
         Warnings warnings = new Warnings();
         extensions.injectPostHocResolutionRule(session -> new UninheritedTags(true));
         extensions.injectPreCBORule(session -> new UninheritedTags(false));

@@ -12,10 +12,10 @@ import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** Walks and copies Spark's plans from Java. */
-final class Trees {
+public final class Trees {
     private Trees() {}
 
-    static <T> List<T> list(scala.collection.Seq<T> seq) {
+    public static <T> List<T> list(scala.collection.Seq<T> seq) {
         return CollectionConverters.asJava(seq);
     }
 

@@ -21,18 +21,29 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 
 /** Picks out hot keys by their hashes. A collision only sends more rows down the hot path, on both sides alike. */
-final class HotKeys {
+public final class HotKeys {
     private HotKeys() {}
 
     static Column among(Operator.AmongKeys among, List<Column> key, List<Type> types) {
-        Column hasNull = key.stream().map(Column::isNull).reduce(Column::or).orElseThrow();
-        Column[] plain = IntStream.range(0, key.size())
-                .mapToObj(i -> asInSample(key.get(i), types.get(i)))
-                .toArray(Column[]::new);
-        Column hashed = among.hashes().isEmpty()
-                ? lit(false)
-                : functions.xxhash64(plain).isInCollection(new TreeSet<>(among.hashes()));
+        Column hasNull = hasNull(key);
+        Column hashed =
+                among.hashes().isEmpty() ? lit(false) : hash(key, types).isInCollection(new TreeSet<>(among.hashes()));
         return among.nulls() ? hasNull.or(hashed) : functions.not(hasNull).and(hashed);
+    }
+
+    /** Null where a part of the key is. */
+    public static Column hashOrNull(List<Column> key, List<Type> types) {
+        return when(functions.not(hasNull(key)), hash(key, types));
+    }
+
+    private static Column hasNull(List<Column> key) {
+        return key.stream().map(Column::isNull).reduce(Column::or).orElseThrow();
+    }
+
+    private static Column hash(List<Column> key, List<Type> types) {
+        return functions.xxhash64(IntStream.range(0, key.size())
+                .mapToObj(i -> asInSample(key.get(i), types.get(i)))
+                .toArray(Column[]::new));
     }
 
     private static Column asInSample(Column value, Type type) {

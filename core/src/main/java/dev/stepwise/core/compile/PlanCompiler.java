@@ -77,18 +77,20 @@ public final class PlanCompiler {
     /**
      * Compiles a plan.
      *
-     * @param sources each scan's rows, as {@link Binder} gives them
+     * @param sources each scan's rows, as {@code Binder} gives them
      * @param decisions the settings of a step; one that has none gets neither hint nor tag
      * @param tagging whether there is an extension to read the tags, and to keep them out of results
      */
-    public static Dataset<Row> compile(
+    public static Compiled compile(
             SparkSession spark,
             Step plan,
             Type.Struct row,
             Function<Scan, Dataset<Row>> sources,
             Function<Step, Optional<Settings>> decisions,
             boolean tagging) {
-        return new PlanCompiler(spark, sources, decisions, tagging).result(plan, row);
+        PlanCompiler compiler = new PlanCompiler(spark, sources, decisions, tagging);
+        Dataset<Row> rows = compiler.result(plan, row);
+        return new Compiled(plan, rows, Map.copyOf(compiler.names));
     }
 
     /** Under the row's own column names, and without tags. */
@@ -119,13 +121,13 @@ public final class PlanCompiler {
     private Dataset<Row> translate(Step step) {
         ExpressionCompiler expressions = expressionsOf(step);
         if (step instanceof Scan scan) {
-            return renamed(sources.apply(scan), scan.output());
+            return renamed(gathered(scan, sources.apply(scan)), scan.output());
         }
         if (step instanceof Join join) {
             return join(join, expressions);
         }
         if (step instanceof Union union) {
-            return renamed(outputOf(union.left()).union(outputOf(union.right())), union.output());
+            return renamed(gathered(union, outputOf(union.left()).union(outputOf(union.right()))), union.output());
         }
         if (step instanceof Transform transform) {
             return transform(transform);
@@ -159,10 +161,7 @@ public final class PlanCompiler {
             return window(window, input, expressions);
         }
         if (step instanceof Sorting sort) {
-            return (decisions
-                                    .apply(sort)
-                                    .filter(settings -> settings.is(Setting.IN_ONE_TASK, true))
-                                    .isPresent()
+            return (isInOneTask(sort)
                             ? input.coalesce(1)
                             : tagged(
                                     input,
@@ -179,6 +178,17 @@ public final class PlanCompiler {
                     functions.explode(expressions.compile(explode.list())).as(name(explode.element())));
         }
         return input.limit(((Limit) step).rows());
+    }
+
+    private boolean isInOneTask(Step step) {
+        return decisions
+                .apply(step)
+                .filter(settings -> settings.is(Setting.IN_ONE_TASK, true))
+                .isPresent();
+    }
+
+    private Dataset<Row> gathered(Step step, Dataset<Row> rows) {
+        return isInOneTask(step) ? rows.coalesce(1) : rows;
     }
 
     private ExpressionCompiler expressionsOf(Step step) {

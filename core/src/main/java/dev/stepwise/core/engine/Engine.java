@@ -1,12 +1,15 @@
 package dev.stepwise.core.engine;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.base.Suppliers;
 import dev.stepwise.core.QueryException;
-import dev.stepwise.core.catalyst.SessionState;
-import dev.stepwise.core.catalyst.StepwiseExtension;
+import dev.stepwise.core.catalyst.watch.Watch;
+import dev.stepwise.core.compile.Compiled;
 import dev.stepwise.core.compile.PlanCompiler;
 import dev.stepwise.core.compile.Validation;
 import dev.stepwise.core.explain.Explainer;
+import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.core.log.Warnings;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Scan;
@@ -14,30 +17,37 @@ import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.check.Mistakes;
 import dev.stepwise.core.plan.check.NullChecks;
 import dev.stepwise.core.plan.type.Type;
-import dev.stepwise.core.planner.Planner;
-import dev.stepwise.core.planner.decide.Decision;
 import dev.stepwise.core.planner.decide.Decisions;
-import dev.stepwise.core.planner.estimate.ResultProfile;
-import dev.stepwise.core.profile.Prepass;
-import java.time.Duration;
+import dev.stepwise.core.report.Reporter;
+import dev.stepwise.core.session.JvmFlags;
+import dev.stepwise.core.session.Option;
+import dev.stepwise.core.session.SessionOptions;
+import dev.stepwise.core.session.Sessions;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 
 /** Prepares queries on one session. It is safe to share between threads. */
 public final class Engine {
-    private static final String NO_EXTENSION =
-            "The Stepwise extension is not loaded in this session, so only join hints and rewrites apply. "
-                    + "Put Stepwise on the class path before the session is built and merge META-INF/services when shading, "
-                    + "or set spark.sql.extensions=" + StepwiseExtension.class.getName() + ".";
+    private static final String PREPASS_JOB = "Stepwise pre-pass";
+    private static final int LONGEST_JOB_NAME = 200;
 
     private final SparkSession spark;
     private final Warnings warnings = new Warnings();
+    private final Tuner tuner;
 
     public Engine(SparkSession spark) {
+        JvmFlags.require();
         this.spark = spark;
+        this.tuner = new Tuner(spark, warnings);
+    }
+
+    public SparkSession spark() {
+        return spark;
     }
 
     /**
@@ -48,52 +58,66 @@ public final class Engine {
     public PreparedPlan prepare(Step query, Type.Struct row, RunOptions run) {
         SessionOptions options = new SessionOptions(spark);
         Step named = Plans.named(query);
-        Sources sources = new Sources(spark, named, run.bindings());
+        Sources sources = Sessions.named(spark, PREPASS_JOB, () -> new Sources(spark, named, run.bindings()));
         QueryException.throwIfAny(Stream.of(Mistakes.in(named), Decisions.conflicts(named), sources.problems())
                 .flatMap(List::stream)
                 .toList());
-        Step plan = NullChecks.added(named, row);
+        Step checked = NullChecks.added(named, row);
+        Tuned tuned = options.is(Option.ENABLED)
+                ? Sessions.named(spark, PREPASS_JOB, () -> tuner.tune(checked, sources, options, run))
+                : Tuned.not(checked);
+        Compiled compiled = PlanCompiler.compile(
+                spark, tuned.plan(), row, sources.rowsFor(tuned.plan()), tuned.settings(), tuned.tagged());
+        Supplier<Explanation> explanation =
+                Suppliers.memoize(() -> Sessions.named(spark, PREPASS_JOB, tuned.explanation()))::get;
+        Runs runs = new Runs(
+                spark,
+                tuned.learner(),
+                execution ->
+                        new Reporter(tuned.plan(), explanation.get(), execution, tuned.cores()).report(tuned.time()));
+        watch(compiled, options.is(Option.REPORT_LITERALS), runs);
+        return new PreparedPlan(compiled.rows(), explanation, tuned.time(), tuned.estimates(), runs, jobName(tuned));
+    }
 
-        if (!options.enabled()) {
-            return new PreparedPlan(
-                    PlanCompiler.compile(spark, plan, row, sources.rowsFor(plan), step -> Optional.empty(), false),
-                    () -> Explainer.untuned(plan, "spark.stepwise.enabled is false, so nothing is tuned"),
-                    Duration.ZERO,
-                    Optional::empty);
+    private void watch(Compiled compiled, boolean literals, Runs runs) {
+        try {
+            if (!Sessions.isRemote(spark)) {
+                Watch.attach(compiled, literals, runs);
+            }
+        } catch (LinkageError e) {
+            warnings.once("Actions are neither reported nor remembered on Spark " + spark.version(), e);
         }
-        long start = System.nanoTime();
-        boolean loaded = SessionState.hasExtension(spark);
-        Prepass prepass = Prepass.of(plan, sources, options.prepassBudget(), options.mayProbe());
-        Planner.Planned planned =
-                Planner.plan(plan, run.pretence().apply(prepass), options.environment(loaded, run.rewrites()));
-        Duration planning = Duration.ofNanos(System.nanoTime() - start);
+    }
 
-        List<String> notes = Plans.concat(
-                loaded ? List.of() : List.of(NO_EXTENSION), planned.decisions().warnings());
-        notes.forEach(warnings::once);
-        List<String> explained = Plans.concat(
-                notes,
-                prepass.samples() ? List.of() : List.of("the inputs are tiny, so filters and keys were not sampled"));
-        return new PreparedPlan(
-                PlanCompiler.compile(
-                        spark,
-                        planned.plan(),
-                        row,
-                        sources.rowsFor(planned.plan()),
-                        step -> planned.decisions().of(step).map(Decision::settings),
-                        loaded),
-                Suppliers.memoize(() -> Explainer.tuned(planned, explained))::get,
-                planning,
-                () -> {
-                    prepass.finish();
-                    return Optional.of(new ResultProfile(planned.sizes().estimator(), planned.plan()));
-                });
+    private static String jobName(Tuned tuned) {
+        List<Step> shown = Explainer.visible(tuned.plan());
+        List<Step> chief = shown.stream()
+                .filter(step ->
+                        step.label().userNamed() || tuned.settings().apply(step).isPresent())
+                .toList();
+        return StringUtils.abbreviate(
+                (chief.isEmpty() ? shown : chief)
+                        .stream().map(step -> step.label().name()).distinct().collect(joining(", ", "Stepwise: ", "")),
+                LONGEST_JOB_NAME);
+    }
+
+    /** The actions over the outermost query that the Dataset is built on. */
+    public Runs runsOf(Dataset<?> rows) {
+        Runs.requirePossible(spark);
+        return Watch.observersOf(rows).stream()
+                .map(Runs.class::cast)
+                .findFirst()
+                .orElseThrow(
+                        () -> new QueryException("this Dataset is not built on a Stepwise query, so it has no report"));
     }
 
     /** Reads a whole source, and throws a {@link QueryException} that lists every column which breaks its declaration. */
     public void validate(Scan scan) {
         Sources sources = new Sources(spark, scan, Map.of());
         QueryException.throwIfAny(sources.problems());
-        QueryException.throwIfAny(Validation.breaches(sources.apply(scan).rows(), scan.table()));
+        QueryException.throwIfAny(Sessions.named(
+                spark,
+                "Stepwise: validate " + scan.table().name(),
+                () -> Validation.breaches(sources.apply(scan).rows(), scan.table())));
     }
 }

@@ -1,6 +1,7 @@
 package dev.stepwise.core.engine;
 
 import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.session.Sessions;
 import dev.stepwise.core.stats.Profile;
 import java.time.Duration;
 import java.util.Optional;
@@ -18,4 +19,11 @@ public record PreparedPlan(
         Dataset<Row> rows,
         Supplier<Explanation> explanation,
         Duration planningTime,
-        Supplier<Optional<Profile>> estimates) {}
+        Supplier<Optional<Profile>> estimates,
+        Runs runs,
+        String jobName) {
+    /** Runs an action so that its jobs carry the steps' names. */
+    public <T> T run(Supplier<T> action) {
+        return Sessions.named(rows.sparkSession(), jobName, action);
+    }
+}

@@ -4,12 +4,13 @@ import dev.stepwise.core.io.Input;
 import dev.stepwise.core.plan.type.TableSpec;
 import dev.stepwise.core.stats.Profile;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
  * What a runner adds to its session's options.
  *
  * @param bindings the data of the tables that a query names without any
- * @param pretence makes the profile that the planner sees from the measured one
+ * @param pretence makes the profile that the planner sees from the measured one; history is then left out
  */
-public record RunOptions(Map<TableSpec, Input> bindings, boolean rewrites, UnaryOperator<Profile> pretence) {}
+public record RunOptions(Map<TableSpec, Input> bindings, boolean rewrites, Optional<UnaryOperator<Profile>> pretence) {}

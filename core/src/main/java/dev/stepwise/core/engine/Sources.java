@@ -40,6 +40,7 @@ final class Sources implements Function<Scan, Source> {
     private record Key(TableSpec table, Optional<Location> location) {}
 
     private final Map<Key, Source> opened = new HashMap<>();
+    private final Map<Key, String> locations = new HashMap<>();
     private final List<String> problems = new ArrayList<>();
 
     Sources(SparkSession spark, Step plan, Map<TableSpec, Input> bindings) {
@@ -61,6 +62,7 @@ final class Sources implements Function<Scan, Source> {
         }
         try {
             opened.put(key(scan), input.open(new Reading(spark, scan.table())));
+            locations.put(key(scan), input.describe());
         } catch (QueryException e) {
             problems.add(site + e.getMessage());
         } catch (Exception e) {
@@ -68,6 +70,10 @@ final class Sources implements Function<Scan, Source> {
             problems.add(site + "cannot read table " + scan.table().name() + " from " + input.describe() + ": "
                     + Messages.firstLine(e));
         }
+    }
+
+    String location(Scan scan) {
+        return requireNonNull(locations.get(key(scan)));
     }
 
     List<String> problems() {
@@ -82,10 +88,7 @@ final class Sources implements Function<Scan, Source> {
     /** Each scan's rows for this plan. Spark pushes columns and filters into other sources itself, but not into parsed text. */
     Function<Scan, Dataset<Row>> rowsFor(Step plan) {
         Needs needs = Needs.of(plan);
-        IdentityHashMap<Scan, List<Expression>> filters = new IdentityHashMap<>();
-        Plans.steps(plan)
-                .forEach(step -> Origin.ofFilteredScan(step, List.of())
-                        .ifPresent(origin -> filters.put(origin.scan(), origin.filters())));
+        IdentityHashMap<Scan, List<Expression>> filters = Origin.filtersOfScans(plan);
         return scan -> apply(scan)
                 .text()
                 .map(text -> {

@@ -11,19 +11,23 @@ import java.util.Optional;
  * One step's estimates, decision and reasons.
  *
  * @param site the file and line of the call that made the step
+ * @param inputs the positions in the explanation of the steps that it reads
  * @param size of the step's output, in the columns that are used; empty where nothing is known
- * @param rewrites each rule that made or changed the step: its name, a colon and its reason
  * @param keys the spread of each key that the step joins, groups or partitions by, under the key's column names
+ * @param rewrites each rule that made or changed the step: its name, a colon and its reason
+ * @param asWritten whether it runs as the query has it, so that its settings could be given with {@code tune}
  */
 public record ExplainedStep(
         String name,
         String site,
+        List<Integer> inputs,
         Optional<Size> size,
         Map<String, KeyStats> keys,
         List<String> rewrites,
         Settings settings,
-        List<String> reasons) {
-
+        List<String> reasons,
+        Author decidedBy,
+        boolean asWritten) {
     @Override
     public String toString() {
         StringBuilder text = new StringBuilder(name + "  (" + site + ")");

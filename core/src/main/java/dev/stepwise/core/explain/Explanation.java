@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -16,11 +17,27 @@ public record Explanation(List<ExplainedStep> steps, List<String> notes) {
 
     /** The step of this name; the last, where a filter has been split or a query is used twice. */
     public ExplainedStep step(String name) {
+        return lastNamed(name, steps, ExplainedStep::name);
+    }
+
+    /** For Stepwise's own use. */
+    public static <S> S lastNamed(String name, List<S> steps, Function<S, String> names) {
         return steps.stream()
-                .filter(step -> step.name().equals(name))
+                .filter(step -> names.apply(step).equals(name))
                 .reduce((a, b) -> b)
                 .orElseThrow(() -> new IllegalArgumentException("no step is named '" + name + "'; there are "
-                        + steps.stream().map(ExplainedStep::name).toList()));
+                        + steps.stream().map(names).toList()));
+    }
+
+    /** The decisions as {@code tune} calls to paste, each under a comment that names its step. */
+    public String toTuningCode() {
+        return steps.stream()
+                .flatMap(step -> TuningCode.of(step.settings()).stream()
+                        .map(code -> "// " + step.name().replaceAll("[\\\\\\p{Cntrl}]", " ") + " (" + step.site() + ")"
+                                + (step.asWritten()
+                                        ? "\n" + code
+                                        : ": left to the planner, whose rewrite a tuning would undo")))
+                .collect(joining("\n"));
     }
 
     /** The names of the rewrite rules that were applied. */

@@ -6,12 +6,15 @@ import dev.stepwise.core.catalyst.RowEncoders;
 import dev.stepwise.core.plan.Location;
 import dev.stepwise.core.plan.type.TableSpec;
 import dev.stepwise.core.schema.SparkValues;
+import dev.stepwise.core.session.Sessions;
 import dev.stepwise.core.stats.Profile;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 
 /** A location that can be opened. */
 public interface Input extends Location {
@@ -27,7 +30,19 @@ public interface Input extends Location {
     record Catalog(String name) implements Input {
         @Override
         public Source open(Reading reading) {
-            return new Source(reading.bound(reading.spark().table(name), describe()));
+            Dataset<Row> rows = reading.bound(reading.spark().table(name), describe());
+            // A view may hold any query, which is not to be run more than once.
+            return Sessions.isRemote(reading.spark()) && isStored(reading.spark())
+                    ? Source.queried(rows)
+                    : new Source(rows);
+        }
+
+        private boolean isStored(SparkSession spark) {
+            try {
+                return spark.catalog().getTable(name).tableType().matches("MANAGED|EXTERNAL");
+            } catch (AnalysisException unlisted) {
+                return false;
+            }
         }
 
         @Override
@@ -41,15 +56,29 @@ public interface Input extends Location {
         @Override
         public Source open(Reading reading) {
             if (data.isStreaming()) {
-                throw new QueryException("table " + reading.table().name()
-                        + " is bound to a streaming Dataset; bind each micro-batch inside foreachBatch instead");
+                throw new QueryException(
+                        "table " + reading.table().name()
+                                + " is bound to a streaming Dataset; run the query on each micro-batch instead, with writeStream().foreachBatch(stepwise.eachBatch(...))");
             }
-            return new Source(reading.bound(data, describe()), known, Optional.empty());
+            return new Source(reading.bound(data, describe()), known, Optional.empty(), false);
         }
 
         @Override
         public String describe() {
             return "the Dataset";
+        }
+    }
+
+    /** The cached rows of a stream's micro-batch. */
+    record MicroBatch(Dataset<?> data) implements Input {
+        @Override
+        public Source open(Reading reading) {
+            return Source.queried(reading.bound(data, describe()));
+        }
+
+        @Override
+        public String describe() {
+            return "the micro-batch";
         }
     }
 
@@ -61,8 +90,9 @@ public interface Input extends Location {
             List<Row> rows = objects.stream()
                     .map(object -> (Row) SparkValues.toSpark(object, table.row(), table.name()))
                     .toList();
-            return new Source(
-                    reading.bound(reading.spark().createDataset(rows, RowEncoders.rows(table.row())), describe()));
+            Dataset<Row> bound =
+                    reading.bound(reading.spark().createDataset(rows, RowEncoders.rows(table.row())), describe());
+            return Sessions.isRemote(reading.spark()) ? Source.queried(bound) : new Source(bound);
         }
 
         @Override

@@ -14,10 +14,11 @@ import org.apache.spark.sql.types.StringType;
 /**
  * An opened table.
  *
- * @param rows as {@link Binder} gives them
+ * @param rows as {@code Binder} gives them
  * @param known estimates that came with the rows, so that they need no pre-pass
+ * @param queried whether the pre-pass measures it with queries of its own, the rows being cheap to scan but not its files to reach
  */
-public record Source(Dataset<Row> rows, Optional<Profile> known, Optional<Text> text) {
+public record Source(Dataset<Row> rows, Optional<Profile> known, Optional<Text> text, boolean queried) {
     /** Rows that Stepwise parses itself, so that Spark can push nothing into their source. */
     public interface Text {
         /** The size of the files, unless one is compressed. */
@@ -31,7 +32,11 @@ public record Source(Dataset<Row> rows, Optional<Profile> known, Optional<Text> 
     }
 
     public Source(Dataset<Row> rows) {
-        this(rows, Optional.empty(), Optional.empty());
+        this(rows, Optional.empty(), Optional.empty(), false);
+    }
+
+    public static Source queried(Dataset<Row> rows) {
+        return new Source(rows, Optional.empty(), Optional.empty(), true);
     }
 
     public SparkSession spark() {

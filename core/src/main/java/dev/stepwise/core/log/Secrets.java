@@ -11,7 +11,15 @@ public final class Secrets {
             Pattern.compile("(?i)url|uri|user|password|secret|token|key|credential");
     private static final Pattern LOGIN = Pattern.compile("(?<=://)[^/@\\s]*:[^@\\s]*@");
 
+    private static final Pattern OPTION_IN_PLAN =
+            Pattern.compile("(?i)([\\w.]*(?:" + SECRET_OPTION + ")[\\w.]*(?:=| -> ))[^,\\]\\n]*");
+
     private Secrets() {}
+
+    /** Spark prints the options of a source or a sink in its plans, as {@code key=value}, and hides only some. */
+    public static String inPlan(String plan) {
+        return hidden(OPTION_IN_PLAN.matcher(plan).replaceAll("$1***"), Map.of());
+    }
 
     public static String paths(List<String> paths) {
         return hidden(String.join(", ", paths), Map.of());

@@ -8,7 +8,7 @@ import java.util.Map;
 /**
  * One row for each group, or exactly one row where there are no keys.
  *
- * @param calls each an {@link Aggregation} applied to expressions of the input
+ * @param calls each an aggregation applied to expressions of the input
  * @param groupingSets positions in {@code keys}; empty unless this is a rollup or a cube
  */
 public record Aggregate(

@@ -30,6 +30,10 @@ public final class Plans {
         steps.add(step);
     }
 
+    public static Step belowProjections(Step step) {
+        return step instanceof Project project ? belowProjections(project.input()) : step;
+    }
+
     /** Whether this very step is in the plan. */
     @SuppressWarnings("ReferenceEquality")
     public static boolean holds(Step plan, Step step) {

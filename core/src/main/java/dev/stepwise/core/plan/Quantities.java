@@ -1,5 +1,6 @@
 package dev.stepwise.core.plan;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 
@@ -13,6 +14,16 @@ public final class Quantities {
 
     public static String count(double count) {
         return scaled(count, 1000, List.of("", "k", "M", "bn", "tn"));
+    }
+
+    public static String counted(int count, String noun) {
+        return count + " " + noun + (count == 1 ? "" : "s");
+    }
+
+    public static String time(Duration time) {
+        return time.toMillis() < 1000
+                ? time.toMillis() + " ms"
+                : String.format(Locale.ROOT, "%.1f s", (double) time.toMillis() / 1000);
     }
 
     public static String percent(double share) {

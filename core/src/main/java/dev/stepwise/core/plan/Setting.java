@@ -19,7 +19,7 @@ public enum Setting {
     SKEW_THRESHOLD("skewThreshold", "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes"),
     FORCE_SPLIT("forceSplit", ""),
     LOCAL_READER("localShuffleReader", "spark.sql.adaptive.localShuffleReader.enabled"),
-    /** Whether a sort runs in the one task that also finishes the aggregate below it. */
+    /** Whether a source is read by one task, or a sort runs in the one that also finishes the aggregate below it. */
     IN_ONE_TASK("inOneTask", ""),
     /** Whether rows are grouped in a hash table before they are shuffled. */
     PARTIAL_AGGREGATE("partialAggregate", ""),

@@ -7,7 +7,7 @@ import dev.stepwise.core.plan.expr.SortKey;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Adds to each row the values of calls over one window. Each call is an {@link Aggregation} or a {@link Ranking}. */
+/** Adds to each row the values of calls over one window. Each call is an aggregation or a ranking. */
 public record Windowing(
         Label label, Step input, List<Expression> partition, List<SortKey> order, Frame frame, List<Output> calls)
         implements Step {

@@ -50,6 +50,12 @@ public interface Environment {
         return true;
     }
 
+    /** Whether a query over tiny inputs runs as one task. */
+    @Value.Default
+    default boolean tinyInOneTask() {
+        return false;
+    }
+
     /** The heap that all of a query's broadcasts may take. While one is built, it is held about three times over. */
     default double broadcastBudget() {
         return (double) Math.min(driverHeap(), executorHeap()) / 4;

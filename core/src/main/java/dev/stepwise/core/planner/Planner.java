@@ -18,9 +18,14 @@ public final class Planner {
     /** The plan that will run, with its estimates and decisions. */
     public record Planned(Step plan, Sizes sizes, Decisions decisions) {}
 
-    public static Planned plan(Step query, Profile profile, Environment environment) {
+    /** With subqueries as joins and filters as low as they go, whatever the data. */
+    public static Step normalized(Step query) {
+        return PostponeCrossJoins.apply(PushFilters.apply(Decorrelate.apply(query)));
+    }
+
+    /** Of a {@link #normalized} query. */
+    public static Planned plan(Step normal, Profile profile, Environment environment) {
         Estimator estimator = new Estimator(profile);
-        Step normal = PostponeCrossJoins.apply(PushFilters.apply(Decorrelate.apply(query)));
         Step plan = environment.rewrites() ? Rewriter.apply(normal, estimator, environment) : normal;
         Sizes sizes = new Sizes(estimator, Needs.of(plan), environment);
         return new Planned(plan, sizes, Decisions.of(plan, sizes));

@@ -1,6 +1,5 @@
 package dev.stepwise.core.profile;
 
-import dev.stepwise.core.catalyst.PlainValues;
 import dev.stepwise.core.stats.KeyStats;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -10,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,13 +27,18 @@ final class Frequencies {
 
     private Frequencies() {}
 
-    /** Of the sampled rows that are set in {@code kept}. The domain is left at the distinct count. */
-    static KeyStats of(Sample sample, List<List<@Nullable Object>> key, BitSet kept) {
+    /** Of the rows of a {@link Sample} that are set in {@code kept}. The domain is left at the distinct count. */
+    static KeyStats of(
+            List<Integer> runLengths,
+            double fraction,
+            List<List<@Nullable Object>> key,
+            BitSet kept,
+            ToLongFunction<List<?>> hash) {
         long[] entries = entries(key, kept);
         // Sorting brings equal keys together, in a fifth of the time that a map of boxed keys takes.
         Arrays.sort(entries);
-        int[] runOf = runOfEachRow(sample);
-        boolean whole = sample.runs().size() == 1 || sample.fraction() == 1;
+        int[] runOf = runOfEachRow(runLengths);
+        boolean whole = runLengths.size() == 1 || fraction == 1;
         int[] bySightings = new int[RARE + 2];
         List<Tally> common = new ArrayList<>();
         for (int first = 0, end; first < entries.length; first = end) {
@@ -53,11 +58,11 @@ final class Frequencies {
                 .sorted(Comparator.comparingInt(tally -> -tally.rows()))
                 .limit(MOST_FREQUENT)
                 .forEach(tally -> frequent.put(
-                        PlainValues.hash(key.stream()
+                        hash.applyAsLong(key.stream()
                                 .map(column -> column.get(tally.firstRow()))
                                 .toList()),
                         tally.rows() / rows));
-        double distinct = distinct(bySightings, sample.fraction());
+        double distinct = distinct(bySightings, fraction);
         return new KeyStats(distinct, distinct, (kept.cardinality() - entries.length) / rows, frequent);
     }
 
@@ -98,8 +103,7 @@ final class Frequencies {
         return (int) (entry & ROW_BITS);
     }
 
-    private static int[] runOfEachRow(Sample sample) {
-        List<Integer> runs = sample.runs();
+    private static int[] runOfEachRow(List<Integer> runs) {
         int[] runOf = new int[runs.stream().mapToInt(Integer::intValue).sum()];
         for (int run = 0, start = 0; run < runs.size(); start += runs.get(run++)) {
             Arrays.fill(runOf, start, start + runs.get(run), run);

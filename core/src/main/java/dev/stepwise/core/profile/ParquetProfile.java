@@ -75,7 +75,7 @@ final class ParquetProfile implements SourceProfile {
         return measured(filters)
                 .flatMap(m -> listing.column(columns.indexOf(column))
                         .flatMap(m.footers()::width)
-                        .or(() -> m.sample().get().width(column)));
+                        .or(() -> prepass.sampleRows() > 0 ? m.sample().get().width(column) : Optional.empty()));
     }
 
     @Override
@@ -114,7 +114,9 @@ final class ParquetProfile implements SourceProfile {
                     return new Measured(
                             footers,
                             Suppliers.memoize(() -> new SampleStats(
-                                    source.rows(), new ParquetSample(files, footers, prepass.budget()), columns))::get);
+                                    source.rows(),
+                                    new ParquetSample(files, footers, prepass.sampleRows(), prepass.budget()),
+                                    columns))::get);
                 }));
     }
 

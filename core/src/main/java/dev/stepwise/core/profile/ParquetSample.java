@@ -21,11 +21,10 @@ import org.jspecify.annotations.Nullable;
  * reads only the pages that hold them, which makes the cost independent of the table's size.
  */
 final class ParquetSample implements Sample {
-    private static final int ROWS = 32_768;
-    private static final int RUNS = 64;
+    private static final int RUN_ROWS = 512;
 
     /** Without a page index, every row before a run is decoded too: fewer runs, each near its row group's start. */
-    private static final int UNINDEXED_RUNS = 16;
+    private static final int UNINDEXED_RUN_ROWS = 2048;
 
     private static final int UNINDEXED_REACH = 131_072;
     private static final long SEED = 1;
@@ -38,7 +37,7 @@ final class ParquetSample implements Sample {
     private final boolean indexed;
     private final List<Part> parts = new ArrayList<>();
 
-    ParquetSample(ParquetListing listing, Footers footers, Budget budget) {
+    ParquetSample(ParquetListing listing, Footers footers, int size, Budget budget) {
         this.listing = listing;
         this.footers = footers;
         this.budget = budget;
@@ -46,7 +45,7 @@ final class ParquetSample implements Sample {
                 .flatMap(group -> group.getColumns().stream())
                 .allMatch(chunk -> chunk.getOffsetIndexReference() != null);
         long total = footers.rowsRead();
-        int count = indexed ? RUNS : UNINDEXED_RUNS;
+        int count = Math.max(2, size / (indexed ? RUN_ROWS : UNINDEXED_RUN_ROWS));
         SplittableRandom random = new SplittableRandom(SEED);
         long[] starts = LongStream.range(0, count)
                 .map(i -> (long) (((double) i + random.nextDouble()) * (double) total / count))
@@ -59,9 +58,9 @@ final class ParquetSample implements Sample {
             List<BlockMetaData> groups = footer.metadata().getBlocks();
             for (int group = 0; group < groups.size(); group++) {
                 long rows = groups.get(group).getRowCount();
-                List<ParquetColumn.Run> runs = total <= ROWS
-                        ? runs(group, rows, LongStream.of(0), ROWS)
-                        : runs(group, rows, within(starts, offset, rows), ROWS / count);
+                List<ParquetColumn.Run> runs = total <= size
+                        ? runs(group, rows, LongStream.of(0), size)
+                        : runs(group, rows, within(starts, offset, rows), size / count);
                 if (!runs.isEmpty()) {
                     parts.add(new Part(footer, runs));
                 }

@@ -11,6 +11,7 @@ import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.estimate.Estimator;
 import dev.stepwise.core.planner.estimate.Needs;
 import dev.stepwise.core.planner.estimate.Size;
+import dev.stepwise.core.session.Sessions;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Profile;
@@ -24,41 +25,52 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
+import org.apache.spark.sql.SparkSession;
 
 /** The profile of one query's sources. A source that the query scans several times is measured once. */
 public final class Prepass implements Profile {
     /** Inputs that together take less than this in memory need no decision that a sample could improve. */
     private static final double TINY_BYTES = 8 << 20;
 
+    /** {@code rows} is the size of a sample, and {@code probe} allows a job on a source without footers. */
+    public record Limits(Duration time, int rows, boolean probe) {}
+
     private record Measured(List<Slot> columns, SourceProfile profile) {}
 
+    private final Step plan;
+    private final Needs needs;
     private final Function<Scan, Source> sources;
+    private final Limits limits;
     private final Budget budget;
-    private final boolean mayProbe;
     private final IdentityHashMap<Source, Measured> profiles = new IdentityHashMap<>();
-    private boolean sampling;
+    private boolean weighed;
+    private boolean tiny = true;
 
-    private Prepass(Function<Scan, Source> sources, Duration budget, boolean mayProbe) {
+    /** It reads only as far as it is asked. */
+    public Prepass(SparkSession spark, Step plan, Function<Scan, Source> sources, Limits limits) {
+        this.plan = plan;
+        this.needs = Needs.of(plan);
         this.sources = sources;
-        this.budget = new Budget(budget);
-        this.mayProbe = mayProbe;
+        this.limits = limits;
+        this.budget = new Budget(spark, limits.time());
     }
 
-    /** Looks at metadata now, and samples later, as far as the planner asks. */
-    public static Prepass of(Step plan, Function<Scan, Source> sources, Duration budget, boolean mayProbe) {
-        Prepass prepass = new Prepass(sources, budget, mayProbe);
-        Estimator metadata = new Estimator(prepass);
-        Needs needs = Needs.of(plan);
-        double bytes = 0;
-        for (Step step : Plans.steps(plan)) {
-            if (step instanceof Scan && bytes < TINY_BYTES) {
-                bytes += metadata.size(step, needs.from(step))
-                        .map(Size::expected)
-                        .orElse(Count.UNBOUNDED);
+    /** Judged from metadata, before which nothing is sampled. */
+    public boolean isTiny() {
+        if (!weighed) {
+            weighed = true;
+            Estimator metadata = new Estimator(this);
+            double bytes = 0;
+            for (Step step : Plans.steps(plan)) {
+                if (step instanceof Scan && bytes < TINY_BYTES) {
+                    bytes += metadata.size(step, needs.from(step))
+                            .map(Size::expected)
+                            .orElse(Count.UNBOUNDED);
+                }
             }
+            tiny = bytes < TINY_BYTES;
         }
-        prepass.sampling = bytes >= TINY_BYTES;
-        return prepass;
+        return tiny;
     }
 
     @Override
@@ -73,11 +85,42 @@ public final class Prepass implements Profile {
     }
 
     private SourceProfile measuring(Scan scan, Source source) {
-        return source.known()
-                .map(known -> known.of(scan))
-                .orElseGet(() -> ParquetListing.of(source.rows())
+        if (source.known().isPresent()) {
+            return source.known().get().of(scan);
+        }
+        if (source.queried()) {
+            return new QueriedProfile(source, scan.output(), used(scan), this);
+        }
+        return Sessions.isRemote(source.spark())
+                ? SourceProfile.UNKNOWN
+                : ParquetListing.of(source.rows())
                         .<SourceProfile>map(listing -> new ParquetProfile(source, listing, scan.output(), this))
-                        .orElseGet(() -> new ProbedProfile(source, scan.output(), this)));
+                        .orElseGet(() -> new ProbedProfile(source, scan.output(), this));
+    }
+
+    /** The scan's columns that any scan of its table reads. */
+    private List<Slot> used(Scan scan) {
+        return Plans.steps(plan).stream()
+                .filter(step -> step instanceof Scan other && other.table().equals(scan.table()))
+                .flatMap(other -> needs.from(other).stream().map(other.output()::indexOf))
+                .distinct()
+                .map(scan.output()::get)
+                .toList();
+    }
+
+    /** Other work whose failure costs only estimates. */
+    public <T> Optional<T> attempt(Callable<T> work) {
+        return Budget.attempt(work);
+    }
+
+    /** The same, for work that may not return in time. */
+    public <T> Optional<T> withinBudget(Callable<T> work) {
+        return budget.run(List.of(work)).get(0);
+    }
+
+    /** The planner has no more questions, though an explanation may. */
+    public void planned() {
+        budget.planned();
     }
 
     /** From now on, answers only from what has been read. */
@@ -86,11 +129,35 @@ public final class Prepass implements Profile {
     }
 
     public boolean samples() {
-        return sampling;
+        return limits.rows() > 0 && !isTiny();
+    }
+
+    /** Whether what it could not answer, it could not have answered with more time or freedom either. */
+    public boolean isExhaustive() {
+        return probes() && !budget.isSpent();
+    }
+
+    /** Why estimates are rougher than they could be. */
+    public Optional<String> note() {
+        if (budget.isSpent()) {
+            return Optional.of("the pre-pass ran out of time, so some steps have no estimate");
+        }
+        return samples()
+                ? Optional.empty()
+                : Optional.of((isTiny() ? "the inputs are tiny" : "sampling is off")
+                        + ", so filters and keys were not sampled");
+    }
+
+    int sampleRows() {
+        return limits.rows();
+    }
+
+    boolean mayQuery() {
+        return limits.probe();
     }
 
     boolean probes() {
-        return sampling && mayProbe;
+        return samples() && limits.probe();
     }
 
     Budget budget() {
@@ -113,6 +180,11 @@ public final class Prepass implements Profile {
         @Override
         public Optional<Count> rows(List<Expression> filters) {
             return safely(() -> profile.rows(renamed(filters)));
+        }
+
+        @Override
+        public Optional<Count> volume(List<Expression> filters) {
+            return safely(() -> profile.volume(renamed(filters)));
         }
 
         @Override

@@ -13,7 +13,6 @@ import dev.stepwise.core.stats.SourceProfile;
 import dev.stepwise.core.stats.Width;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -76,29 +75,41 @@ final class ProbedProfile implements SourceProfile {
     }
 
     @Override
-    public Optional<Count> rows(List<Expression> filters) {
+    public Optional<Count> volume(List<Expression> filters) {
         if (facts.isLocal()) {
             return Optional.of(Count.exactly(facts.rows().orElseThrow()));
         }
-        // Each cell of a text file takes at least its separator.
-        double atMost = source.textBytes().isPresent()
-                ? (double) source.textBytes().getAsLong() / columns.size() + 1
-                : Count.UNBOUNDED;
         if (facts.database().isPresent()) {
             return (prepass.probes() ? counted.get() : Optional.<Integer>empty())
                     .filter(rows -> rows <= PROBE_ROWS)
                     .map(rows -> new Count(rows, rows, Count.UNBOUNDED, Count.Evidence.SAMPLE));
         }
+        return facts.rows().stream()
+                .mapToObj(rows -> new Count(rows, rows * 4, atMost(), Count.Evidence.GUESS))
+                .findFirst();
+    }
+
+    @Override
+    public Optional<Count> rows(List<Expression> filters) {
+        if (facts.isLocal() || facts.database().isPresent()) {
+            return volume(filters);
+        }
         Optional<Probe> head = probe();
         return head.filter(Probe::isWhole)
-                .map(whole -> new Count(whole.rows(), whole.rows(), atMost, Count.Evidence.SAMPLE))
-                .or(() -> facts.rows().stream()
-                        .mapToObj(rows -> new Count(
-                                Math.max(rows, head.map(Probe::rows).orElse(0)),
-                                rows * 4,
-                                atMost,
-                                Count.Evidence.GUESS))
-                        .findFirst());
+                .map(whole -> new Count(whole.rows(), whole.rows(), atMost(), Count.Evidence.SAMPLE))
+                .or(() -> volume(filters)
+                        .map(rows -> new Count(
+                                Math.max(rows.expected(), head.map(Probe::rows).orElse(0)),
+                                rows.high(),
+                                rows.atMost(),
+                                rows.evidence())));
+    }
+
+    /** Each cell of a text file takes at least its separator. */
+    private double atMost() {
+        return source.textBytes().isPresent()
+                ? (double) source.textBytes().getAsLong() / columns.size() + 1
+                : Count.UNBOUNDED;
     }
 
     @Override
@@ -136,18 +147,7 @@ final class ProbedProfile implements SourceProfile {
     }
 
     private Optional<Probe> takeHead() {
-        var context = source.spark().sparkContext();
-        String tag = "stepwise-probe-" + UUID.randomUUID();
-        Callable<List<List<@Nullable Object>>> task = () -> {
-            context.addJobTag(tag);
-            context.setJobDescription("Stepwise pre-pass");
-            return facts.head(PROBE_ROWS + 1);
-        };
-        Optional<List<List<@Nullable Object>>> head =
-                prepass.budget().run(List.of(task)).get(0);
-        if (head.isEmpty()) {
-            context.cancelJobsWithTag(tag);
-        }
+        Optional<List<List<@Nullable Object>>> head = prepass.budget().query(() -> facts.head(PROBE_ROWS + 1));
         return head.map(values -> new Probe(
                 values.get(0).size(),
                 new SampleStats(source.rows(), new Head(values, values.get(0).size()), columns)));

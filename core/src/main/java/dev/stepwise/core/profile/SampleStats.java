@@ -3,6 +3,7 @@ package dev.stepwise.core.profile;
 import static java.util.Objects.requireNonNull;
 
 import dev.stepwise.core.catalyst.Interpreter;
+import dev.stepwise.core.catalyst.PlainValues;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.expr.Scalar;
@@ -48,14 +49,7 @@ final class SampleStats {
 
     /** Conditions that cannot be sampled, such as the user's own functions, are guessed at. */
     Selectivity selectivity(List<Expression> filters) {
-        double hits = kept(filters).cardinality();
-        boolean whole = sample.fraction() == 1;
-        // Three standard errors. Rows that cluster can still hide between the runs, which is why this is no bound.
-        double high = whole ? hits : hits + 3 * Math.sqrt(hits) + 3;
-        Selectivity measured = new Selectivity(
-                (whole ? hits : Math.max(0.5, hits)) / Math.max(1, size),
-                Math.min(1, high / Math.max(1, size)),
-                hits == 0 && !whole ? Count.Evidence.GUESS : Count.Evidence.SAMPLE);
+        Selectivity measured = Selectivity.sampled(kept(filters).cardinality(), size, sample.fraction() == 1);
         return passing(filters).complete() ? measured : measured.and(Selectivity.guessed(0.5));
     }
 
@@ -86,7 +80,9 @@ final class SampleStats {
         }
         List<List<Expression>> question = List.of(key, filters);
         if (!keys.containsKey(question)) {
-            Optional<KeyStats> stats = values(key).map(parts -> Frequencies.of(sample, parts, kept(filters)));
+            Optional<KeyStats> stats = values(key)
+                    .map(parts ->
+                            Frequencies.of(sample.runs(), sample.fraction(), parts, kept(filters), PlainValues::hash));
             keys.put(
                     question,
                     filters.isEmpty()

@@ -13,6 +13,7 @@ public record Count(double expected, double high, double atMost, Evidence eviden
     public enum Evidence {
         METADATA("metadata"),
         SAMPLE("a sample"),
+        HISTORY("history"),
         FACTS("the table's declared facts"),
         GUESS("a guess");
 

@@ -8,6 +8,16 @@ public record Selectivity(double expected, double high, Count.Evidence evidence)
         return new Selectivity(share, 1, Count.Evidence.GUESS);
     }
 
+    /** Of a sample of {@code size} rows, which may be the {@code whole} source. */
+    public static Selectivity sampled(double hits, int size, boolean whole) {
+        // Three standard errors. Rows that cluster can still hide between the runs, which is why this is no bound.
+        double high = whole ? hits : hits + 3 * Math.sqrt(hits) + 3;
+        return new Selectivity(
+                (whole ? hits : Math.max(0.5, hits)) / Math.max(1, size),
+                Math.min(1, high / Math.max(1, size)),
+                hits == 0 && !whole ? Count.Evidence.GUESS : Count.Evidence.SAMPLE);
+    }
+
     public Selectivity and(Selectivity other) {
         return new Selectivity(expected * other.expected, high * other.high, evidence.weaker(other.evidence));
     }

@@ -42,6 +42,11 @@ public interface SourceProfile {
         return Optional.empty();
     }
 
+    /** The same as far as it can be told without a sample, to see whether the source has changed. */
+    default Optional<Count> volume(List<Expression> filters) {
+        return rows(filters);
+    }
+
     /** The share of {@link #rows} that pass all the filters. */
     default Optional<Selectivity> selectivity(List<Expression> filters) {
         return Optional.empty();

@@ -4,8 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.catalyst.CatalogTables;
-import dev.stepwise.core.log.Messages;
-import dev.stepwise.core.log.Secrets;
 import dev.stepwise.core.schema.ColumnNames;
 import dev.stepwise.core.write.WriteRequest.Operation;
 import dev.stepwise.core.write.size.SizedFiles;
@@ -104,7 +102,7 @@ record TableTarget(
     }
 
     @Override
-    public List<String> commit(Dataset<Row> rows) {
+    public List<String> commit(Dataset<Row> rows) throws AnalysisException {
         Set<String> before = existing.isPresent() ? Set.copyOf(dataFiles()) : Set.of();
         Map<String, String> options = withOwnLayout(new HashMap<>(table.options()));
         if (existing.isEmpty()) {
@@ -135,21 +133,16 @@ record TableTarget(
         return options;
     }
 
-    private void create(Dataset<Row> rows, Map<String, String> options) {
-
+    private void create(Dataset<Row> rows, Map<String, String> options) throws AnalysisException {
         var writer = rows.writeTo(table.name()).using(provider()).options(options);
         Column[] partitions = partitionColumns.stream().map(functions::col).toArray(Column[]::new);
-        try {
-            (partitions.length == 0
-                            ? writer
-                            : writer.partitionedBy(partitions[0], Arrays.copyOfRange(partitions, 1, partitions.length)))
-                    .create();
-        } catch (AnalysisException e) {
-            throw refused(e);
-        }
+        (partitions.length == 0
+                        ? writer
+                        : writer.partitionedBy(partitions[0], Arrays.copyOfRange(partitions, 1, partitions.length)))
+                .create();
     }
 
-    private void write(Dataset<Row> rows, Map<String, String> options) {
+    private void write(Dataset<Row> rows, Map<String, String> options) throws AnalysisException {
         CatalogTables.Facts facts = existing.orElseThrow();
         if (facts.files().isPresent() || facts.provider().equalsIgnoreCase("hive")) {
             if (request.operation() != Operation.APPEND) {
@@ -160,22 +153,13 @@ record TableTarget(
             return;
         }
         DataFrameWriterV2<Row> writer = rows.writeTo(table.name()).options(options);
-        try {
-            if (request.operation() == Operation.APPEND) {
-                writer.append();
-            } else {
-                writer.overwrite(request.replaced()
-                        .map(test -> request.compile(spark, test, List.of(rows.columns())))
-                        .orElse(functions.lit(true)));
-            }
-        } catch (AnalysisException e) {
-            throw refused(e);
+        if (request.operation() == Operation.APPEND) {
+            writer.append();
+        } else {
+            writer.overwrite(request.replaced()
+                    .map(test -> request.compile(spark, test, List.of(rows.columns())))
+                    .orElse(functions.lit(true)));
         }
-    }
-
-    private QueryException refused(AnalysisException e) {
-        return new QueryException(
-                "Spark refuses to write " + table + ": " + Secrets.hidden(Messages.firstLine(e), table.options()), e);
     }
 
     private void merge(Dataset<Row> rows) {

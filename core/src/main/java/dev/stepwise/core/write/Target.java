@@ -3,6 +3,7 @@ package dev.stepwise.core.write;
 import dev.stepwise.core.write.size.TrialFormat;
 import java.io.IOException;
 import java.util.List;
+import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -25,7 +26,7 @@ interface Target extends AutoCloseable {
     }
 
     /** Writes one file for each task and partition, and gives their paths. */
-    List<String> commit(Dataset<Row> rows) throws IOException;
+    List<String> commit(Dataset<Row> rows) throws IOException, AnalysisException;
 
     @Override
     void close() throws IOException;

@@ -3,17 +3,20 @@ package dev.stepwise.core.write;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.catalyst.DatasetFacts;
 import dev.stepwise.core.compile.ExpressionCompiler;
+import dev.stepwise.core.explain.Author;
 import dev.stepwise.core.explain.ExplainedStep;
 import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.core.log.Messages;
 import dev.stepwise.core.log.Secrets;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Settings;
+import dev.stepwise.core.report.Report;
 import dev.stepwise.core.write.size.SizedFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -28,7 +31,12 @@ import org.apache.spark.storage.StorageLevel;
 public final class Write {
     private Write() {}
 
-    public static Written run(Dataset<Row> result, Explanation query, Destination destination, WriteRequest request) {
+    public static Written run(
+            Dataset<Row> result,
+            Explanation query,
+            Supplier<Report> report,
+            Destination destination,
+            WriteRequest request) {
         SparkSession spark = result.sparkSession();
         List<String> names = List.of(result.columns());
         try (Target target = destination instanceof Destination.Folder folder
@@ -56,28 +64,29 @@ public final class Write {
                 ExplainedStep step = new ExplainedStep(
                         "write",
                         request.site(),
+                        List.of(query.steps().size() - 1),
                         query.steps().get(query.steps().size() - 1).size(),
                         Map.of(),
                         List.of(),
                         sized.settings(),
-                        List.of(sized.reason()));
+                        List.of(sized.reason()),
+                        Author.SAMPLE,
+                        false);
                 return new Written(
                         sized.count(),
                         files,
-                        new Explanation(Plans.concat(query.steps(), List.of(step)), query.notes()));
+                        new Explanation(Plans.concat(query.steps(), List.of(step)), query.notes()),
+                        report);
             } finally {
                 new DatasetFacts(held).releaseCheckpoint();
             }
         } catch (IOException | UncheckedIOException e) {
             throw new QueryException("cannot write " + destination + ": " + Messages.firstLine(e), e);
-        } catch (Exception e) {
-            if (e instanceof AnalysisException) {
-                throw new QueryException(
-                        "Spark refuses to write " + destination + ": "
-                                + Secrets.hidden(Messages.firstLine(e), destination.options()),
-                        e);
-            }
-            throw e;
+        } catch (AnalysisException e) {
+            throw new QueryException(
+                    "Spark refuses to write " + destination + ": "
+                            + Secrets.hidden(Messages.firstLine(e), destination.options()),
+                    e);
         }
     }
 }

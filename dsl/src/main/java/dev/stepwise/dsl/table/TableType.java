@@ -84,7 +84,8 @@ public abstract class TableType<R, C> extends RowType<R, C> implements Source<C>
         return new Origin(Scan.of(spec(), Optional.empty(), CallSite.here()), this);
     }
 
-    final Binding<C> bound(Input input) {
+    /** For Stepwise's own use. */
+    public final Binding<C> bound(Input input) {
         return new Binding<>(spec(), input, this);
     }
 

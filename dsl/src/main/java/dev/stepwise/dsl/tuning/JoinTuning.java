@@ -43,6 +43,20 @@ public final class JoinTuning extends ShuffleTuning<JoinTuning> {
         return with(Setting.JOIN, JoinStrategy.SORT_MERGE);
     }
 
+    /**
+     * Follows a broadcast or a hash join. Its side is then measured first, and the join sorts instead if that side (of a hash join,
+     * one task's share of it) takes more memory than this.
+     */
+    public JoinTuning memoryLimit(String size) {
+        checkArgument(
+                settings()
+                        .strategy()
+                        .filter(strategy -> strategy.isBroadcast() || strategy.isHash())
+                        .isPresent(),
+                "memoryLimit(...) must follow broadcast() or shuffledHash()");
+        return with(Setting.MEMORY_LIMIT, bytes(size));
+    }
+
     /** Leaves the strategy to AQE, under the session's broadcast threshold. */
     public JoinTuning adaptive() {
         return with(Setting.JOIN, JoinStrategy.ADAPTIVE);

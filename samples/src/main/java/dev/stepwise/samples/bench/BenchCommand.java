@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -69,7 +70,7 @@ public final class BenchCommand implements Callable<Integer> {
     @Option(names = "--json", paramLabel = "FILE", description = "Write the measurements")
     private Optional<Path> json = Optional.empty();
 
-    @Option(names = "--explain", description = "Print the plans of each case to standard error")
+    @Option(names = "--explain", description = "Print the plans and the report of each case to standard error")
     private boolean explain;
 
     @Spec
@@ -137,7 +138,12 @@ public final class BenchCommand implements Callable<Integer> {
         return (modes.isEmpty() ? suite.defaultModes() : modes)
                 .stream()
                         .distinct()
-                        .map(mode -> new Runner(suite, mode, workspace.spark(), folder))
+                        .map(mode -> new Runner(
+                                suite,
+                                mode,
+                                workspace.spark(),
+                                folder,
+                                workspace.folder().resolve("history-" + UUID.randomUUID())))
                         .toList();
     }
 

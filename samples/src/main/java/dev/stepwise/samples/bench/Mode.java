@@ -1,10 +1,11 @@
 package dev.stepwise.samples.bench;
 
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 
-/** How a case is run. All but {@code stepwise} run its SQL. */
+/** How a case is run. All but the last two run its SQL. */
 enum Mode {
     /** Spark's defaults, AQE on. */
     DEFAULT,
@@ -15,10 +16,23 @@ enum Mode {
     /** Tuned, with the cost-based optimiser and join reordering on analysed tables. */
     CBO,
     /** The untuned DSL query on Spark's defaults, remembering nothing between runs. */
-    STEPWISE;
+    STEPWISE,
+    /** The same, planned from the history folder that an untimed run before it has left. */
+    HISTORY;
 
-    Map<String, String> options(Suite suite) {
+    boolean isStepwise() {
+        return this == STEPWISE || this == HISTORY;
+    }
+
+    Map<String, String> options(Suite suite, Path history) {
         Map<String, String> options = new HashMap<>();
+        if (isStepwise()) {
+            options.putAll(Map.of(
+                    "spark.stepwise.history.enabled",
+                    String.valueOf(this == HISTORY),
+                    "spark.stepwise.history.folder",
+                    history.toString()));
+        }
         if (this == TEMPLATE) {
             options.putAll(Map.of(
                     "spark.sql.shuffle.partitions", "4000",

@@ -6,8 +6,10 @@ import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Cols;
 import dev.stepwise.dsl.table.Source;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -18,17 +20,16 @@ final class Runner {
     private final Suite suite;
     private final Mode mode;
     private final SparkSession spark;
-    private final Stepwise stepwise;
+    private final Set<String> remembered = new HashSet<>();
 
     /** A measurement, with the rows in their order where the suite collects them, and the plans. */
     record Run(Measurement measurement, List<String> rows, Supplier<String> plans) {}
 
-    Runner(Suite suite, Mode mode, SparkSession shared, Path data) {
+    Runner(Suite suite, Mode mode, SparkSession shared, Path data, Path history) {
         this.suite = suite;
         this.mode = mode;
         this.spark = shared.newSession();
-        this.stepwise = suite.bind(spark);
-        mode.options(suite).forEach(spark.conf()::set);
+        mode.options(suite, history).forEach(spark.conf()::set);
         for (String table : suite.tables()) {
             String path = data.resolve(table).toString();
             if (mode == Mode.CBO) {
@@ -42,12 +43,21 @@ final class Runner {
     }
 
     Run run(Suite.Case query) {
+        if (mode == Mode.HISTORY && remembered.add(query.name())) {
+            timed(query);
+        }
+        return timed(query);
+    }
+
+    private Run timed(Suite.Case query) {
+        // A new one, so that only the folder can remember anything.
+        Stepwise stepwise = suite.bind(spark);
         System.gc();
         TaskLog log = new TaskLog();
         spark.sparkContext().addSparkListener(log);
         try {
             long start = System.nanoTime();
-            Optional<Prepared<?>> prepared = mode == Mode.STEPWISE
+            Optional<Prepared<?>> prepared = mode.isStepwise()
                     ? Optional.of(stepwise.prepare(untyped(query.query().get())))
                     : Optional.empty();
             Dataset<Row> result = prepared.map(Prepared::dataFrame).orElseGet(() -> spark.sql(query.sql()));
@@ -73,7 +83,8 @@ final class Runner {
             return new Run(
                     measurement,
                     rows.stream().map(Row::toString).toList(),
-                    () -> prepared.map(p -> p.explain() + "\n").orElse("")
+                    () -> prepared.map(p -> p.explain() + "\n" + p.report() + "\n")
+                                    .orElse("")
                             + action.queryExecution().executedPlan());
         } catch (Exception | OutOfMemoryError failure) {
             spark.sparkContext().cancelAllJobs();

@@ -1,19 +1,17 @@
 package dev.stepwise.samples.bench;
 
+import dev.stepwise.core.catalyst.watch.SparkPlans;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
-import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.joins.ShuffledJoin;
 import org.apache.spark.sql.execution.window.WindowExec;
 import scala.jdk.javaapi.CollectionConverters;
@@ -52,7 +50,8 @@ final class TaskLog extends SparkListener {
     }
 
     double largestTaskShare(SparkPlan executed) {
-        return nodes(executed)
+        return SparkPlans.FINAL
+                .nodes(executed)
                 .map(node -> rowsByTask(node).summaryStatistics())
                 .filter(rows -> rows.getSum() >= LARGE_OUTPUT)
                 .mapToDouble(rows -> (double) rows.getMax() / (double) rows.getSum())
@@ -68,21 +67,13 @@ final class TaskLog extends SparkListener {
         // A window counts no rows. It puts out those that the tasks of its sort read from the shuffle.
         return !(node instanceof WindowExec)
                 ? LongStream.empty()
-                : nodes(node)
+                : SparkPlans.FINAL
+                        .nodes(node)
                         .filter(SortExec.class::isInstance)
                         .limit(1)
                         .map(sort -> sort.metrics().apply("peakMemory").id())
                         .flatMap(sort ->
                                 tasks.stream().filter(task -> task.updates().containsKey(sort)))
                         .mapToLong(task -> task.metrics().shuffleReadMetrics().recordsRead());
-    }
-
-    private static Stream<SparkPlan> nodes(SparkPlan node) {
-        List<SparkPlan> below = node instanceof AdaptiveSparkPlanExec adaptive
-                ? List.of(adaptive.executedPlan())
-                : node instanceof QueryStageExec stage
-                        ? List.of(stage.plan())
-                        : CollectionConverters.asJava(node.children());
-        return Stream.concat(Stream.of(node), below.stream().flatMap(TaskLog::nodes));
     }
 }

@@ -63,7 +63,7 @@ final class TpchSuite implements Suite {
 
     @Override
     public List<Mode> defaultModes() {
-        return List.of(Mode.values());
+        return List.of(Mode.DEFAULT, Mode.TEMPLATE, Mode.TUNED, Mode.CBO, Mode.STEPWISE);
     }
 
     @Override

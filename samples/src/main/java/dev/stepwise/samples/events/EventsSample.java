@@ -4,13 +4,17 @@ import static dev.stepwise.samples.events.EventTable.EVENT;
 import static dev.stepwise.samples.events.ProfileTable.PROFILE;
 import static dev.stepwise.samples.events.StoreTable.STORE;
 
+import dev.stepwise.core.report.Report;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.samples.support.Timed;
 import dev.stepwise.samples.support.Workspace;
 import java.io.PrintStream;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
@@ -30,27 +34,31 @@ public record EventsSample(Workspace workspace) {
                            IF(id % 3 = 0, 'kiosk', 'market') AS format
                     FROM range(0, 4000000, 1, 2)""");
 
-    public void run(PrintStream out) {
+    public void run(PrintStream out, Path page) {
         SparkSession spark = workspace.spark();
         out.println("Generating 12M events (two fifths from three bots), 1M profiles and 4M stores ...");
         TABLES.forEach((table, sql) ->
                 spark.read().parquet(workspace.generate(table, sql)).createOrReplaceTempView(table));
+        // Every run pays for its pre-pass, as a first run does.
+        spark.conf().set("spark.stepwise.history.enabled", false);
         Stepwise stepwise =
                 Stepwise.on(spark).with(EVENT.catalog("event"), STORE.catalog("store"), PROFILE.catalog("profile"));
         out.printf("%n%s%n%n", stepwise.explain(EventsPipeline.query()));
 
         double plainBest = Double.MAX_VALUE;
         double tunedBest = Double.MAX_VALUE;
+        Optional<Report> report = Optional.empty();
         for (int run = 0; run < RUNS; run++) {
             Timed<List<Row>> plain =
                     Timed.of(() -> spark.sql(EventsPipeline.SQL).collectAsList());
-            Timed<List<Row>> tuned =
-                    Timed.of(() -> stepwise.dataFrame(EventsPipeline.query()).collectAsList());
+            Timed<Dataset<Row>> prepared = Timed.of(() -> stepwise.dataFrame(EventsPipeline.query()));
+            Timed<List<Row>> tuned = Timed.of(prepared.result()::collectAsList);
+            report = Optional.of(stepwise.report(prepared.result()));
             if (plain.result().isEmpty() || !plain.result().equals(tuned.result())) {
                 throw new IllegalStateException("the rows differ: " + plain.result() + " and " + tuned.result());
             }
             plainBest = Math.min(plainBest, plain.seconds());
-            tunedBest = Math.min(tunedBest, tuned.seconds());
+            tunedBest = Math.min(tunedBest, prepared.seconds() + tuned.seconds());
         }
         out.printf(
                 Locale.ROOT,
@@ -59,5 +67,7 @@ public record EventsSample(Workspace workspace) {
                 plainBest,
                 tunedBest,
                 plainBest / tunedBest);
+        out.println("The report of the last run: "
+                + report.orElseThrow().writeHtml(page).toAbsolutePath());
     }
 }

@@ -13,6 +13,7 @@ public record Workspace(SparkSession spark, Path folder) implements AutoCloseabl
         return open(Map.of());
     }
 
+    @SuppressWarnings("SystemConsoleNull") // On JDK 22 to 24, a pipe gets the progress bar too.
     public static Workspace open(Map<String, Object> options) {
         Path folder = Path.of(System.getProperty("java.io.tmpdir"), "stepwise-" + UUID.randomUUID());
         return new Workspace(
@@ -22,6 +23,7 @@ public record Workspace(SparkSession spark, Path folder) implements AutoCloseabl
                         .config("spark.driver.bindAddress", "127.0.0.1")
                         .config("spark.driver.host", "127.0.0.1")
                         .config("spark.ui.enabled", false)
+                        .config("spark.ui.showConsoleProgress", System.console() != null)
                         .config(
                                 "spark.sql.warehouse.dir",
                                 folder.resolve("warehouse").toUri().toString())

@@ -23,7 +23,8 @@ class ArchitectureTest {
     void plansAndThePlannerKnowNothingOfSpark() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..core.plan..", "..core.stats..", "..core.planner..", "..core.explain..")
+                .resideInAnyPackage(
+                        "..core.plan..", "..core.stats..", "..core.planner..", "..core.explain..", "..core.run..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(

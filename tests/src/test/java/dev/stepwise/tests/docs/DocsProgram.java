@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Source;
+import dev.stepwise.tests.support.ChildJvm;
 import dev.stepwise.tests.support.Shop;
 import java.util.List;
 import java.util.Map;
@@ -20,12 +21,7 @@ public final class DocsProgram {
     private DocsProgram() {}
 
     public static void main(String[] pages) throws Exception {
-        try (SparkSession spark = SparkSession.builder()
-                .master("local[2]")
-                .config("spark.driver.bindAddress", "127.0.0.1")
-                .config("spark.driver.host", "127.0.0.1")
-                .config("spark.ui.enabled", false)
-                .getOrCreate()) {
+        try (SparkSession spark = ChildJvm.localSpark()) {
             Stepwise shop = Shop.on(spark);
             shop.dataFrame(ORDER).write().parquet("data/orders");
             shop.dataFrame(CUSTOMER).coalesce(1).write().option("header", true).csv("data/customers.csv");

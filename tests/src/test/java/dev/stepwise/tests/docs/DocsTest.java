@@ -4,10 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stepwise.annotations.processor.TableProcessor;
-import dev.stepwise.core.plan.Plans;
-import java.io.File;
+import dev.stepwise.tests.support.ChildJvm;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,7 +27,10 @@ class DocsTest {
 
     private static final String IMPORTS = Stream.of(
                     "static dev.stepwise.dsl.Dsl",
+                    "static dev.stepwise.testkit.StepwiseAssertions",
+                    "dev.stepwise.testkit",
                     "dev.stepwise.annotations",
+                    "dev.stepwise.core.report",
                     "dev.stepwise.core.write",
                     "dev.stepwise.dsl",
                     "dev.stepwise.dsl.expr",
@@ -37,6 +38,7 @@ class DocsTest {
                     "dev.stepwise.dsl.query",
                     "dev.stepwise.dsl.table",
                     "java.math",
+                    "java.nio.file",
                     "java.time",
                     "java.util",
                     "org.apache.spark.sql",
@@ -60,6 +62,12 @@ class DocsTest {
                 examples("reading", "docs/reading.md"),
                 "writing",
                 examples("writing", "docs/writing.md"),
+                "reports",
+                examples("reports", "docs/reports.md"),
+                "testing",
+                examples("testing", "docs/testing.md"),
+                "deployment",
+                examples("deployment", "docs/deployment.md"),
                 "sql",
                 lookUps("docs/from-sql.md"));
         List<String> javac =
@@ -72,22 +80,8 @@ class DocsTest {
         assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, javac.toArray(String[]::new)))
                 .isZero();
 
-        List<String> java = Plans.concat(
-                List.of(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "@" + ROOT.resolve("spark-jvm.options"),
-                        "-cp",
-                        folder + File.pathSeparator + System.getProperty("java.class.path"),
-                        DocsProgram.class.getName()),
-                List.copyOf(pages.keySet()));
-        Process program = new ProcessBuilder(java)
-                .directory(folder.toFile())
-                .redirectErrorStream(true)
-                .start();
-        String output = new String(program.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-
-        assertThat(program.waitFor()).as(output).isZero();
+        ChildJvm.withFlags(folder, DocsProgram.class, pages.keySet().toArray(String[]::new))
+                .assertSucceeded();
     }
 
     /** Blocks that declare something become members, and the others statements, in their order. */
@@ -106,7 +100,8 @@ class DocsTest {
                         .map(record -> "import static " + name + "." + record.group(1) + "Table.*;")
                         .collect(joining("\n"));
         assertThat(parts.get(false)).isNotBlank();
-        return tables + "public class Page {\n" + parts.get(true) + "\npublic static void run(SparkSession spark) {\n"
+        return tables + "public class Page {\n" + parts.get(true)
+                + "\npublic static void run(SparkSession spark) throws Exception {\n"
                 + (declares ? "" : "Stepwise stepwise = dev.stepwise.tests.support.Shop.on(spark);\n")
                 + parts.get(false) + "\n}}";
     }

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stepwise.annotations.Partitioned;
 import dev.stepwise.annotations.Skewed;
 import dev.stepwise.annotations.Table;
+import dev.stepwise.core.explain.Author;
 import dev.stepwise.core.explain.Explainer;
 import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.core.plan.JoinStrategy;
@@ -29,6 +30,7 @@ import dev.stepwise.core.stats.SourceProfile;
 import dev.stepwise.dsl.query.Query;
 import dev.stepwise.dsl.table.Source;
 import dev.stepwise.tests.support.HitCols;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.List;
@@ -86,7 +88,11 @@ class PlannerTest {
             };
 
     private static Explanation plan(Source<?> query, Environment environment) {
-        return Explainer.tuned(Planner.plan(Plans.named(query.origin().plan()), HUGE, environment), List.of());
+        return Explainer.tuned(
+                Plans.named(query.origin().plan()),
+                Planner.plan(Planner.normalized(Plans.named(query.origin().plan())), HUGE, environment),
+                Author.SAMPLE,
+                List.of());
     }
 
     private static Source<?> hitsByPeople() {
@@ -175,10 +181,12 @@ class PlannerTest {
 
         long quickest = LongStream.range(0, 3)
                 .map(run -> {
-                    long start = System.nanoTime();
-                    assertThat(Plans.steps(Planner.plan(plan, HUGE, CLUSTER).plan()))
+                    long start = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+                    assertThat(Plans.steps(Planner.plan(Planner.normalized(plan), HUGE, CLUSTER)
+                                    .plan()))
                             .hasSizeBetween(100, 1000);
-                    return Duration.ofNanos(System.nanoTime() - start).toMillis();
+                    return Duration.ofNanos(ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - start)
+                            .toMillis();
                 })
                 .min()
                 .orElseThrow();

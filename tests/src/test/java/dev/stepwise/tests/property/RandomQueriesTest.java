@@ -1,7 +1,10 @@
 package dev.stepwise.tests.property;
 
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stepwise.core.report.Report;
+import dev.stepwise.core.report.ReportedStep;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.testkit.LocalSpark;
@@ -20,6 +23,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -61,6 +65,7 @@ class RandomQueriesTest {
                             .as("%s%n%s", what, tuned.explain())
                             .isEqualTo(expected);
                     fired.addAll(tuned.explain().rules());
+                    assertCounted(tuned.report(), expected.size(), what);
                 }
             }
         }
@@ -81,6 +86,23 @@ class RandomQueriesTest {
                         "spread exploding keys",
                         "sum in integers",
                         "window as a join");
+    }
+
+    /** Hidden steps may still unite and filter what the last shown ones put out, but they add no row. */
+    private static void assertCounted(Report report, int rows, String what) {
+        Set<Integer> read =
+                report.steps().stream().flatMap(step -> step.inputs().stream()).collect(toSet());
+        double last = IntStream.range(0, report.steps().size())
+                .filter(i -> !read.contains(i))
+                .mapToDouble(i -> report.steps()
+                        .get(i)
+                        .actual()
+                        .filter(ReportedStep.Actual::whole)
+                        .map(actual -> (double) actual.rows())
+                        .orElse(Double.POSITIVE_INFINITY))
+                .sum();
+        assertThat(last).as("%s%n%s", what, report).isGreaterThanOrEqualTo(rows);
+        assertThat(report.toHtml()).contains("final plan");
     }
 
     /** Which of 0.0 and -0.0 stands for a group is left open. */

@@ -24,10 +24,12 @@ import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.assertj.core.api.ListAssert;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Each operation against rows worked out by hand, tuned and untuned. */
+@Tag("every-spark")
 @ExtendWith(LocalSpark.class)
 class OperationsTest {
     @Result

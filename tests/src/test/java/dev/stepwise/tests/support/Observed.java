@@ -2,11 +2,14 @@ package dev.stepwise.tests.support;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeoutException;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.core.LogEvent;
 import org.apache.logging.log4j.core.appender.AbstractAppender;
 import org.apache.logging.log4j.core.config.Property;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.sql.SparkSession;
 
 /** The side effects of a piece of work. */
@@ -22,11 +25,15 @@ public final class Observed {
 
     /** What Stepwise warns of meanwhile. */
     public static List<String> warnings(Runnable work) {
+        return logged(Level.WARN, work);
+    }
+
+    public static List<String> logged(Level level, Runnable work) {
         List<String> warnings = new CopyOnWriteArrayList<>();
         AbstractAppender appender = new AbstractAppender("observed", null, null, true, Property.EMPTY_ARRAY) {
             @Override
             public void append(LogEvent event) {
-                if (event.getLevel().equals(Level.WARN)) {
+                if (event.getLevel().equals(level)) {
                     warnings.add(event.getMessage().getFormattedMessage());
                 }
             }
@@ -34,11 +41,35 @@ public final class Observed {
         var logger = (org.apache.logging.log4j.core.Logger) LogManager.getLogger("dev.stepwise");
         appender.start();
         logger.addAppender(appender);
+        logger.setAdditive(false);
+        logger.setLevel(level);
         try {
             work.run();
         } finally {
             logger.removeAppender(appender);
+            logger.setLevel(Level.WARN);
+            logger.setAdditive(true);
         }
         return warnings;
+    }
+
+    /** The jobs that it starts. */
+    public static List<SparkListenerJobStart> jobStarts(SparkSession spark, Runnable work) throws TimeoutException {
+        List<SparkListenerJobStart> jobs = new CopyOnWriteArrayList<>();
+        SparkListener listener = new SparkListener() {
+            @Override
+            public void onJobStart(SparkListenerJobStart job) {
+                jobs.add(job);
+            }
+        };
+        spark.sparkContext().listenerBus().waitUntilEmpty();
+        spark.sparkContext().addSparkListener(listener);
+        try {
+            work.run();
+            spark.sparkContext().listenerBus().waitUntilEmpty();
+        } finally {
+            spark.sparkContext().removeSparkListener(listener);
+        }
+        return jobs;
     }
 }

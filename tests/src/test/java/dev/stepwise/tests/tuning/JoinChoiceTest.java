@@ -21,11 +21,13 @@ import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
 import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The planner's join strategies on real files. The cluster is declared small, so that small files can be too large. */
+@Tag("every-spark")
 @ExtendWith(LocalSpark.class)
 class JoinChoiceTest {
     @TempDir

@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.aggregate.SortAggregateExec;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What saves work where no key is hot, against the untuned plan on Parquet. */
+@Tag("every-spark")
 @ExtendWith(LocalSpark.class)
 class LessWorkTest {
     @TempDir

@@ -3,24 +3,16 @@ package dev.stepwise.core.io.files;
 import dev.stepwise.core.io.Input;
 import dev.stepwise.core.io.Reading;
 import dev.stepwise.core.io.Source;
+import dev.stepwise.core.io.files.StoredSchemas.Group;
 import dev.stepwise.core.log.Secrets;
 import dev.stepwise.core.schema.ColumnNames;
 import dev.stepwise.core.schema.SparkTypes;
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
+import dev.stepwise.core.session.Sessions;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.UUID;
 import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
-import org.apache.orc.OrcFile;
-import org.apache.parquet.HadoopReadOptions;
-import org.apache.parquet.format.converter.ParquetMetadataConverter;
-import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataTypes;
@@ -32,17 +24,22 @@ import org.apache.spark.sql.types.StructType;
  * file spells differently, so every file's is looked at.
  */
 public record ColumnarInput(String format, List<String> paths) implements Input {
-    private static final String UNREADABLE = "";
-
-    private record Group(StructType schema, List<String> files) {}
-
     @Override
     public Source open(Reading asked) {
+        if (Sessions.isRemote(asked.spark())) {
+            return Source.queried(asked.bound(
+                    asked.spark()
+                            .read()
+                            .format(format)
+                            .option("mergeSchema", true)
+                            .load(paths.toArray(String[]::new)),
+                    describe()));
+        }
         Listing found = Listing.of(asked.spark(), paths, asked.fields());
         if (found.files().isEmpty()) {
             return new InMemory(List.of()).open(asked);
         }
-        List<Group> groups = groups(found);
+        List<Group> groups = StoredSchemas.groups(format, found);
         Map<String, List<String>> headers = new LinkedHashMap<>();
         groups.forEach(group ->
                 headers.put(group.files().get(0), List.of(group.schema().fieldNames())));
@@ -65,58 +62,6 @@ public record ColumnarInput(String format, List<String> paths) implements Input 
                 .map(group -> read(group, reading, listing))
                 .reduce(Dataset::union)
                 .orElseThrow());
-    }
-
-    private List<Group> groups(Listing listing) {
-        String kind = format;
-        List<String> stored = listing.inspect((file, hadoop) -> storedSchema(kind, file, hadoop));
-        // A broken file fails the query only if it is read.
-        String usual = stored.stream()
-                .filter(schema -> !schema.equals(UNREADABLE))
-                .findFirst()
-                .orElse(UNREADABLE);
-        return listing
-                .grouped(stored.stream()
-                        .map(schema -> schema.equals(UNREADABLE) ? usual : schema)
-                        .toList())
-                .entrySet()
-                .stream()
-                .map(group -> {
-                    String example = listing.files().get(stored.indexOf(group.getKey()));
-
-                    return new Group(
-                            listing.spark()
-                                    .read()
-                                    .format(format)
-                                    .load(Listing.withoutGlobs(example))
-                                    .schema(),
-                            group.getValue());
-                })
-                .toList();
-    }
-
-    /** A digest, since a driver cannot hold a long schema for each of many files. */
-    private static String storedSchema(String format, Path file, Configuration hadoop) {
-        try {
-            if (format.equals("orc")) {
-                try (var reader = OrcFile.createReader(file, OrcFile.readerOptions(hadoop))) {
-                    return digest(reader.getSchema().toJson());
-                }
-            }
-            try (ParquetFileReader reader = ParquetFileReader.open(
-                    HadoopInputFile.fromPath(file, hadoop),
-                    HadoopReadOptions.builder(hadoop, file)
-                            .withMetadataFilter(ParquetMetadataConverter.SKIP_ROW_GROUPS)
-                            .build())) {
-                return digest(reader.getFileMetaData().getSchema().toString());
-            }
-        } catch (IOException | RuntimeException e) {
-            return UNREADABLE;
-        }
-    }
-
-    private static String digest(String text) {
-        return UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8)).toString();
     }
 
     private static Stream<StructField> declared(StructType schema, Reading reading, Listing listing) {

@@ -12,6 +12,7 @@ import dev.stepwise.core.log.Secrets;
 import dev.stepwise.core.plan.type.Field;
 import dev.stepwise.core.schema.Binder;
 import dev.stepwise.core.schema.ColumnNames;
+import dev.stepwise.core.session.Sessions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
@@ -39,6 +40,10 @@ public record CsvInput(List<String> paths, CsvOptions options) implements Input 
 
     @Override
     public Source open(Reading reading) {
+        Sessions.requireClassic(
+                reading.spark(),
+                "Parsing CSV files",
+                "bind them with format(\"csv\", options, path), for Spark's own reader");
         List<String> nested = reading.fields().stream()
                 .filter(field -> field.type().isNested())
                 .map(field -> "column '" + field.column() + "' is " + field.type() + ", which CSV cannot hold")

@@ -5,6 +5,7 @@ import dev.stepwise.core.io.Reading;
 import dev.stepwise.core.io.Source;
 import dev.stepwise.core.io.files.Listing;
 import dev.stepwise.core.log.Secrets;
+import dev.stepwise.core.session.Sessions;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -12,6 +13,10 @@ import java.util.OptionalLong;
 public record JsonInput(List<String> paths) implements Input {
     @Override
     public Source open(Reading reading) {
+        Sessions.requireClassic(
+                reading.spark(),
+                "Parsing JSON files",
+                "bind them with format(\"json\", options, path), for Spark's own reader");
         Listing listing = Listing.of(reading.spark(), paths, reading.fields());
         List<TextSource.Group> groups = listing.files().isEmpty()
                 ? List.of()

@@ -55,7 +55,7 @@ record TextSource(Reading reading, Listing listing, List<Group> groups, Optional
         Dataset<Row> all = rows(allColumns(), functions.lit(true));
         return reading.badRows() == Reading.BadRows.LIST
                 ? new Source(all)
-                : new Source(all, Optional.empty(), Optional.of(this));
+                : new Source(all, Optional.empty(), Optional.of(this), false);
     }
 
     private Set<Integer> allColumns() {

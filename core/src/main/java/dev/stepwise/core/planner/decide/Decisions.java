@@ -9,7 +9,6 @@ import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Limit;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
-import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Shared;
@@ -29,6 +28,9 @@ import java.util.Set;
 
 /** The decision of every step of a plan. The user's tuning comes first, then the planner's, then the session's options. */
 public final class Decisions {
+    /** How the reason of a step begins that has no shuffle to itself. */
+    public static final String SHARES_SHUFFLE = "it shares its shuffle with";
+
     private final Step plan;
     private final Sizes sizes;
     private final IdentityHashMap<Step, Decision> decided = new IdentityHashMap<>();
@@ -80,12 +82,16 @@ public final class Decisions {
 
     private void decide() {
         List<Step> steps = Plans.steps(plan);
+        if (OneTask.suits(steps, sizes)) {
+            steps.forEach(step -> OneTask.decide(step).ifPresent(decision -> decided.put(step, decision)));
+            return;
+        }
         JoinStrategies strategies = new JoinStrategies(sizes);
         Set<Step> limitedSorts = Collections.newSetFromMap(new IdentityHashMap<>());
         steps.stream()
                 .filter(Limit.class::isInstance)
                 .forEach(limit ->
-                        limitedSorts.add(belowProjections(limit.inputs().get(0))));
+                        limitedSorts.add(Plans.belowProjections(limit.inputs().get(0))));
         for (Step step : steps) {
             if (step instanceof Join join) {
                 Decision strategy = strategies.decide(join);
@@ -118,11 +124,29 @@ public final class Decisions {
         shared().groups().forEach(this::unify);
         steps.stream().filter(Sorting.class::isInstance).forEach(sort -> sortInPlace(sort, beforeSplits));
         steps.forEach(this::applyTuning);
+        if (!sizes.environment().adaptive()) {
+            steps.forEach(this::sayWhatIsLost);
+        }
+    }
+
+    private void sayWhatIsLost(Step step) {
+        Settings lost =
+                decision(step).settings().only(setting -> setting != Setting.JOIN && setting != Setting.IN_ONE_TASK);
+        if (!lost.isEmpty()) {
+            add(
+                    step,
+                    Decision.of(
+                            Settings.NONE,
+                            "not applied without AQE and the extension: "
+                                    + lost.values().keySet().stream()
+                                            .map(Setting::toString)
+                                            .collect(joining(", "))));
+        }
     }
 
     /** Few groups need no second shuffle to be sorted, unless a join would be drawn into that one task as well. */
     private void sortInPlace(Step sort, SharedShuffles shared) {
-        Step below = belowProjections(sort.inputs().get(0));
+        Step below = Plans.belowProjections(sort.inputs().get(0));
         if (decision(sort).settings().is(Setting.PARTITIONS, 1)
                 && below instanceof Aggregate
                 && shuffles(below)
@@ -132,10 +156,6 @@ public final class Decisions {
                 && below.label().tuning().isEmpty()) {
             add(sort, new Decision(Settings.NONE.with(Setting.IN_ONE_TASK, true), List.of()));
         }
-    }
-
-    private static Step belowProjections(Step step) {
-        return step instanceof Project project ? belowProjections(project.input()) : step;
     }
 
     private static boolean shuffles(Step step) {
@@ -226,9 +246,7 @@ public final class Decisions {
                                     .overriddenBy(common),
                             Plans.concat(
                                     own.reasons(),
-                                    others.isEmpty()
-                                            ? List.of()
-                                            : List.of("it shares its shuffle with '" + others + "'"))));
+                                    others.isEmpty() ? List.of() : List.of(SHARES_SHUFFLE + " '" + others + "'"))));
         }
     }
 
@@ -243,7 +261,7 @@ public final class Decisions {
                     notApplied(step, tuning, "it does not shuffle. Tune the join, aggregate, window or sort instead."));
             return;
         }
-        if (decision(step).broadcasts() && !options.isEmpty()) {
+        if (decision(step).broadcasts() && !decision(step).settings().has(Setting.MEMORY_LIMIT) && !options.isEmpty()) {
             warnings.add(notApplied(
                     step,
                     options,

@@ -47,7 +47,12 @@ final class JoinStrategies {
                         .map(Size::expected)
                         .orElse(0.0);
             }
-            return new Decision(Settings.NONE.with(Setting.JOIN, strategy), List.of());
+            // A limit can be kept only where a side can be measured.
+            boolean measures = environment.adaptive() && !join.keyPairs().isEmpty();
+            return new Decision(
+                    tuning.only(setting -> setting == Setting.MEMORY_LIMIT && measures)
+                            .with(Setting.JOIN, strategy),
+                    List.of());
         }
         if (join.spread().isPresent()) {
             return Decision.of(

@@ -10,7 +10,7 @@ import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Sets a shuffled join's skew options so that a hot key which the sample found is really split. */
+/** Sets a shuffled join's skew options so that a hot key which the sample or an earlier run found is really split. */
 final class SkewHandling {
     private static final double SMALLEST_WORTH_SPLITTING = 8 << 20;
 
@@ -60,11 +60,12 @@ final class SkewHandling {
     private static Optional<Hot> hot(Join join, Side side, Sizes sizes) {
         // An inner join drops its null keys before the shuffle; an outer one sends them all to one partition.
         boolean keepsNulls = join.keepsUnmatched(side);
-        return new JoinEstimates(sizes.estimator(), join)
+        double sampled = new JoinEstimates(sizes.estimator(), join)
                 .keys(side)
                 .map(keys ->
                         Math.max(keys.hotShares().stream().findFirst().orElse(0.0), keepsNulls ? keys.nullShare() : 0))
-                .flatMap(share ->
-                        sizes.of(join.input(side)).map(size -> new Hot(side, share, share * size.expected())));
+                .orElse(0.0);
+        double share = Math.max(sampled, sizes.estimator().measuredSkew(join, side));
+        return sizes.of(join.input(side)).map(size -> new Hot(side, share, share * size.expected()));
     }
 }

@@ -32,6 +32,7 @@ public final class Estimator {
     /** A row's null bits, and its entry in a hash table or its pointer in a sort. */
     public static final int ROW_BYTES = 24;
 
+    private static final double PROVED_WRONG = 2;
     private static final int CELL_BYTES = 8;
     private static final int PADDING_BYTES = 4;
 
@@ -52,7 +53,33 @@ public final class Estimator {
     }
 
     public Optional<Count> rows(Step step) {
-        return remembered(rows, step, () -> new RowEstimates(this).of(step));
+        return remembered(rows, step, () -> corrected(step, new RowEstimates(this).of(step)));
+    }
+
+    /** An estimate that was about right stays, so that a good plan is not traded for one of which less is known. */
+    private Optional<Count> corrected(Step step, Optional<Count> estimate) {
+        if (estimate.filter(rows -> rows.evidence() == Count.Evidence.METADATA).isPresent()) {
+            return estimate;
+        }
+        return profile.measuredRows(step)
+                .filter(measured ->
+                        estimate.filter(rows -> wasRight(rows, measured)).isEmpty())
+                .map(measured -> new Count(
+                        measured,
+                        measured * PROVED_WRONG,
+                        estimate.map(Count::atMost).orElse(Count.UNBOUNDED),
+                        Count.Evidence.HISTORY))
+                .or(() -> estimate);
+    }
+
+    private static boolean wasRight(Count estimate, double measured) {
+        double ratio = (estimate.expected() + 1) / (measured + 1);
+        return estimate.evidence() != Count.Evidence.GUESS && ratio < PROVED_WRONG && ratio > 1 / PROVED_WRONG;
+    }
+
+    /** The share of a join's input that went to one partition beyond the usual, when it last ran; 0 if that is unknown. */
+    public double measuredSkew(Join join, Join.Side side) {
+        return profile.measuredSkew(join.input(side), join.keys(side));
     }
 
     /** Of expressions over the step's output. */

@@ -7,6 +7,7 @@ import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 
@@ -41,5 +42,14 @@ public record Origin(Scan scan, List<Expression> filters, List<Expression> expre
                                         .toList())
                                 .stream())
                         .findFirst());
+    }
+
+    /** Each scan of a plan, with the filters directly above it. */
+    public static IdentityHashMap<Scan, List<Expression>> filtersOfScans(Step plan) {
+        IdentityHashMap<Scan, List<Expression>> filters = new IdentityHashMap<>();
+        Plans.steps(plan)
+                .forEach(step -> ofFilteredScan(step, List.of())
+                        .ifPresent(origin -> filters.put(origin.scan(), origin.filters())));
+        return filters;
     }
 }

@@ -1,0 +1,217 @@
+package dev.stepwise.core.catalyst.watch;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import dev.stepwise.core.catalyst.Trees;
+import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.Filter;
+import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.plan.Limit;
+import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.Shared;
+import dev.stepwise.core.plan.Sieve;
+import dev.stepwise.core.plan.Sorting;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.Union;
+import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.run.ShuffleRead;
+import dev.stepwise.core.run.StepRun;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.execution.exchange.Exchange;
+import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.jspecify.annotations.Nullable;
+
+/** Reads each step's counts, shuffles and stages from the metrics of its operators. */
+final class Measurements {
+    private static final String ROWS = "numOutputRows";
+
+    private final Lineage lineage;
+    private final Operators first;
+    private final Operators last;
+    private final List<StageLog> stages;
+    private final IdentityHashMap<Step, Long> rows = new IdentityHashMap<>();
+    private final IdentityHashMap<Step, Long> bytes = new IdentityHashMap<>();
+
+    Measurements(Lineage lineage, Operators first, Operators last, List<StageLog> stages) {
+        this.lineage = lineage;
+        this.first = first;
+        this.last = last;
+        this.stages = stages;
+    }
+
+    /** {@code toItsEnd} says that the action asked for every row of the plan, and got them. */
+    Map<Step, StepRun> of(Step plan, boolean toItsEnd) {
+        List<Step> steps = Plans.steps(plan);
+        steps.forEach(step -> last.finisher(step).ifPresent(node -> count(step, node)));
+        for (Step step : Lists.reverse(steps)) {
+            if (step instanceof Project project) {
+                Stream.of(rows, bytes)
+                        .forEach(known -> Optional.ofNullable(known.get(step))
+                                .ifPresent(value -> known.putIfAbsent(project.input(), value)));
+            }
+        }
+        Set<Step> cutShort = cutShort(steps);
+        for (Step step : steps) {
+            // Spark tests such a filter as part of the join.
+            if (step instanceof Filter filter
+                    && last.finisher(step).isEmpty()
+                    && Plans.belowProjections(filter.input()) instanceof Join join
+                    && join.kind() == Join.Kind.INNER
+                    && rows.containsKey(join)) {
+                rows.putIfAbsent(step, rows.get(join));
+                lineage.between(join, step).forEach(cutShort::add);
+            }
+        }
+        steps.forEach(step -> derived(step).ifPresent(count -> rows.putIfAbsent(step, count)));
+        IdentityHashMap<Step, StepRun> runs = new IdentityHashMap<>();
+        for (Step step : steps) {
+            runs.put(
+                    step,
+                    new StepRun(
+                            optional(rows.get(step)),
+                            optional(bytes.get(step)),
+                            toItsEnd && !cutShort.contains(step) && !last.isThinned(step),
+                            first.strategy(step),
+                            last.strategy(step),
+                            shuffles(step),
+                            stagesOf(step)));
+        }
+        return Collections.unmodifiableMap(runs);
+    }
+
+    private void count(Step step, SparkPlan node) {
+        if (!(step instanceof Scan) || lineage.isPlain(step)) {
+            metric(node, ROWS).ifPresent(count -> rows.put(step, count));
+        }
+        if (step instanceof Filter
+                || step instanceof Sieve
+                || (step instanceof Join join && join.spread().isPresent())) {
+            return;
+        }
+        for (SparkPlan child : last.children(node)) {
+            last.input(step, child)
+                    .ifPresent(i -> countInput(step.inputs().get(i), last.feeders(child), step instanceof Join));
+        }
+    }
+
+    private void countInput(Step input, List<SparkPlan> feeders, boolean ofJoin) {
+        if (!ofJoin
+                && feeders.stream()
+                        .anyMatch(node -> node instanceof BaseAggregateExec
+                                || node.nodeName().matches("Expand|WindowGroupLimit"))) {
+            // What is shuffled is no longer the input's rows.
+            return;
+        }
+        feeders.stream()
+                .map(node -> node instanceof ReusedExchangeExec reused ? reused.child() : node)
+                .filter(Exchange.class::isInstance)
+                .findFirst()
+                .ifPresent(exchange -> {
+                    metric(exchange, "shuffleRecordsWritten")
+                            .or(() -> metric(exchange, ROWS))
+                            .ifPresent(count -> rows.putIfAbsent(input, count));
+                    // Of a broadcast, this is the memory set aside for its table: megabytes for a single row.
+                    metric(exchange, "dataSize")
+                            .filter(size -> exchange instanceof ShuffleExchangeExec)
+                            .ifPresent(size -> bytes.put(input, size));
+                });
+    }
+
+    private Optional<Long> derived(Step step) {
+        List<Long> inputs = step.inputs().stream()
+                .flatMap(input -> Stream.ofNullable(rows.get(input)))
+                .toList();
+        if (inputs.isEmpty() || inputs.size() < step.inputs().size()) {
+            return Optional.empty();
+        }
+        long sum = inputs.stream().mapToLong(Long::longValue).sum();
+        if (step instanceof Limit limit) {
+            return Optional.of(Math.min(sum, limit.rows()));
+        }
+        return Optional.of(sum)
+                .filter(count -> step instanceof Project
+                        || step instanceof Sorting
+                        || step instanceof Windowing
+                        || step instanceof Shared
+                        || step instanceof Union);
+    }
+
+    private Set<Step> cutShort(List<Step> steps) {
+        Set<Step> cut = Sets.newIdentityHashSet();
+        for (Step step : steps) {
+            // A sort or an aggregate reads all of its input, whatever is taken of its output.
+            if (lineage.upFrom(step)
+                                    .skip(1)
+                                    .filter(above -> above instanceof Limit
+                                            || above instanceof Sorting
+                                            || above instanceof Aggregate)
+                                    .findFirst()
+                                    .orElse(step)
+                            instanceof Limit
+                    && !(step instanceof Limit || step instanceof Sorting)) {
+                cut.add(step);
+            }
+            if (step instanceof Filter filter && filter.input() instanceof Scan) {
+                // The source skips what cannot pass.
+                cut.add(filter.input());
+            }
+            step.expressions().stream().flatMap(Expression::nodes).forEach(node -> {
+                if (node instanceof Expression.Subquery subquery
+                        && (subquery.exists() || Plans.isCorrelated(subquery.plan()))) {
+                    cut.addAll(Plans.steps(subquery.plan()));
+                }
+            });
+        }
+        return cut;
+    }
+
+    private List<ShuffleRead> shuffles(Step step) {
+        return last.finisher(step).stream()
+                .flatMap(node -> last.children(node).stream())
+                .flatMap(child -> last.input(step, child).stream()
+                        .boxed()
+                        .flatMap(i -> ShuffleFacts.first(i, last.feeders(child)).stream()))
+                .toList();
+    }
+
+    private List<Integer> stagesOf(Step step) {
+        List<SQLMetric> metrics = last.finisher(step).stream()
+                .flatMap(node -> Stream.concat(
+                        Stream.of(node), last.children(node).stream().flatMap(child -> last.feeders(child).stream())))
+                .flatMap(node -> Trees.list(node.metrics().values().toList()).stream())
+                .toList();
+        return stages.stream()
+                .filter(stage ->
+                        metrics.stream().anyMatch(metric -> stage.total(metric).isPresent()))
+                .map(StageLog::id)
+                .toList();
+    }
+
+    /** The most that one stage counted, since a sort runs its input twice. What ran before this action has only its total. */
+    private Optional<Long> metric(SparkPlan node, String name) {
+        return Trees.list(node.metrics().get(name).toList()).stream()
+                .map(metric -> stages.stream()
+                        .flatMap(stage -> stage.total(metric).stream())
+                        .max(Long::compare)
+                        .orElseGet(metric::value))
+                .findFirst();
+    }
+
+    private static OptionalLong optional(@Nullable Long value) {
+        return value == null ? OptionalLong.empty() : OptionalLong.of(value);
+    }
+}

@@ -1,0 +1,95 @@
+package dev.stepwise.core.catalyst.watch;
+
+import com.google.common.base.Throwables;
+import dev.stepwise.core.catalyst.Trees;
+import dev.stepwise.core.compile.Compiled;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.run.Execution;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
+
+/**
+ * A query's interest in the actions over it. It hangs on the Dataset's logical plan, so it reaches whatever is built on that
+ * and is freed with it. Spark serializes plans with what hangs on them, which is why nothing here is serialized.
+ */
+public final class Watch implements Serializable {
+    private static final TreeNodeTag<Watch> TAG = new TreeNodeTag<>("stepwise.watch");
+
+    private final transient Step plan;
+    private final transient Map<Slot, String> names;
+    private final transient boolean literals;
+    private final transient Consumer<Execution> observer;
+
+    private Watch(Compiled query, boolean literals, Consumer<Execution> observer) {
+        this.plan = query.plan();
+        this.names = query.names();
+        this.literals = literals;
+        this.observer = observer;
+    }
+
+    /** The observer is called on a thread of Spark's. {@code literals} says whether plans are printed with theirs. */
+    public static void attach(Compiled query, boolean literals, Consumer<Execution> observer) {
+        RunListener.on(query.rows().sparkSession().sparkContext());
+        query.rows().queryExecution().analyzed().setTagValue(TAG, new Watch(query, literals, observer));
+    }
+
+    /** Those of the queries that the Dataset is built on, outermost first. */
+    public static List<Consumer<Execution>> observersOf(Dataset<?> rows) {
+        return in(rows.queryExecution().analyzed()).keySet().stream()
+                .map(watch -> watch.observer)
+                .toList();
+    }
+
+    /** Waits until the observers have seen every action that has ended; false if the time is up first. */
+    public static boolean catchUp(SparkSession spark, Duration patience) {
+        return spark.sparkContext().isStopped()
+                || RunListener.on(spark.sparkContext()).catchUp(patience);
+    }
+
+    /** Each watch with the top of its query. */
+    static Map<Watch, LogicalPlan> in(LogicalPlan analysed) {
+        Map<Watch, LogicalPlan> found = new LinkedHashMap<>();
+        SparkPlans.logical(analysed)
+                .forEach(node ->
+                        Trees.list(node.getTagValue(TAG).toList()).forEach(watch -> found.putIfAbsent(watch, node)));
+        return found;
+    }
+
+    void ended(SparkListenerSQLExecutionEnd end, LogicalPlan top, List<StageLog> stages) {
+        Lineage lineage = new Lineage(plan, names, top);
+        SparkPlan executed = end.qe().executedPlan();
+        Operators first = new Operators(lineage, executed, SparkPlans.INITIAL);
+        Operators last = new Operators(lineage, executed, SparkPlans.FINAL);
+        Optional<String> failure = Trees.list(end.executionFailure().toList()).stream()
+                .map(thrown -> Throwables.getRootCause(thrown).getClass().getName())
+                .findFirst();
+        boolean toItsEnd = failure.isEmpty() && !narrows(end.qe().analyzed(), top);
+        observer.accept(new Execution(
+                Duration.ofNanos(end.duration()),
+                failure,
+                new Measurements(lineage, first, last, stages).of(plan, toItsEnd),
+                stages.stream().map(StageLog::summary).toList(),
+                literals ? Outline.verbatim(executed, SparkPlans.INITIAL) : Outline.of(first),
+                literals ? Outline.verbatim(executed, SparkPlans.FINAL) : Outline.of(last)));
+    }
+
+    /** Whether the caller has put something on top that Spark may push into the query, or stop it early for. */
+    @SuppressWarnings("ReferenceEquality")
+    private static boolean narrows(LogicalPlan node, LogicalPlan top) {
+        return node != top
+                && (node.nodeName().matches("Filter|Join|Intersect|Except|GlobalLimit|Tail")
+                        || Trees.list(node.children()).stream().anyMatch(child -> narrows(child, top)));
+    }
+}

@@ -1,0 +1,17 @@
+package dev.stepwise.core.report;
+
+/** Something about a step that deserves a look. */
+public record Flag(Kind kind, String text) {
+    /** What is flagged. */
+    public enum Kind {
+        /** Spark did not do what the step was tuned or planned to. */
+        NOT_HONOURED,
+        /** The estimated rows were off tenfold or more. */
+        ESTIMATE_OFF,
+        /** One task did all of a step's work, and there was much of it. */
+        ONE_TASK,
+        /** One task read far more than the others. */
+        SKEW,
+        SPILL
+    }
+}

@@ -1,0 +1,73 @@
+package dev.stepwise.core.report;
+
+import dev.stepwise.core.QueryException;
+import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.run.Stage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One action over a query. {@code toString} prints it.
+ *
+ * @param planningTime of the pre-pass and the planner, which came before {@code time}
+ * @param failure the class of what the action threw, if it failed
+ * @param steps as in the explanation, inputs first
+ * @param notes what holds for the whole query
+ */
+public record Report(
+        Duration time,
+        Duration planningTime,
+        Optional<String> failure,
+        List<ReportedStep> steps,
+        List<Stage> stages,
+        List<String> notes,
+        String initialPlan,
+        String finalPlan) {
+    /** The step of this name; the last, where a filter has been split or a query is used twice. */
+    public ReportedStep step(String name) {
+        return Explanation.lastNamed(name, steps, ReportedStep::name);
+    }
+
+    /** The step that is charged the most task time; empty where no task ran. */
+    public Optional<ReportedStep> slowest() {
+        return steps.stream()
+                .filter(step -> !step.stages().isEmpty())
+                .max(Comparator.comparing(ReportedStep::taskTime));
+    }
+
+    public List<Stage> stagesOf(ReportedStep step) {
+        return stages.stream()
+                .filter(stage -> step.stages().contains(stage.id()))
+                .toList();
+    }
+
+    /** The fields of these records, with durations in seconds and null for what is empty. */
+    public String toJson() {
+        return ReportJson.of(this);
+    }
+
+    /** One page that needs no other file, and no network. */
+    public String toHtml() {
+        return ReportPage.of(this);
+    }
+
+    /** Writes {@link #toHtml} to a local file, whose folder is made if need be, and gives that file. */
+    public Path writeHtml(Path file) {
+        try {
+            Files.createDirectories(file.toAbsolutePath().getParent());
+            return Files.writeString(file, toHtml());
+        } catch (IOException e) {
+            throw new QueryException("cannot write the report to " + file + ": " + e, e);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return new ReportText(this).all();
+    }
+}

@@ -1,0 +1,56 @@
+package dev.stepwise.core.report;
+
+import dev.stepwise.core.explain.Author;
+import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.run.ShuffleRead;
+import dev.stepwise.core.stats.Count;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * What was expected of one step, and what it did.
+ *
+ * @param inputs the positions in the report of the steps that it reads
+ * @param actual empty where Spark has fused the step with a neighbour, and counts only both together
+ * @param decision its settings in words, or empty text
+ * @param join the strategy that a join ran with
+ * @param changes what AQE made of the plan
+ * @param stages the ids of those in which it ran
+ * @param taskTime of the stages in which no other step handled more rows
+ * @param remedy code to put after the step's call
+ */
+public record ReportedStep(
+        String name,
+        String site,
+        List<Integer> inputs,
+        Optional<Estimated> estimated,
+        Optional<Actual> actual,
+        List<String> rewrites,
+        String decision,
+        List<String> reasons,
+        Author decidedBy,
+        Optional<JoinStrategy> join,
+        List<String> changes,
+        List<ShuffleRead> shuffles,
+        List<Integer> stages,
+        Duration taskTime,
+        List<Flag> flags,
+        Optional<String> remedy) {
+    /** The output that the planner expected, with its bytes in memory. */
+    public record Estimated(long rows, long bytes, Count.Evidence evidence) {}
+
+    /**
+     * The output that was counted.
+     *
+     * @param bytes in memory
+     * @param bytesMeasured true where the rows were shuffled; elsewhere the bytes follow from the estimated width
+     * @param whole false where Spark may have skipped rows that it had no use for
+     */
+    public record Actual(long rows, OptionalLong bytes, boolean bytesMeasured, boolean whole) {}
+
+    public boolean has(Flag.Kind kind) {
+        return flags.stream().anyMatch(flag -> flag.kind() == kind);
+    }
+}

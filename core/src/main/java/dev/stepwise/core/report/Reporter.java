@@ -1,0 +1,131 @@
+package dev.stepwise.core.report;
+
+import dev.stepwise.core.explain.ExplainedStep;
+import dev.stepwise.core.explain.Explainer;
+import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.explain.TuningCode;
+import dev.stepwise.core.plan.Filter;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.run.Execution;
+import dev.stepwise.core.run.Stage;
+import dev.stepwise.core.run.StepRun;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Joins a query's explanation with what one action measured. */
+public final class Reporter {
+    private final List<Step> shown;
+    private final Explanation explanation;
+    private final Execution execution;
+    private final int cores;
+    private final IdentityHashMap<Step, StepRun> measuredCopies = new IdentityHashMap<>();
+
+    public Reporter(Step plan, Explanation explanation, Execution execution, int cores) {
+        this.shown = Explainer.visible(plan);
+        this.explanation = explanation;
+        this.execution = execution;
+        this.cores = cores;
+        // Of what is computed once, Spark runs whichever copy it meets first.
+        Explainer.firstCopies(plan).forEach((copy, first) -> {
+            if (!execution.of(copy).stages().isEmpty()) {
+                measuredCopies.put(first, execution.of(copy));
+            }
+        });
+    }
+
+    public Report report(Duration planningTime) {
+        Map<Integer, List<Stage>> charged = new HashMap<>();
+        for (Stage stage : execution.stages()) {
+            IntStream.range(0, shown.size())
+                    .boxed()
+                    .filter(i -> run(shown.get(i)).stages().contains(stage.id()))
+                    .max(Comparator.<Integer>comparingLong(i -> rowsHandled(shown.get(i)))
+                            .thenComparing(i -> i))
+                    .ifPresent(i -> charged.computeIfAbsent(i, none -> new ArrayList<>())
+                            .add(stage));
+        }
+        return new Report(
+                execution.time(),
+                planningTime,
+                execution.failure(),
+                IntStream.range(0, shown.size())
+                        .mapToObj(i ->
+                                reported(shown.get(i), explanation.steps().get(i), charged.getOrDefault(i, List.of())))
+                        .toList(),
+                execution.stages(),
+                explanation.notes(),
+                execution.initialPlan(),
+                execution.finalPlan());
+    }
+
+    private StepRun run(Step step) {
+        return measuredCopies.getOrDefault(step, execution.of(step));
+    }
+
+    /** Testing a row is cheap beside reading, joining or grouping it. */
+    private long rowsHandled(Step step) {
+        return step instanceof Filter
+                ? 0
+                : Stream.concat(Stream.of(step), step.inputs().stream())
+                        .mapToLong(part -> run(part).rows().orElse(0))
+                        .sum();
+    }
+
+    private ReportedStep reported(Step step, ExplainedStep explained, List<Stage> charged) {
+        StepRun run = run(step);
+        List<Stage> stages = execution.stages().stream()
+                .filter(stage -> run.stages().contains(stage.id()))
+                .toList();
+        Findings findings = new Findings(step, explained, run, stages, charged, explanation.notes());
+        List<Flag> flags = findings.flags();
+        return new ReportedStep(
+                explained.name(),
+                explained.site(),
+                explained.inputs(),
+                explained
+                        .size()
+                        .map(size -> new ReportedStep.Estimated(
+                                Math.round(size.rows().expected()),
+                                Math.round(size.expected()),
+                                size.rows().evidence())),
+                run.rows().stream()
+                        .mapToObj(rows -> new ReportedStep.Actual(
+                                rows,
+                                run.bytes().isPresent()
+                                        ? run.bytes()
+                                        : explained.size().stream()
+                                                .mapToLong(size -> Math.round((double) rows * size.rowBytes()))
+                                                .findFirst(),
+                                run.bytes().isPresent(),
+                                run.whole()))
+                        .findFirst(),
+                explained.rewrites(),
+                explained.settings().toString(),
+                explained.reasons(),
+                explained.decidedBy(),
+                run.ran(),
+                findings.changes(),
+                run.shuffles(),
+                run.stages(),
+                charged.stream().map(Stage::taskTime).reduce(Duration.ZERO, Duration::plus),
+                flags,
+                explained.asWritten()
+                        ? new Remedies(
+                                        step,
+                                        run,
+                                        step.inputs().stream().map(this::run).toList(),
+                                        flags,
+                                        cores)
+                                .best()
+                                .flatMap(TuningCode::of)
+                        : Optional.empty());
+    }
+}

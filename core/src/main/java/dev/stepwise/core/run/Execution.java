@@ -1,0 +1,27 @@
+package dev.stepwise.core.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.stepwise.core.plan.Step;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * One finished action over a query.
+ *
+ * @param failure the class of what it threw; a message could quote data
+ * @param steps by the identity of each step of the plan
+ */
+public record Execution(
+        Duration time,
+        Optional<String> failure,
+        Map<Step, StepRun> steps,
+        List<Stage> stages,
+        String initialPlan,
+        String finalPlan) {
+    public StepRun of(Step step) {
+        return requireNonNull(steps.get(step));
+    }
+}

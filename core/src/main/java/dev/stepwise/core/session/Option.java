@@ -1,0 +1,53 @@
+package dev.stepwise.core.session;
+
+import dev.stepwise.core.QueryException;
+import java.util.Locale;
+
+/** Stepwise's session options, each with its default and what the presets make of it. Empty means unset. */
+public enum Option {
+    ENABLED("enabled", "true"),
+    PRESET("preset", ""),
+    REWRITES("rewrites", "true"),
+    PREPASS_BUDGET("prepass.budget", "10s", "2min", "1s"),
+    PREPASS_ROWS("prepass.rows", "32768", "131072", "0"),
+    PREPASS_PROBE("prepass.probe", "true"),
+    TINY_IN_ONE_TASK("tinyInOneTask", "false", "false", "true"),
+    HISTORY_ENABLED("history.enabled", "true"),
+    HISTORY_FOLDER("history.folder", ""),
+    REPORT_LITERALS("report.literals", "false"),
+    CORES("cluster.cores", ""),
+    EXECUTORS("cluster.executors", ""),
+    EXECUTOR_MEMORY("cluster.executorMemory", ""),
+    DRIVER_MEMORY("cluster.driverMemory", "");
+
+    static final String PREFIX = "spark.stepwise.";
+
+    private final String name;
+    private final String plain;
+    private final String batch;
+    private final String interactive;
+
+    Option(String name, String always) {
+        this(name, always, always, always);
+    }
+
+    Option(String name, String plain, String batch, String interactive) {
+        this.name = name;
+        this.plain = plain;
+        this.batch = batch;
+        this.interactive = interactive;
+    }
+
+    public String key() {
+        return PREFIX + name;
+    }
+
+    String defaultUnder(String preset) {
+        return switch (preset.toLowerCase(Locale.ROOT)) {
+            case "" -> plain;
+            case "batch" -> batch;
+            case "interactive" -> interactive;
+            default -> throw new QueryException(PRESET.key() + " is '" + preset + "' but must be batch or interactive");
+        };
+    }
+}

@@ -1,0 +1,110 @@
+package dev.stepwise.core.session;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.stepwise.core.QueryException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.network.util.ByteUnit;
+import org.apache.spark.network.util.JavaUtils;
+import org.apache.spark.sql.SparkSession;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** A session's options at one moment, over Stepwise's defaults. */
+public final class SessionOptions {
+    /** So many edits from an option's name, a key was meant to be that option even if its prefix is wrong. */
+    private static final int TYPO = 2;
+
+    private final Map<String, String> values = new HashMap<>();
+
+    /**
+     * Reads the options, which it never writes.
+     *
+     * @throws QueryException if one is misspelt
+     */
+    public SessionOptions(SparkSession spark) {
+        CollectionConverters.asJava(spark.conf().getAll()).forEach((key, value) -> values.put(key, value.strip()));
+        QueryException.throwIfAny(values.keySet().stream()
+                .sorted()
+                .flatMap(key -> misspelling(key).stream())
+                .toList());
+        String preset = text(Option.PRESET.key()).orElse("");
+        Stream.of(Option.values()).forEach(option -> values.putIfAbsent(option.key(), option.defaultUnder(preset)));
+    }
+
+    private static Optional<String> misspelling(String key) {
+        List<String> known = Stream.of(Option.values()).map(Option::key).toList();
+        boolean ours = key.toLowerCase(Locale.ROOT).matches("spark\\.(sql\\.)?stepwise\\..*");
+        if (known.contains(key)
+                || (!ours
+                        && known.stream()
+                                .noneMatch(name ->
+                                        Math.abs(name.length() - key.length()) <= TYPO && edits(name, key) <= TYPO))) {
+            return Optional.empty();
+        }
+        return known.stream()
+                .min(Comparator.comparingInt(name -> edits(name, key)))
+                .map(name -> key + " is not an option of Stepwise; did you mean " + name + "?");
+    }
+
+    @SuppressWarnings("deprecation") // Its successor is not on a Connect client's class path.
+    private static int edits(String a, String b) {
+        return StringUtils.getLevenshteinDistance(a.toLowerCase(Locale.ROOT), b.toLowerCase(Locale.ROOT));
+    }
+
+    public boolean is(Option option) {
+        return flag(option.key(), false);
+    }
+
+    public boolean flag(String key, boolean otherwise) {
+        return parsed(key, "true or false", text -> {
+                    checkArgument(text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false"));
+                    return Boolean.valueOf(text);
+                })
+                .orElse(otherwise);
+    }
+
+    public Optional<Integer> count(String key, int most) {
+        return parsed(key, "a whole number from 0 to " + most, text -> {
+            int count = Integer.parseInt(text);
+            checkArgument(count >= 0 && count <= most);
+            return count;
+        });
+    }
+
+    public Optional<Duration> time(String key) {
+        return parsed(key, "a time such as 5s", text -> Duration.ofMillis(JavaUtils.timeStringAsMs(text)));
+    }
+
+    /** A number without a unit counts in the given one, as Spark counts heaps in megabytes. A negative size is -1. */
+    public Optional<Long> size(String key, ByteUnit unit) {
+        return parsed(
+                key,
+                "a size such as 4g",
+                text -> text.startsWith("-")
+                        ? -1
+                        : text.matches("\\d+")
+                                ? unit.toBytes(Long.parseLong(text))
+                                : JavaUtils.byteStringAsBytes(text));
+    }
+
+    public Optional<String> text(String key) {
+        return Optional.ofNullable(values.get(key)).filter(text -> !text.isEmpty());
+    }
+
+    private <T> Optional<T> parsed(String key, String expected, Function<String, T> parser) {
+        try {
+            return text(key).map(parser);
+        } catch (IllegalArgumentException e) {
+            throw new QueryException(key + " is '" + values.get(key) + "' but must be " + expected, e);
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package dev.stepwise.testkit;
+
+import dev.stepwise.core.explain.ExplainedStep;
+import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.plan.Setting;
+import org.opentest4j.AssertionFailedError;
+
+/** Assertions on what was decided for one step. A failure shows the whole explanation. */
+public final class StepAssertion {
+    private final Explanation explanation;
+    private final ExplainedStep step;
+
+    StepAssertion(Explanation explanation, ExplainedStep step) {
+        this.explanation = explanation;
+        this.step = step;
+    }
+
+    /** A join broadcasts one of its sides; any other step is on the broadcast side of the next join. */
+    public StepAssertion isBroadcast() {
+        return check(broadcast(), "to be broadcast");
+    }
+
+    public StepAssertion isNotBroadcast() {
+        return check(!broadcast(), "not to be broadcast");
+    }
+
+    public StepAssertion isShuffledHashJoin() {
+        return check(step.settings().strategy().filter(JoinStrategy::isHash).isPresent(), "to be a shuffled hash join");
+    }
+
+    public StepAssertion isSortMergeJoin() {
+        return check(step.settings().is(Setting.JOIN, JoinStrategy.SORT_MERGE), "to be a sort-merge join");
+    }
+
+    public StepAssertion isLeftToAqe() {
+        return check(step.settings().is(Setting.JOIN, JoinStrategy.ADAPTIVE), "to be a join that is left to AQE");
+    }
+
+    /** Its skewed partitions are to be split, or a rewrite takes its hot keys apart or spreads them. */
+    public StepAssertion handlesSkew() {
+        return check(
+                step.settings().is(Setting.SKEW, true)
+                        || rewrittenBy("hot keys apart")
+                        || rewrittenBy("spread exploding keys"),
+                "to handle skew");
+    }
+
+    /** As its shuffle is written, before AQE merges any. */
+    public StepAssertion hasPartitionsBetween(int least, int most) {
+        return check(
+                step.settings().number(Setting.PARTITIONS).stream().anyMatch(count -> count >= least && count <= most),
+                "to have from " + least + " to " + most + " partitions");
+    }
+
+    /** By the rule of this name, which may have made several steps of it. */
+    public StepAssertion isRewrittenBy(String rule) {
+        return check(rewrittenBy(rule), "to be rewritten by '" + rule + "'");
+    }
+
+    private boolean rewrittenBy(String rule) {
+        return explanation.steps().stream()
+                .filter(other ->
+                        other.name().equals(step.name()) || other.name().startsWith(step.name() + " / "))
+                .flatMap(other -> other.rewrites().stream())
+                .anyMatch(rewrite -> rewrite.startsWith(rule + ":"));
+    }
+
+    private boolean broadcast() {
+        if (step.settings().strategy().isPresent()) {
+            return step.settings().strategy().get().isBroadcast();
+        }
+        int position = explanation.steps().lastIndexOf(step);
+        for (int next = position + 1; next < explanation.steps().size(); next++) {
+            ExplainedStep reader = explanation.steps().get(next);
+            int input = reader.inputs().indexOf(position);
+            if (input >= 0 && reader.settings().strategy().isPresent()) {
+                JoinStrategy strategy = reader.settings().strategy().get();
+                return strategy.isBroadcast() && strategy.side() == (input == 0 ? Join.Side.LEFT : Join.Side.RIGHT);
+            }
+            position = input >= 0 ? next : position;
+        }
+        return false;
+    }
+
+    private StepAssertion check(boolean holds, String expectation) {
+        if (!holds) {
+            throw new AssertionFailedError(
+                    "Expected step '" + step.name() + "' " + expectation + ", but the plan is:\n" + explanation);
+        }
+        return this;
+    }
+}

@@ -1,0 +1,167 @@
+package dev.stepwise.tests.history;
+
+import static dev.stepwise.dsl.Dsl.*;
+import static dev.stepwise.tests.support.HitTable.HIT;
+import static dev.stepwise.tests.support.PersonTable.PERSON;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stepwise.core.explain.Author;
+import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.history.Memo;
+import dev.stepwise.core.history.MemoFolder;
+import dev.stepwise.core.history.MemoStore;
+import dev.stepwise.core.log.Warnings;
+import dev.stepwise.core.stats.Count;
+import dev.stepwise.dsl.Prepared;
+import dev.stepwise.dsl.Stepwise;
+import dev.stepwise.testkit.LocalSpark;
+import dev.stepwise.tests.support.Observed;
+import dev.stepwise.tests.support.Traffic;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@ExtendWith(LocalSpark.class)
+class HistoryFolderTest {
+    private static final String QUERY = "0123456789abcdef";
+
+    @TempDir
+    static Path data;
+
+    @TempDir
+    Path folder;
+
+    /** Bound to views, so that its fingerprint does not depend on where the files are. */
+    private static Prepared<List<Object>> prepared(SparkSession spark, Path history) {
+        Traffic.on(spark, data);
+        Stream.of("hit", "person")
+                .forEach(table ->
+                        spark.read().parquet(data.resolve(table).toString()).createOrReplaceTempView(table));
+        spark.conf().set("spark.stepwise.history.folder", history.toUri().toString());
+        return Stepwise.on(spark)
+                .prepare(from(HIT.catalog("hit"))
+                        .join(PERSON.catalog("person"))
+                        .on((h, p) -> h.personId.eq(p.id))
+                        .named("people")
+                        .where((h, p) -> p.tier.ne("tier1"))
+                        .named("most")
+                        .aggregate((h, p) -> row(key(p.tier), count())));
+    }
+
+    private static Author runBy(SparkSession spark, Path history) {
+        Prepared<List<Object>> query = prepared(spark, history);
+        assertThat(query.list()).hasSize(3);
+        return query.report().step("people").decidedBy();
+    }
+
+    private List<Path> files() throws IOException {
+        try (Stream<Path> all = Files.walk(folder)) {
+            return all.filter(Files::isRegularFile).sorted().toList();
+        }
+    }
+
+    private MemoFolder store() {
+        return new MemoFolder(folder.toString(), new Configuration(), new Warnings());
+    }
+
+    private static Memo memo(double rows) {
+        return new Memo(true, Map.of(), Map.of("a", rows), Map.of(), Map.of(), Map.of(), Set.of());
+    }
+
+    @Test
+    void anotherRunnerReadsItBackAndItHoldsNoValueOrName(SparkSession spark) throws IOException {
+        assertThat(List.of(runBy(spark, folder), runBy(spark, folder))).containsExactly(Author.SAMPLE, Author.HISTORY);
+
+        assertThat(files()).hasSize(1);
+        assertThat(Files.readString(files().get(0))).contains("frequent").doesNotContain("tier", "person", "\"7\"");
+    }
+
+    @Test
+    void whatVersion1StoredIsStillFound(SparkSession spark) throws Exception {
+        Explanation explanation = prepared(
+                        spark, Path.of(getClass().getResource("/history-v1").toURI()))
+                .explain();
+
+        assertThat(explanation.step("people").decidedBy()).isEqualTo(Author.HISTORY);
+        assertThat(explanation.step("most").size().orElseThrow().rows().evidence())
+                .isEqualTo(Count.Evidence.HISTORY);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "null",
+                "[]",
+                "{\"steady\":true,\"volu",
+                "{\"steady\":true}",
+                "{\"steady\":true,\"volumes\":null,\"rows\":{\"a\":-1},\"skew\":{},\"estimates\":{},\"keys\":{},\"unanswered\":[]}"
+            })
+    void aTornFileIsPassedOverAndANewerVersionLeftAlone(String torn) throws IOException {
+        store().write(QUERY, memo(1));
+        Files.writeString(folder.resolve(QUERY + "/9999999999998-" + UUID.randomUUID() + ".v1.json"), torn);
+        Path newer = Files.writeString(
+                folder.resolve(QUERY + "/9999999999999-" + UUID.randomUUID() + ".v2.json"), "{\"other\": 1}");
+
+        assertThat(store().read(QUERY)).contains(memo(1));
+        store().write(QUERY, memo(2));
+        assertThat(store().read(QUERY)).contains(memo(2));
+        assertThat(files()).hasSize(3).contains(newer);
+    }
+
+    @Test
+    void concurrentWritersLeaveAWholeEntryAndHarmNoOther() {
+        store().write("f".repeat(16), memo(99));
+
+        List<String> warnings = Observed.warnings(() -> IntStream.range(0, 4)
+                .mapToObj(writer -> CompletableFuture.runAsync(
+                        () -> IntStream.range(0, 10).forEach(i -> store().write(QUERY, memo(writer))),
+                        task -> new Thread(task).start()))
+                .toList()
+                .forEach(CompletableFuture::join));
+
+        assertThat(warnings).isEmpty();
+        assertThat(store().read(QUERY).orElseThrow()).isIn(memo(0), memo(1), memo(2), memo(3));
+        assertThat(store().read("f".repeat(16))).contains(memo(99));
+    }
+
+    @Test
+    void theOldestQueriesMakeRoomAndOtherFilesStay() throws IOException {
+        Path notes = Files.writeString(folder.resolve("notes.txt"), "mine");
+        for (int i = 0; i < MemoStore.MOST_QUERIES; i++) {
+            Path query = Files.createDirectory(folder.resolve("%016x".formatted(i)));
+            Files.writeString(query.resolve("0000000000001-" + UUID.randomUUID() + ".v1.json"), "{}");
+            Files.setLastModifiedTime(query, java.nio.file.attribute.FileTime.fromMillis(1000L * (i + 1)));
+        }
+
+        store().write(QUERY, memo(1));
+
+        assertThat(files()).hasSize(MemoStore.MOST_QUERIES + 1).contains(notes);
+        assertThat(folder.resolve("%016x".formatted(0))).doesNotExist();
+    }
+
+    @Test
+    void aFolderThatCannotBeUsedCostsOnlyAWarning(SparkSession spark) throws IOException {
+        Path file = Files.writeString(folder.resolve("file"), "not a folder");
+
+        assertThat(Observed.warnings(() -> assertThat(runBy(spark, file)).isEqualTo(Author.SAMPLE)))
+                .singleElement()
+                .asString()
+                .contains("history", "cannot be written");
+        assertThat(file).hasContent("not a folder");
+    }
+}
