@@ -45,6 +45,7 @@
   </dependencies>
 
   <build>
+    <finalName>client</finalName>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>

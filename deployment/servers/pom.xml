@@ -39,6 +39,18 @@
       <version>${spark.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <!-- The Connect server links against it. -->
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-mllib_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-hadoop</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

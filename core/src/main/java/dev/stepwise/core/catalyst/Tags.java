@@ -62,8 +62,10 @@ final class Tags {
     static SQLConf options(StepTag tag) {
         SQLConf options = SQLConf.get().clone();
         options.setConfString("spark.sql.adaptive.forceOptimizeSkewedJoin", "false");
+        // Its setter would log, at every stage, that the minimum count is deprecated.
         tag.values()
-                .forEach((setting, value) -> setting.sparkOption().ifPresent(key -> options.setConfString(key, value)));
+                .forEach((setting, value) -> setting.sparkOption()
+                        .ifPresent(key -> options.settings().put(key, value)));
         // Spark's floor for a partition's size would silently overrule a smaller advisory size, or minimum count.
         long floor = tag.number(Setting.MIN_PARTITIONS).isPresent()
                 ? 1

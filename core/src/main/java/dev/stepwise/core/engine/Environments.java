@@ -84,7 +84,8 @@ final class Environments {
     /** A range has as many partitions as the cluster's default parallelism. */
     private int askForCores() {
         return spark.range(MOST_CORES)
-                        .select(functions.max(functions.spark_partition_id()))
+                        .select(functions.spark_partition_id().as("partition"))
+                        .select(functions.max("partition"))
                         .head()
                         .getInt(0)
                 + 1;

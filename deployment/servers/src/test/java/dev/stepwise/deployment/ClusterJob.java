@@ -84,7 +84,7 @@ public final class ClusterJob {
         spark.sparkContext().addSparkListener(new SparkListener() {
             @Override
             public void onTaskEnd(SparkListenerTaskEnd end) {
-                if (!end.taskInfo().successful()) {
+                if (!end.taskInfo().successful() || end.taskMetrics() == null) {
                     lost.incrementAndGet();
                 } else if (end.taskMetrics().shuffleReadMetrics().recordsRead() > 0 && joined.incrementAndGet() == 3) {
                     System.out.println(JOINING);

@@ -92,9 +92,9 @@ class ClusterTest {
                         "Spend[city=Kyoto, cents=300000]",
                         "Spend[city=Oslo, cents=900000]",
                         "Slowest step",
-                        "decision  partitions=24",
-                        "shuffle   24 partitions")
-                .doesNotContain("extension is not loaded");
+                        "on 24 cores",
+                        "shuffle   48 partitions")
+                .doesNotContain("extension is not loaded", "deprecated");
         assertThat(folder.resolve("history")).isNotEmptyDirectory();
     }
 

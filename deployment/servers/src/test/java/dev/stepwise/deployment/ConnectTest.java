@@ -33,7 +33,7 @@ class ConnectTest {
 
             String output = jvms.start(
                             "connect-client",
-                            client.resolve("classes")
+                            client.resolve("client.jar")
                                     + File.pathSeparator
                                     + Files.readString(client.resolve("classpath.txt")),
                             "dev.stepwise.deployment.client.ConnectClient",

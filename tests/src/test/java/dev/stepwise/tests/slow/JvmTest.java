@@ -33,7 +33,7 @@ class JvmTest {
                                 .join(PERSON)
                                 .on((h, p) -> h.personId.eq(p.id))
                                 .tune(t -> t.shuffledHash().partitions(7))
-                                .aggregate((h, p) -> row(count(p.tier))));
+                                .total((h, p) -> row(ALL.count(p.tier))));
                 System.out.println("rows: " + query.list() + "\n" + query.report());
             }
         }

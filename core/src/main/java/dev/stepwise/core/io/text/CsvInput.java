@@ -8,36 +8,22 @@ import dev.stepwise.core.io.Reading;
 import dev.stepwise.core.io.Source;
 import dev.stepwise.core.io.files.Headers;
 import dev.stepwise.core.io.files.Listing;
+import dev.stepwise.core.io.text.CsvHead.Kind;
 import dev.stepwise.core.log.Secrets;
 import dev.stepwise.core.plan.type.Field;
 import dev.stepwise.core.schema.Binder;
 import dev.stepwise.core.schema.ColumnNames;
 import dev.stepwise.core.session.Sessions;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.Serializable;
-import java.nio.charset.Charset;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.io.compress.CompressionCodec;
-import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
 /** CSV files, folders or globs. The head of each file shows its layout, and the files of each layout are read together. */
 public record CsvInput(List<String> paths, CsvOptions options) implements Input {
-    private static final int HEAD_BYTES = 64 << 10;
-    private static final int TAIL_BYTES = 4 << 10;
-
-    private record Kind(CsvLayout layout, boolean split, boolean compressed) implements Serializable {}
-
-    private record Head(Kind kind, long bytes, String unendedLine) implements Serializable {}
-
     @Override
     public Source open(Reading reading) {
         Sessions.requireClassic(
@@ -54,16 +40,16 @@ public record CsvInput(List<String> paths, CsvOptions options) implements Input 
         Listing found = Listing.of(reading.spark(), paths, reading.fields());
         List<String> declared = reading.fields().stream().map(Field::column).toList();
         CsvOptions given = options;
-        List<Head> heads = found.inspect((file, hadoop) -> head(file, hadoop, declared, given));
+        List<CsvHead> heads = found.inspect((file, hadoop) -> CsvHead.of(file, hadoop, declared, given));
         Map<Kind, List<String>> kinds =
-                found.grouped(heads.stream().map(Head::kind).toList());
+                found.grouped(heads.stream().map(CsvHead::kind).toList());
         Map<String, List<String>> headers = new LinkedHashMap<>();
         kinds.forEach(
                 (kind, files) -> headers.put(files.get(0), legible(kind.layout().header(), files.get(0), declared)));
         Listing listing = found.given(headers.values());
         Headers.lacking(reading, listing, headers);
         Set<String> unended = heads.stream()
-                .map(Head::unendedLine)
+                .map(CsvHead::unendedLine)
                 .filter(line -> !line.isEmpty())
                 .collect(toSet());
         return new TextSource(
@@ -75,43 +61,8 @@ public record CsvInput(List<String> paths, CsvOptions options) implements Input 
                         kinds.keySet().stream().anyMatch(Kind::compressed)
                                 ? OptionalLong.empty()
                                 : OptionalLong.of(
-                                        heads.stream().mapToLong(Head::bytes).sum()))
+                                        heads.stream().mapToLong(CsvHead::bytes).sum()))
                 .source();
-    }
-
-    private static Head head(Path file, Configuration hadoop, List<String> declared, CsvOptions options)
-            throws IOException {
-        long bytes = file.getFileSystem(hadoop).getFileStatus(file).getLen();
-        boolean compressed = new CompressionCodecFactory(hadoop).getCodec(file) != null;
-        boolean linesEndInOneByte = "\n".getBytes(Charset.forName(options.encoding())).length == 1;
-        return new Head(
-                new Kind(
-                        CsvLayout.of(headText(file, hadoop, options), declared, options),
-                        bytes > options.splitAbove() && !compressed && linesEndInOneByte,
-                        compressed),
-                bytes,
-                compressed ? "" : unendedLine(file, bytes, hadoop, options));
-    }
-
-    /** The last line with the line feed before it, if the file ends in neither a quote nor a line feed. */
-    private static String unendedLine(Path file, long bytes, Configuration hadoop, CsvOptions options)
-            throws IOException {
-        byte[] tail = new byte[(int) Math.min(bytes, TAIL_BYTES)];
-        try (var stored = file.getFileSystem(hadoop).open(file)) {
-            stored.readFully(bytes - tail.length, tail);
-        }
-        String text = new String(tail, Charset.forName(options.encoding()));
-        return text.endsWith("\n") || text.strip().endsWith("\"") || !text.contains("\n")
-                ? ""
-                : text.substring(text.lastIndexOf('\n'));
-    }
-
-    static String headText(Path file, Configuration hadoop, CsvOptions options) throws IOException {
-        CompressionCodec codec = new CompressionCodecFactory(hadoop).getCodec(file);
-        try (InputStream stored = file.getFileSystem(hadoop).open(file);
-                InputStream text = codec == null ? stored : codec.createInputStream(stored)) {
-            return new String(text.readNBytes(HEAD_BYTES), Charset.forName(options.encoding()));
-        }
     }
 
     private List<String> legible(List<String> header, String file, List<String> declared) {

@@ -31,7 +31,7 @@ public final class CsvSchema {
     public static StructType of(SparkSession spark, CsvInput input) {
         String head = Listing.of(spark, input.paths(), List.of())
                 .first()
-                .inspect((file, hadoop) -> CsvInput.headText(file, hadoop, input.options()))
+                .inspect((file, hadoop) -> CsvHead.text(file, hadoop, input.options()))
                 .stream()
                 .findFirst()
                 .orElse("");

@@ -22,6 +22,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 
 /** Checks queries against a Connect server, given its address and a folder for the data. It fails as a test does. */
@@ -59,6 +60,7 @@ public final class ConnectClient {
             samplesAndHints(spark, stepwise);
             rewritesAndSaysWhatDoesNotApply(spark, stepwise);
             readsListsAndRefusesWhatNeedsADriver(stepwise, arguments[1]);
+            runsLambdasOnceTheirJarsAreSent(spark, stepwise);
         }
     }
 
@@ -142,5 +144,16 @@ public final class ConnectClient {
         assertThatThrownBy(() -> stepwise.prepare(SHOP).report())
                 .isInstanceOf(QueryException.class)
                 .hasMessageContaining("not possible over Spark Connect");
+    }
+
+    private static void runsLambdasOnceTheirJarsAreSent(SparkSession spark, Stepwise stepwise) {
+        Stream.of(ConnectClient.class, Stepwise.class, QueryException.class)
+                .forEach(type -> spark.addArtifact(
+                        type.getProtectionDomain().getCodeSource().getLocation().getPath()));
+
+        assertThat(stepwise.list(from(SHOP)
+                        .where(s -> s.id.eq(3))
+                        .select(s -> row(call(String.class, (String region) -> region + "!", s.region)))))
+                .containsExactly(List.of("region 3!"));
     }
 }
