@@ -58,7 +58,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <argLine>@spark-jvm.options</argLine>
+          <!-- Short tests end sooner with the quick JIT compiler alone. -->
+          <argLine>@spark-jvm.options -XX:TieredStopAtLevel=1</argLine>
         </configuration>
       </plugin>
       <plugin>

@@ -7,6 +7,7 @@ import dev.stepwise.core.run.Stage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -42,6 +43,7 @@ final class ReportPage {
                                     .map(ReportPage::chart)
                                     .toList());
                 })
+                .sorted(Comparator.comparing(card -> !card.slowest()))
                 .toList();
         try {
             return Mustache.compiler()

@@ -42,7 +42,7 @@ record ReportText(Report report) {
         Duration all = report.stages().stream().map(Stage::taskTime).reduce(Duration.ZERO, Duration::plus);
         return report.slowest()
                 .map(step -> "Slowest step: " + step.name() + " (" + step.site() + "), with "
-                        + Quantities.time(step.taskTime()) + " of " + Quantities.time(all) + " of task time")
+                        + Quantities.time(step.taskTime()) + " of all tasks' " + Quantities.time(all))
                 .orElse("No task can be traced to a step");
     }
 

@@ -5,6 +5,7 @@ import dev.stepwise.core.explain.Explainer;
 import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.core.explain.TuningCode;
 import dev.stepwise.core.plan.Filter;
+import dev.stepwise.core.plan.Sieve;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.run.Execution;
 import dev.stepwise.core.run.Stage;
@@ -72,7 +73,7 @@ public final class Reporter {
 
     /** Testing a row is cheap beside reading, joining or grouping it. */
     private long rowsHandled(Step step) {
-        return step instanceof Filter
+        return step instanceof Filter || step instanceof Sieve
                 ? 0
                 : Stream.concat(Stream.of(step), step.inputs().stream())
                         .mapToLong(part -> run(part).rows().orElse(0))
@@ -105,7 +106,11 @@ public final class Reporter {
                                                 .mapToLong(size -> Math.round((double) rows * size.rowBytes()))
                                                 .findFirst(),
                                 run.bytes().isPresent(),
-                                run.whole()))
+                                run.whole()
+                                        || explained
+                                                .size()
+                                                .filter(size -> size.rows().atMost() == (double) rows)
+                                                .isPresent()))
                         .findFirst(),
                 explained.rewrites(),
                 explained.settings().toString(),
