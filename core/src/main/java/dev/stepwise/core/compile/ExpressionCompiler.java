@@ -172,4 +172,10 @@ public final class ExpressionCompiler {
         }
         return direction.nullsFirst() ? value.desc_nulls_first() : value.desc_nulls_last();
     }
+
+    Column[] order(List<SortKey> keys) {
+        return keys.stream()
+                .map(key -> ordered(compile(key.value()), key.direction()))
+                .toArray(Column[]::new);
+    }
 }

@@ -2,7 +2,6 @@ package dev.stepwise.core.compile;
 
 import static org.apache.spark.sql.functions.col;
 
-import com.google.common.collect.Lists;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.log.Messages;
 import dev.stepwise.core.plan.Aggregate;
@@ -24,20 +23,14 @@ import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Transform;
 import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.Windowing;
-import dev.stepwise.core.plan.expr.Aggregation;
-import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
-import dev.stepwise.core.plan.expr.Frame;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.Slot;
-import dev.stepwise.core.plan.expr.SortKey;
 import dev.stepwise.core.plan.type.Field;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.schema.Binder;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -48,27 +41,23 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.expressions.Window;
-import org.apache.spark.sql.expressions.WindowSpec;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.Metadata;
-import scala.jdk.javaapi.CollectionConverters;
 
-/** Builds the Dataset of one plan. Every slot gets a name of its own, so no column is ever ambiguous or quoted. */
+/** Builds the Dataset of one plan.  */
 public final class PlanCompiler {
     private final SparkSession spark;
     private final Function<Scan, Dataset<Row>> sources;
     private final Function<Step, Optional<Settings>> decisions;
-    private final boolean tagging;
-    private final Map<Slot, String> names = new HashMap<>();
-    private long tags;
+    private final SlotNames names = new SlotNames();
+    private final Tagging tagging;
 
     private PlanCompiler(
             SparkSession spark,
             Function<Scan, Dataset<Row>> sources,
             Function<Step, Optional<Settings>> decisions,
             boolean tagging) {
-        this.tagging = tagging;
+        this.tagging = new Tagging(names, step -> decisions.apply(step).filter(settings -> tagging));
         this.spark = spark;
         this.sources = sources;
         this.decisions = decisions;
@@ -90,7 +79,7 @@ public final class PlanCompiler {
             boolean tagging) {
         PlanCompiler compiler = new PlanCompiler(spark, sources, decisions, tagging);
         Dataset<Row> rows = compiler.result(plan, row);
-        return new Compiled(plan, rows, Map.copyOf(compiler.names));
+        return new Compiled(plan, rows, compiler.names.all());
     }
 
     /** Under the row's own column names, and without tags. */
@@ -100,7 +89,7 @@ public final class PlanCompiler {
                 .mapToObj(i -> {
                     Field field = row.fields().get(i);
                     Column value = Failures.unlessValid(
-                            column(plan.output().get(i)), field.type(), row + "." + field.column());
+                            names.column(plan.output().get(i)), field.type(), row + "." + field.column());
                     return (field.nullable() ? value : Conversions.declaredNonNull(value, field.type()))
                             .as(field.column(), Metadata.empty());
                 })
@@ -121,13 +110,14 @@ public final class PlanCompiler {
     private Dataset<Row> translate(Step step) {
         ExpressionCompiler expressions = expressionsOf(step);
         if (step instanceof Scan scan) {
-            return renamed(gathered(scan, sources.apply(scan)), scan.output());
+            return names.renamed(gathered(scan, sources.apply(scan)), scan.output());
         }
         if (step instanceof Join join) {
             return join(join, expressions);
         }
         if (step instanceof Union union) {
-            return renamed(gathered(union, outputOf(union.left()).union(outputOf(union.right()))), union.output());
+            return names.renamed(
+                    gathered(union, outputOf(union.left()).union(outputOf(union.right()))), union.output());
         }
         if (step instanceof Transform transform) {
             return transform(transform);
@@ -150,32 +140,32 @@ public final class PlanCompiler {
                     ? input
                     : input.select(project.columns().stream()
                             .map(c -> c.value().equals(c.slot().ref())
-                                    ? column(c.slot())
-                                    : expressions.compile(c.value()).as(name(c.slot())))
+                                    ? names.column(c.slot())
+                                    : expressions.compile(c.value()).as(names.name(c.slot())))
                             .toArray(Column[]::new));
         }
         if (step instanceof Aggregate aggregate) {
-            return aggregate(aggregate, input, expressions);
+            return new Groupings(names, tagging, expressions).aggregate(aggregate, input);
         }
         if (step instanceof Windowing window) {
-            return window(window, input, expressions);
+            return new Groupings(names, tagging, expressions).window(window, input);
         }
         if (step instanceof Sorting sort) {
             return (isInOneTask(sort)
                             ? input.coalesce(1)
-                            : tagged(
+                            : tagging.tagged(
                                     input,
-                                    sort,
+                                    expressions,
                                     sort.input(),
-                                    tag(sort),
+                                    tagging.of(sort),
                                     Expressions.slots(sort.expressions()),
                                     List.of()))
-                    .orderBy(order(sort.order(), expressions));
+                    .orderBy(expressions.order(sort.order()));
         }
         if (step instanceof Explode explode) {
             return input.select(
                     col("*"),
-                    functions.explode(expressions.compile(explode.list())).as(name(explode.element())));
+                    functions.explode(expressions.compile(explode.list())).as(names.name(explode.element())));
         }
         return input.limit(((Limit) step).rows());
     }
@@ -196,7 +186,9 @@ public final class PlanCompiler {
         return new ExpressionCompiler(
                 spark,
                 step.label().site(),
-                slot -> own.contains(slot) ? column(slot) : column(slot).outer(),
+                slot -> own.contains(slot)
+                        ? names.column(slot)
+                        : names.column(slot).outer(),
                 this::outputOf);
     }
 
@@ -215,13 +207,18 @@ public final class PlanCompiler {
     private Dataset<Row> join(Join join, ExpressionCompiler expressions) {
         Dataset<Row> left = compile(join.left());
         Dataset<Row> right = compile(join.right());
-        tags++;
-        Dataset<Row> taggedLeft = side(join, Join.Side.LEFT, left);
-        Dataset<Row> taggedRight = side(join, Join.Side.RIGHT, right);
+        Function<Join.Side, Optional<StepTag>> tags = tagging.ofSides(join);
+        Dataset<Row> taggedLeft = side(join, Join.Side.LEFT, left, tags, expressions);
+        Dataset<Row> taggedRight = side(join, Join.Side.RIGHT, right, tags, expressions);
         Column condition = expressions.compile(join.condition());
         if (join.spread().isPresent()) {
             return HotKeys.spread(
-                    join, taggedLeft, taggedRight, condition, expressions, () -> name(new Slot("salt", Type.Atom.INT)));
+                    join,
+                    taggedLeft,
+                    taggedRight,
+                    condition,
+                    expressions,
+                    () -> names.name(new Slot("salt", Type.Atom.INT)));
         }
         // Spark resolves a join's condition at once, which it cannot do while a column of the enclosing query is open.
         return Plans.isCorrelated(join)
@@ -229,18 +226,18 @@ public final class PlanCompiler {
                 : taggedLeft.join(taggedRight, condition, join.kind().name().toLowerCase(Locale.ROOT));
     }
 
-    private Dataset<Row> side(Join join, Join.Side side, Dataset<Row> rows) {
-        Optional<Settings> settings = decisions.apply(join);
-        // A broadcast that is final has nothing for the extension to apply.
-        Optional<StepTag> tag = settings.filter(s -> tagging
-                        && (s.values().size() > 1
-                                || s.strategy()
-                                        .filter(JoinStrategy::isBroadcast)
-                                        .isEmpty()))
-                .map(s -> StepTag.of(tags, join.label(), side, s));
-        Dataset<Row> tagged = tagged(rows, join, join.input(side), tag, Expressions.slots(join.keys(side)), List.of());
+    private Dataset<Row> side(
+            Join join,
+            Join.Side side,
+            Dataset<Row> rows,
+            Function<Join.Side, Optional<StepTag>> tags,
+            ExpressionCompiler expressions) {
+        Dataset<Row> tagged = tagging.tagged(
+                rows, expressions, join.input(side), tags.apply(side), Expressions.slots(join.keys(side)), List.of());
         // A hint is final, so a strategy that depends on a measurement travels in the tag alone.
-        return settings.filter(s -> !s.has(Setting.MEMORY_LIMIT))
+        return decisions
+                .apply(join)
+                .filter(s -> !s.has(Setting.MEMORY_LIMIT))
                 .flatMap(Settings::strategy)
                 .filter(strategy -> strategy != JoinStrategy.ADAPTIVE && strategy.side() == side)
                 .map(strategy -> tagged.hint(
@@ -248,152 +245,15 @@ public final class PlanCompiler {
                 .orElse(tagged);
     }
 
-    private Dataset<Row> aggregate(Aggregate step, Dataset<Row> input, ExpressionCompiler expressions) {
-        boolean plain = step.groupingSets().isEmpty();
-        List<Output> computed = step.keys().stream()
-                .filter(key -> !plain || !(key.value() instanceof Expression.Ref))
-                .toList();
-        List<Expression> shuffledBy = Plans.concat(
-                Output.values(step.keys()),
-                Output.values(step.calls()).stream()
-                        .filter(call -> call.is(Aggregation.COUNT_DISTINCT))
-                        .toList());
-        Dataset<Row> keyed = tagged(input, step, step.input(), tag(step), Expressions.slots(shuffledBy), computed);
-        Column[] keys = step.keys().stream()
-                .map(key -> computed.contains(key)
-                        ? column(key.slot())
-                        : expressions.compile(key.value()).as(name(key.slot())))
-                .toArray(Column[]::new);
-        Column[] calls = step.calls().stream()
-                .map(call -> (call.value().is(Aggregation.GROUPING)
-                                ? functions.grouping(keys[
-                                        Output.values(step.keys())
-                                                .indexOf(call.value().argument(0))])
-                                : expressions.call(call.value(), column -> column))
-                        .as(name(call.slot())))
-                .toArray(Column[]::new);
-        // Spark wants at least one call, and prunes this one.
-        Column spare = functions.count(functions.lit(1)).as(name(new Slot("spare", Type.Atom.LONG)));
-        if (keys.length == 0) {
-            return keyed.select(Lists.asList(spare, calls).toArray(Column[]::new));
-        }
-        if (plain) {
-            return keyed.groupBy(keys).agg(spare, calls);
-        }
-        return keyed.groupingSets(
-                        seq(step.groupingSets().stream()
-                                .map(set -> seq(set.stream().map(i -> keys[i]).toList()))
-                                .toList()),
-                        keys)
-                .agg(spare, calls);
-    }
-
-    private Dataset<Row> window(Windowing step, Dataset<Row> input, ExpressionCompiler expressions) {
-        List<Output> computed = step.partition().stream()
-                .filter(key -> !(key instanceof Expression.Ref))
-                .map(Output::of)
-                .toList();
-        List<Expression> bare = step.partition().stream()
-                .filter(Expression.Ref.class::isInstance)
-                .toList();
-        Dataset<Row> keyed = tagged(input, step, step.input(), tag(step), Expressions.slots(bare), computed);
-        WindowSpec ordered = Window.partitionBy(Stream.concat(
-                                expressions.compile(bare).stream(),
-                                Output.slots(computed).stream().map(this::column))
-                        .toArray(Column[]::new))
-                .orderBy(order(
-                        step.frame().unit() == Frame.Unit.RANGE
-                                ? step.order().stream()
-                                        .map(PlanCompiler::asNumber)
-                                        .toList()
-                                : step.order(),
-                        expressions));
-        Frame frame = step.frame();
-        WindowSpec window = switch (frame.unit()) {
-            case DEFAULT -> ordered;
-            case ROWS -> ordered.rowsBetween(frame.from(), frame.to());
-            case RANGE -> ordered.rangeBetween(frame.from(), frame.to());
-        };
-        return keyed.select(Stream.concat(
-                        step.input().output().stream().map(this::column),
-                        step.calls().stream()
-                                .map(call -> expressions
-                                        .call(call.value(), column -> column.over(window))
-                                        .as(name(call.slot()))))
-                .toArray(Column[]::new));
-    }
-
-    /** The offsets of a range are longs, which Spark adds only to a number of their own width. */
-    private static SortKey asNumber(SortKey key) {
-        Expression value =
-                key.value().type() == Type.Atom.DATE ? Scalar.EPOCH_DAY.of(Type.Atom.INT, key.value()) : key.value();
-        return new SortKey(
-                value.type().isInteger() ? Expressions.fit(value, Type.Atom.LONG, "") : value, key.direction());
-    }
-
     @SuppressWarnings("unchecked")
     private Dataset<Row> transform(Transform step) {
         Dataset<?> rows =
                 ((Function<Dataset<Row>, Dataset<?>>) step.function()).apply(result(step.input(), step.inputRow()));
-        return renamed(Binder.bind(rows, step.result(), "the Dataset from " + step.label(), Set.of()), step.output());
-    }
-
-    private Optional<StepTag> tag(Step step) {
-        return decisions
-                .apply(step)
-                .filter(settings -> tagging)
-                .map(settings -> StepTag.of(++tags, step.label(), Join.Side.LEFT, settings));
-    }
-
-    /**
-     * The input with the tag on its key columns, which are replaced rather than copied so that Spark still sees how the
-     * rows are partitioned. Computed keys are added here, since Spark would extract them without the tag.
-     */
-    private Dataset<Row> tagged(
-            Dataset<Row> rows, Step step, Step input, Optional<StepTag> tag, Set<Slot> keys, List<Output> computed) {
-        if (computed.isEmpty() && (tag.isEmpty() || keys.isEmpty())) {
-            return rows;
-        }
-        ExpressionCompiler expressions = expressionsOf(step);
-        return rows.select(Stream.concat(
-                        input.output().stream()
-                                .map(slot -> tag.isPresent() && keys.contains(slot)
-                                        ? column(slot).as(name(slot), tag.get().toMetadata(name(slot)))
-                                        : column(slot)),
-                        computed.stream()
-                                .map(key -> expressions
-                                        .compile(key.value())
-                                        .as(
-                                                name(key.slot()),
-                                                tag.map(t -> t.toMetadata(name(key.slot())))
-                                                        .orElse(Metadata.empty()))))
-                .toArray(Column[]::new));
-    }
-
-    private static Column[] order(List<SortKey> keys, ExpressionCompiler expressions) {
-        return keys.stream()
-                .map(key -> ExpressionCompiler.ordered(expressions.compile(key.value()), key.direction()))
-                .toArray(Column[]::new);
+        return names.renamed(
+                Binder.bind(rows, step.result(), "the Dataset from " + step.label(), Set.of()), step.output());
     }
 
     private Dataset<Row> outputOf(Step step) {
-        return compile(step).select(step.output().stream().map(this::column).toArray(Column[]::new));
-    }
-
-    private Dataset<Row> renamed(Dataset<Row> rows, List<Slot> slots) {
-        return rows.toDF(slots.stream().map(this::name).toArray(String[]::new));
-    }
-
-    private Column column(Slot slot) {
-        return col(name(slot));
-    }
-
-    private String name(Slot slot) {
-        int next = names.size();
-        return names.computeIfAbsent(slot, s -> s.name().replaceAll("[^A-Za-z0-9]", "_") + "_" + next);
-    }
-
-    private static <T> scala.collection.immutable.Seq<T> seq(List<T> list) {
-        return CollectionConverters.asScala(list).toList();
+        return compile(step).select(step.output().stream().map(names::column).toArray(Column[]::new));
     }
 }

@@ -36,7 +36,7 @@ final class Environments {
                                 ? "spark.dynamicAllocation.maxExecutors"
                                 : "spark.executor.instances");
         int perExecutor = positive(options, "spark.executor.cores").orElse(1);
-        int cores = positive(options, Option.CORES.key())
+        int cores = options.count(Option.CORES.key(), 1, MOST_CORES)
                 .or(() -> local
                         ? Optional.empty()
                         : configured
@@ -56,7 +56,7 @@ final class Environments {
                 .orElse(Environment.DEFAULT_BROADCAST_THRESHOLD);
         return ImmutableEnvironment.builder()
                 .cores(cores)
-                .executors(positive(options, Option.EXECUTORS.key())
+                .executors(options.count(Option.EXECUTORS.key(), 1, MOST_CORES)
                         .or(() -> configured)
                         .orElse(Math.max(1, cores / perExecutor)))
                 .executorHeap(
@@ -78,7 +78,7 @@ final class Environments {
     }
 
     private static Optional<Integer> positive(SessionOptions options, String key) {
-        return options.count(key, Integer.MAX_VALUE).filter(count -> count > 0);
+        return options.count(key, 0, Integer.MAX_VALUE).filter(count -> count > 0);
     }
 
     /** A range has as many partitions as the cluster's default parallelism. */

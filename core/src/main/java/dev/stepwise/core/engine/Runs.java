@@ -50,8 +50,7 @@ public final class Runs implements Consumer<Execution> {
         }
         try {
             if (!first.await(patience.toNanos(), TimeUnit.NANOSECONDS)) {
-                throw new QueryException(
-                        "no action has ended on this query, so it has no report yet; those of an RDD are not seen");
+                throw new QueryException("no action has ended on this query, so it has no report yet");
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

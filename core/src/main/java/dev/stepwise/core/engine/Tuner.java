@@ -60,7 +60,7 @@ final class Tuner {
                 sources,
                 new Prepass.Limits(
                         options.time(Option.PREPASS_BUDGET.key()).orElse(Duration.ZERO),
-                        options.count(Option.PREPASS_ROWS.key(), MOST_SAMPLE_ROWS)
+                        options.count(Option.PREPASS_ROWS.key(), 0, MOST_SAMPLE_ROWS)
                                 .orElse(0),
                         options.is(Option.PREPASS_PROBE)));
         Optional<Recollection> history;
@@ -86,7 +86,9 @@ final class Tuner {
         faults.forEach(warnings::once);
         log(planned);
         List<String> notes = Stream.of(
-                        faults.stream(), prepass.note().stream(), history.flatMap(Recollection::note).stream())
+                        faults.stream(),
+                        prepass.note().filter(note -> run.pretence().isEmpty()).stream(),
+                        history.flatMap(Recollection::note).stream())
                 .flatMap(part -> part)
                 .toList();
         Author author = history.filter(Recollection::recalls).isPresent()

@@ -12,13 +12,17 @@ public final class Secrets {
     private static final Pattern LOGIN = Pattern.compile("(?<=://)[^/@\\s]*:[^@\\s]*@");
 
     private static final Pattern OPTION_IN_PLAN =
-            Pattern.compile("(?i)([\\w.]*(?:" + SECRET_OPTION + ")[\\w.]*(?:=| -> ))[^,\\]\\n]*");
+            Pattern.compile("(?i)([\\w.]*(?:" + SECRET_OPTION + ")[\\w.]*(?:=| -> ))(?!\\[).*");
 
     private Secrets() {}
 
-    /** Spark prints the options of a source or a sink in its plans, as {@code key=value}, and hides only some. */
+    /** Spark prints all the options of a write command, and a connector may print its own as {@code key=value}. */
     public static String inPlan(String plan) {
-        return hidden(OPTION_IN_PLAN.matcher(plan).replaceAll("$1***"), Map.of());
+        return hidden(
+                OPTION_IN_PLAN
+                        .matcher(plan.replaceAll("(Execute \\w+) .*", "$1"))
+                        .replaceAll("$1***"),
+                Map.of());
     }
 
     public static String paths(List<String> paths) {

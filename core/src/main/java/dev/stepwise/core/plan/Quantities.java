@@ -16,6 +16,10 @@ public final class Quantities {
         return scaled(count, 1000, List.of("", "k", "M", "bn", "tn"));
     }
 
+    public static String rows(double count) {
+        return count(count) + (Math.round(count) == 1 ? " row" : " rows");
+    }
+
     public static String counted(int count, String noun) {
         return count + " " + noun + (count == 1 ? "" : "s");
     }

@@ -66,9 +66,9 @@ record Findings(
                                 .limit(1)
                                 .map(stage -> new Flag(
                                         Flag.Kind.ONE_TASK,
-                                        "it ran in one task, over "
-                                                + Quantities.count(
-                                                        (double) stage.largest().rows()) + " rows")),
+                                        "it ran in one task, for " + Quantities.time(stage.time()) + " over "
+                                                + Quantities.rows(
+                                                        (double) stage.largest().rows()))),
                         reading()
                                 .filter(Findings::isSkewed)
                                 .limit(1)

@@ -43,7 +43,7 @@ record ReportText(Report report) {
         return report.slowest()
                 .map(step -> "Slowest step: " + step.name() + " (" + step.site() + "), with "
                         + Quantities.time(step.taskTime()) + " of all tasks' " + Quantities.time(all))
-                .orElse("No task can be traced to a step");
+                .orElse("No finished task can be traced to a step");
     }
 
     Optional<String> remedy() {
@@ -52,10 +52,10 @@ record ReportText(Report report) {
 
     String summary() {
         return report.failure()
-                        .map(failure -> "Failed with " + failure + " after ")
-                        .orElse("Ran for ") + Quantities.time(report.time()) + " in "
-                + Quantities.counted(report.stages().size(), "stage") + "; the pre-pass and planning took "
-                + Quantities.time(report.planningTime());
+                        .map(failure -> "Failed with " + failure + " after " + Quantities.time(report.time()))
+                        .orElse("Ran for " + Quantities.time(report.time()) + " in "
+                                + Quantities.counted(report.stages().size(), "stage"))
+                + "; the pre-pass and planning took " + Quantities.time(report.planningTime());
     }
 
     List<Line> of(ReportedStep step) {
@@ -63,7 +63,7 @@ record ReportText(Report report) {
         lines.add(new Line(
                 "estimate",
                 step.estimated()
-                        .map(size -> Quantities.count((double) size.rows()) + " rows, "
+                        .map(size -> Quantities.rows((double) size.rows()) + ", "
                                 + Quantities.bytes((double) size.bytes()) + ", from " + size.evidence())
                         .orElse("none")));
         lines.add(new Line("actual", step.actual().map(ReportText::actual).orElse("not counted apart")));
@@ -86,11 +86,15 @@ record ReportText(Report report) {
     }
 
     private static String actual(ReportedStep.Actual size) {
-        return Quantities.count((double) size.rows()) + " rows"
+        return Quantities.rows((double) size.rows())
                 + (size.bytes().isEmpty()
                         ? ""
                         : (size.bytesMeasured() ? ", " : ", about ")
                                 + Quantities.bytes((double) size.bytes().getAsLong()))
+                + (size.kept().isEmpty()
+                        ? ""
+                        : "; its condition keeps "
+                                + Quantities.count((double) size.kept().getAsLong()))
                 + (size.whole() ? "" : "; Spark may have skipped others");
     }
 
@@ -109,7 +113,7 @@ record ReportText(Report report) {
     }
 
     private static String task(Stage.Task task) {
-        return Quantities.time(task.time()) + " and " + Quantities.count((double) task.rows()) + " rows";
+        return Quantities.time(task.time()) + " and " + Quantities.rows((double) task.rows());
     }
 
     private static String amount(String words, long bytes) {

@@ -47,8 +47,9 @@ public record ReportedStep(
      * @param bytes in memory
      * @param bytesMeasured true where the rows were shuffled; elsewhere the bytes follow from the estimated width
      * @param whole false where Spark may have skipped rows that it had no use for
+     * @param kept the rows that then passed the step's {@code having} or {@code qualify}
      */
-    public record Actual(long rows, OptionalLong bytes, boolean bytesMeasured, boolean whole) {}
+    public record Actual(long rows, OptionalLong bytes, boolean bytesMeasured, boolean whole, OptionalLong kept) {}
 
     public boolean has(Flag.Kind kind) {
         return flags.stream().anyMatch(flag -> flag.kind() == kind);

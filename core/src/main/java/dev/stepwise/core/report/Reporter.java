@@ -4,9 +4,14 @@ import dev.stepwise.core.explain.ExplainedStep;
 import dev.stepwise.core.explain.Explainer;
 import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.core.explain.TuningCode;
+import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Filter;
+import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Sieve;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.run.Execution;
 import dev.stepwise.core.run.Stage;
 import dev.stepwise.core.run.StepRun;
@@ -18,11 +23,13 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Joins a query's explanation with what one action measured. */
 public final class Reporter {
+    private final Step plan;
     private final List<Step> shown;
     private final Explanation explanation;
     private final Execution execution;
@@ -30,6 +37,7 @@ public final class Reporter {
     private final IdentityHashMap<Step, StepRun> measuredCopies = new IdentityHashMap<>();
 
     public Reporter(Step plan, Explanation explanation, Execution execution, int cores) {
+        this.plan = plan;
         this.shown = Explainer.visible(plan);
         this.explanation = explanation;
         this.execution = execution;
@@ -65,6 +73,28 @@ public final class Reporter {
                 explanation.notes(),
                 execution.initialPlan(),
                 execution.finalPlan());
+    }
+
+    /** Of a table whose size is known, that tells for certain. */
+    private boolean isWhole(Step step, ExplainedStep explained, long rows) {
+        return explained
+                .size()
+                .map(Size::rows)
+                .filter(count -> step instanceof Scan && count.expected() == count.atMost())
+                .map(count -> count.atMost() == (double) rows)
+                .orElse(run(step).whole());
+    }
+
+    /** A {@code having} or a {@code qualify} is a hidden filter above its step. */
+    private OptionalLong keptRows(Step step) {
+        return Plans.steps(plan).stream()
+                .filter(above -> (step instanceof Aggregate || step instanceof Windowing)
+                        && above instanceof Filter
+                        && above.label().hidden()
+                        && above.label().name().equals(step.label().name())
+                        && Plans.holds(above, step))
+                .flatMapToLong(filter -> run(filter).rows().stream())
+                .findFirst();
     }
 
     private StepRun run(Step step) {
@@ -106,11 +136,8 @@ public final class Reporter {
                                                 .mapToLong(size -> Math.round((double) rows * size.rowBytes()))
                                                 .findFirst(),
                                 run.bytes().isPresent(),
-                                run.whole()
-                                        || explained
-                                                .size()
-                                                .filter(size -> size.rows().atMost() == (double) rows)
-                                                .isPresent()))
+                                isWhole(step, explained, rows),
+                                keptRows(step)))
                         .findFirst(),
                 explained.rewrites(),
                 explained.settings().toString(),

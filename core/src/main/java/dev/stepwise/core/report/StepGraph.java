@@ -80,7 +80,7 @@ record StepGraph(int width, int height, List<Box> boxes, List<Edge> edges) {
     private static Box box(int id, Report report, int x, int y) {
         ReportedStep step = report.steps().get(id);
         String facts = Stream.concat(
-                        step.actual().map(actual -> Quantities.count((double) actual.rows()) + " rows").stream(),
+                        step.actual().map(actual -> Quantities.rows((double) actual.rows())).stream(),
                         step
                                 .join()
                                 .map(strategy -> strategy.isBroadcast()

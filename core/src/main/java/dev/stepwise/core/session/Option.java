@@ -44,7 +44,7 @@ public enum Option {
 
     String defaultUnder(String preset) {
         return switch (preset.toLowerCase(Locale.ROOT)) {
-            case "" -> plain;
+            case "", "none" -> plain;
             case "batch" -> batch;
             case "interactive" -> interactive;
             default -> throw new QueryException(PRESET.key() + " is '" + preset + "' but must be batch or interactive");

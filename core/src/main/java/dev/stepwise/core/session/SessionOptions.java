@@ -72,16 +72,19 @@ public final class SessionOptions {
                 .orElse(otherwise);
     }
 
-    public Optional<Integer> count(String key, int most) {
-        return parsed(key, "a whole number from 0 to " + most, text -> {
+    public Optional<Integer> count(String key, int least, int most) {
+        return parsed(key, "a whole number from " + least + " to " + most, text -> {
             int count = Integer.parseInt(text);
-            checkArgument(count >= 0 && count <= most);
+            checkArgument(count >= least && count <= most);
             return count;
         });
     }
 
     public Optional<Duration> time(String key) {
-        return parsed(key, "a time such as 5s", text -> Duration.ofMillis(JavaUtils.timeStringAsMs(text)));
+        return parsed(key, "a time such as 5s", text -> {
+            checkArgument(!text.startsWith("-"));
+            return Duration.ofMillis(JavaUtils.timeStringAsMs(text));
+        });
     }
 
     /** A number without a unit counts in the given one, as Spark counts heaps in megabytes. A negative size is -1. */

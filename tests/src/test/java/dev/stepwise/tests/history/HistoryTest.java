@@ -5,6 +5,7 @@ import static dev.stepwise.tests.support.HitTable.HIT;
 import static dev.stepwise.tests.support.PersonTable.PERSON;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterators;
 import dev.stepwise.core.explain.Author;
 import dev.stepwise.core.plan.JoinStrategy;
 import dev.stepwise.core.report.Flag;
@@ -21,6 +22,7 @@ import dev.stepwise.tests.support.Traffic;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
+import org.apache.spark.api.java.function.ForeachPartitionFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -178,7 +180,23 @@ class HistoryTest {
     void anActionThatTakesOnlySomeRowsTeachesNothing() {
         var query = names(PERSON, 500);
         stepwise.dataFrame(query).takeAsList(1);
-
         assertThat(stepwise.explain(query).notes()).isEmpty();
+
+        var unshuffled = from(HIT)
+                .where(h -> h.score.lt(500))
+                .join(PERSON)
+                .on((h, p) -> h.personId.eq(p.id))
+                .select((h, p) -> row(h.id, p.tier));
+        stepwise.dataFrame(unshuffled).javaRDD().count();
+        stepwise.dataFrame(unshuffled).toLocalIterator().next();
+        stepwise.dataFrame(unshuffled).localCheckpoint(false);
+        stepwise.dataFrame(unshuffled)
+                .foreachPartition((ForeachPartitionFunction<Row>) rows -> Iterators.advance(rows, 1));
+        assertThat(stepwise.explain(unshuffled).notes()).isEmpty();
+
+        stepwise.dataFrame(unshuffled)
+                .union(stepwise.dataFrame(unshuffled.where(r -> r.first.gt(5))))
+                .count();
+        assertThat(stepwise.explain(unshuffled).notes()).anyMatch(note -> note.startsWith("planned from history"));
     }
 }

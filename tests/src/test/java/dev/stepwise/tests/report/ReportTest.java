@@ -40,6 +40,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("every-spark")
 @ExtendWith(LocalSpark.class)
@@ -124,11 +126,7 @@ class ReportTest {
 
         Dataset<Row> some = query.dataFrame().toDF("tier", "hits", "score").where("tier = 'tier1'");
         some.collectAsList();
-        assertThat(stepwise.report(some)
-                        .step("read person")
-                        .actual()
-                        .orElseThrow()
-                        .whole())
+        assertThat(stepwise.report(some).step("people").actual().orElseThrow().whole())
                 .isFalse();
         assertThat(rows(
                         stepwise.write(
@@ -240,6 +238,41 @@ class ReportTest {
         assertThat(report.slowest()).isPresent();
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aSecondActionThatSkipsStagesCountsNothingAsZero(boolean adaptive) {
+        spark.conf().set("spark.sql.adaptive.enabled", adaptive);
+        spark.conf().set("spark.sql.shuffle.partitions", 2);
+        Dataset<Row> rows = stepwise.dataFrame(byTier(t -> t));
+        rows.collectAsList();
+        rows.collectAsList();
+
+        assertThat(rows(stepwise.report(rows), "tiers")).isEqualTo(4);
+        assertThat(stepwise.report(rows).steps())
+                .allMatch(step ->
+                        step.actual().filter(actual -> actual.rows() == 0).isEmpty());
+    }
+
+    @Test
+    void aCountThatIsNotTheWholeStoryIsMarked() {
+        Report transformed = reportOf(
+                from(HIT).where(h -> h.score.lt(500)).named("low").transform(HIT, rows -> rows.where("score < 5")));
+        assertThat(transformed.step("low").actual().orElseThrow().whole()).isFalse();
+        assertThat(transformed.step("low").flags()).isEmpty();
+
+        Report qualified = reportOf(from(PAGE)
+                .qualify(p -> partitionBy(p.section).orderBy(p.id).rowNumber().le(2))
+                .named("first two"));
+        assertThat(qualified.toString()).contains("its condition keeps 20");
+
+        Report pruned = reportOf(from(HIT)
+                .join(from(PERSON).where(p -> p.id.lt(100)))
+                .on((h, p) -> h.id.eq(p.id))
+                .select((h, p) -> h));
+        assertThat(pruned.step("read hit").actual().orElseThrow())
+                .matches(read -> read.rows() < Traffic.HITS && !read.whole());
+    }
+
     @Test
     void aFailedActionIsReportedWithoutItsMessage() {
         Prepared<List<Object>> query =
@@ -269,7 +302,7 @@ class ReportTest {
         spark.conf().set("spark.stepwise.report.literals", true);
         Dataset<Row> rows = stepwise.dataFrame(query);
         rows.write()
-                .option("fs.azure.account.key.x", "swordfish")
+                .option("fs.azure.account.key.x", "a, swordfish")
                 .option("user", "marlin")
                 .parquet(folder.resolve("literal").toString());
         assertThat(stepwise.report(rows).finalPlan())

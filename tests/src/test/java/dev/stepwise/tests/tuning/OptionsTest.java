@@ -59,6 +59,8 @@ class OptionsTest {
             spark.stepwise.tinyinonetask  | true | did you mean spark.stepwise.tinyInOneTask?
             spark.stepwise.preset         | fast | spark.stepwise.preset is 'fast' but must be batch or interactive
             spark.stepwise.prepass.rows   | -1   | must be a whole number from 0 to 1000000
+            spark.stepwise.prepass.budget | -1s  | must be a time such as 5s
+            spark.stepwise.cluster.cores  | 0    | must be a whole number from 1
             spark.stepwise.cluster.driverMemory | lots | must be a size such as 4g
             """)
     void aWrongOptionIsAnErrorThatSaysWhatIsRight(String key, String value, String message, SparkSession spark) {

@@ -14,6 +14,7 @@ import dev.stepwise.core.plan.Shared;
 import dev.stepwise.core.plan.Sieve;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.Transform;
 import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Expression;
@@ -27,6 +28,8 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.spark.sql.execution.EmptyRelationExec;
+import org.apache.spark.sql.execution.LocalTableScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.exchange.Exchange;
@@ -53,8 +56,10 @@ final class Measurements {
         this.stages = stages;
     }
 
-    /** {@code toItsEnd} says that the action asked for every row of the plan, and got them. */
-    Map<Step, StepRun> of(Step plan, boolean toItsEnd) {
+    /** {@code allAskedFor} says that the action neither failed nor could have stopped early. */
+    Map<Step, StepRun> of(Step plan, boolean allAskedFor) {
+        // An iterator, an RDD or a lazy checkpoint ends its action before the last stage runs.
+        boolean toItsEnd = allAskedFor && hasRun(last.root());
         List<Step> steps = Plans.steps(plan);
         steps.forEach(step -> last.finisher(step).ifPresent(node -> count(step, node)));
         for (Step step : Lists.reverse(steps)) {
@@ -165,6 +170,10 @@ final class Measurements {
                     && !(step instanceof Limit || step instanceof Sorting)) {
                 cut.add(step);
             }
+            if (step instanceof Transform transform) {
+                // Spark may push the function's own filters into its input.
+                cut.addAll(Plans.steps(transform.input()));
+            }
             if (step instanceof Filter filter && filter.input() instanceof Scan) {
                 // The source skips what cannot pass.
                 cut.add(filter.input());
@@ -189,9 +198,31 @@ final class Measurements {
     }
 
     private List<Integer> stagesOf(Step step) {
-        List<SQLMetric> metrics = last.finisher(step).stream()
+        return stagesOf(last.finisher(step).stream()
                 .flatMap(node -> Stream.concat(
-                        Stream.of(node), last.children(node).stream().flatMap(child -> last.feeders(child).stream())))
+                        Stream.of(node), last.children(node).stream().flatMap(child -> last.feeders(child).stream()))));
+    }
+
+    /** Whether the stage of this operator ran in this action. */
+    private boolean hasRun(SparkPlan node) {
+        return node instanceof EmptyRelationExec
+                || node instanceof LocalTableScanExec
+                || !stagesOf(Stream.of(node)).isEmpty()
+                || last.children(node).stream().anyMatch(this::wasRead);
+    }
+
+    private boolean wasRead(SparkPlan node) {
+        SparkPlan below = node instanceof ReusedExchangeExec reused ? reused.child() : node;
+        if (below instanceof Exchange) {
+            return Trees.list(below.metrics().get("recordsRead").toList()).stream()
+                    .anyMatch(read ->
+                            stages.stream().anyMatch(stage -> stage.total(read).isPresent()));
+        }
+        return hasRun(below);
+    }
+
+    private List<Integer> stagesOf(Stream<SparkPlan> operators) {
+        List<SQLMetric> metrics = operators
                 .flatMap(node -> Trees.list(node.metrics().values().toList()).stream())
                 .toList();
         return stages.stream()
@@ -208,6 +239,9 @@ final class Measurements {
                         .flatMap(stage -> stage.total(metric).stream())
                         .max(Long::compare)
                         .orElseGet(metric::value))
+                // Tasks leave out a count of zero, which is also what Spark resets a count to before an action skips
+                // its stage.
+                .filter(count -> count > 0 || node instanceof LocalTableScanExec || hasRun(node))
                 .findFirst();
     }
 

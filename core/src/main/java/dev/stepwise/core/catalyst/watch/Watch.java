@@ -27,6 +27,9 @@ import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 public final class Watch implements Serializable {
     private static final TreeNodeTag<Watch> TAG = new TreeNodeTag<>("stepwise.watch");
 
+    /** Those after or in which the caller's own code decides how many rows are read. */
+    private static final String LAZY_ACTIONS = "rdd|toLocalIterator|foreachPartition";
+
     private final transient Step plan;
     private final transient Map<Slot, String> names;
     private final transient boolean literals;
@@ -75,11 +78,13 @@ public final class Watch implements Serializable {
         Optional<String> failure = Trees.list(end.executionFailure().toList()).stream()
                 .map(thrown -> Throwables.getRootCause(thrown).getClass().getName())
                 .findFirst();
-        boolean toItsEnd = failure.isEmpty() && !narrows(end.qe().analyzed(), top);
+        boolean allAskedFor = failure.isEmpty()
+                && !end.executionName().exists(name -> name.matches(LAZY_ACTIONS))
+                && !narrows(end.qe().analyzed(), top);
         observer.accept(new Execution(
                 Duration.ofNanos(end.duration()),
                 failure,
-                new Measurements(lineage, first, last, stages).of(plan, toItsEnd),
+                new Measurements(lineage, first, last, stages).of(plan, allAskedFor),
                 stages.stream().map(StageLog::summary).toList(),
                 literals ? Outline.verbatim(executed, SparkPlans.INITIAL) : Outline.of(first),
                 literals ? Outline.verbatim(executed, SparkPlans.FINAL) : Outline.of(last)));
@@ -89,7 +94,8 @@ public final class Watch implements Serializable {
     @SuppressWarnings("ReferenceEquality")
     private static boolean narrows(LogicalPlan node, LogicalPlan top) {
         return node != top
-                && (node.nodeName().matches("Filter|Join|Intersect|Except|GlobalLimit|Tail")
+                && SparkPlans.logical(node).anyMatch(below -> below == top)
+                && (node.nodeName().matches("Filter|TypedFilter|Join|Intersect|Except|GlobalLimit|Tail|MapPartitions")
                         || Trees.list(node.children()).stream().anyMatch(child -> narrows(child, top)));
     }
 }

@@ -16,6 +16,6 @@ public record Size(Count rows, double rowBytes, double atMost) {
 
     @Override
     public String toString() {
-        return Quantities.count(rows.expected()) + " rows, " + Quantities.bytes(expected());
+        return Quantities.rows(rows.expected()) + ", " + Quantities.bytes(expected());
     }
 }

@@ -1,0 +1,113 @@
+package dev.stepwise.core.compile;
+
+import com.google.common.collect.Lists;
+import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.plan.expr.Aggregation;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Frame;
+import dev.stepwise.core.plan.expr.Scalar;
+import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.plan.expr.SortKey;
+import dev.stepwise.core.plan.type.Type;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.expressions.Window;
+import org.apache.spark.sql.expressions.WindowSpec;
+import org.apache.spark.sql.functions;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** Compiles aggregates and windows. */
+record Groupings(SlotNames names, Tagging tagging, ExpressionCompiler expressions) {
+    Dataset<Row> aggregate(Aggregate step, Dataset<Row> input) {
+        boolean plain = step.groupingSets().isEmpty();
+        List<Output> computed = step.keys().stream()
+                .filter(key -> !plain || !(key.value() instanceof Expression.Ref))
+                .toList();
+        List<Expression> shuffledBy = Plans.concat(
+                Output.values(step.keys()),
+                Output.values(step.calls()).stream()
+                        .filter(call -> call.is(Aggregation.COUNT_DISTINCT))
+                        .toList());
+        Dataset<Row> keyed = tagging.tagged(
+                input, expressions, step.input(), tagging.of(step), Expressions.slots(shuffledBy), computed);
+        Column[] keys = step.keys().stream()
+                .map(key -> computed.contains(key)
+                        ? names.column(key.slot())
+                        : expressions.compile(key.value()).as(names.name(key.slot())))
+                .toArray(Column[]::new);
+        Column[] calls = step.calls().stream()
+                .map(call -> (call.value().is(Aggregation.GROUPING)
+                                ? functions.grouping(keys[
+                                        Output.values(step.keys())
+                                                .indexOf(call.value().argument(0))])
+                                : expressions.call(call.value(), column -> column))
+                        .as(names.name(call.slot())))
+                .toArray(Column[]::new);
+        // Spark wants at least one call, and prunes this one.
+        Column spare = functions.count(functions.lit(1)).as(names.name(new Slot("spare", Type.Atom.LONG)));
+        if (keys.length == 0) {
+            return keyed.select(Lists.asList(spare, calls).toArray(Column[]::new));
+        }
+        if (plain) {
+            return keyed.groupBy(keys).agg(spare, calls);
+        }
+        return keyed.groupingSets(
+                        seq(step.groupingSets().stream()
+                                .map(set -> seq(set.stream().map(i -> keys[i]).toList()))
+                                .toList()),
+                        keys)
+                .agg(spare, calls);
+    }
+
+    Dataset<Row> window(Windowing step, Dataset<Row> input) {
+        List<Output> computed = step.partition().stream()
+                .filter(key -> !(key instanceof Expression.Ref))
+                .map(Output::of)
+                .toList();
+        List<Expression> bare = step.partition().stream()
+                .filter(Expression.Ref.class::isInstance)
+                .toList();
+        Dataset<Row> keyed =
+                tagging.tagged(input, expressions, step.input(), tagging.of(step), Expressions.slots(bare), computed);
+        WindowSpec ordered = Window.partitionBy(Stream.concat(
+                                expressions.compile(bare).stream(),
+                                Output.slots(computed).stream().map(names::column))
+                        .toArray(Column[]::new))
+                .orderBy(expressions.order(
+                        step.frame().unit() == Frame.Unit.RANGE
+                                ? step.order().stream().map(Groupings::asNumber).toList()
+                                : step.order()));
+        Frame frame = step.frame();
+        WindowSpec window = switch (frame.unit()) {
+            case DEFAULT -> ordered;
+            case ROWS -> ordered.rowsBetween(frame.from(), frame.to());
+            case RANGE -> ordered.rangeBetween(frame.from(), frame.to());
+        };
+        return keyed.select(Stream.concat(
+                        step.input().output().stream().map(names::column),
+                        step.calls().stream()
+                                .map(call -> expressions
+                                        .call(call.value(), column -> column.over(window))
+                                        .as(names.name(call.slot()))))
+                .toArray(Column[]::new));
+    }
+
+    /** The offsets of a range are longs, which Spark adds only to a number of their own width. */
+    private static SortKey asNumber(SortKey key) {
+        Expression value =
+                key.value().type() == Type.Atom.DATE ? Scalar.EPOCH_DAY.of(Type.Atom.INT, key.value()) : key.value();
+        return new SortKey(
+                value.type().isInteger() ? Expressions.fit(value, Type.Atom.LONG, "") : value, key.direction());
+    }
+
+    private static <T> scala.collection.immutable.Seq<T> seq(List<T> list) {
+        return CollectionConverters.asScala(list).toList();
+    }
+}
