@@ -17,9 +17,7 @@ public final class TuningCode {
 
     /** Empty where none of them can be set by hand. */
     public static Optional<String> of(Settings settings) {
-        boolean neverShuffles =
-                settings.strategy().filter(JoinStrategy::isBroadcast).isPresent()
-                        && !settings.has(Setting.MEMORY_LIMIT);
+        boolean neverShuffles = settings.isFinalBroadcast();
         String calls = settings
                 .only(setting -> !WITHOUT_A_METHOD.contains(setting) && (setting == Setting.JOIN || !neverShuffles))
                 .values()

@@ -111,7 +111,7 @@ public final class Recollection implements Profile {
             run.of(step).rows().ifPresent(count -> rows.merge(fingerprints.of(step), (double) count, Math::max));
             if (step instanceof Join join && join.spread().isEmpty()) {
                 for (ShuffleRead shuffle : run.of(step).shuffles()) {
-                    Join.Side side = shuffle.input() == 0 ? Join.Side.LEFT : Join.Side.RIGHT;
+                    Join.Side side = shuffle.side();
                     boolean many = run.of(join.input(side)).rows().orElse(0) > FEW_ROWS;
                     skew.put(
                             fingerprints.of("skew", join.input(side), join.keys(side), List.of()),

@@ -52,6 +52,11 @@ public record Settings(Map<Setting, Object> values) {
         return Optional.ofNullable((JoinStrategy) values.get(Setting.JOIN));
     }
 
+    /** A broadcast that waits for no measurement, so that the step never shuffles. */
+    public boolean isFinalBroadcast() {
+        return strategy().filter(JoinStrategy::isBroadcast).isPresent() && !has(Setting.MEMORY_LIMIT);
+    }
+
     public boolean isEmpty() {
         return values.isEmpty();
     }

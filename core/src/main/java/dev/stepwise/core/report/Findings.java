@@ -43,9 +43,7 @@ record Findings(
                     + run.ran().map(ran -> " to " + ran).orElse(" to no join, an input being empty"));
         }
         for (ShuffleRead shuffle : run.shuffles()) {
-            String of = step instanceof Join
-                    ? " of the " + (shuffle.input() == 0 ? Join.Side.LEFT : Join.Side.RIGHT) + " side"
-                    : "";
+            String of = step instanceof Join ? " of the " + shuffle.side() + " side" : "";
             if (shuffle.local()) {
                 changes.add("read the shuffle" + of + " locally");
             } else if (shuffle.split() > 0) {
@@ -63,7 +61,6 @@ record Findings(
                         estimateOff().map(text -> new Flag(Flag.Kind.ESTIMATE_OFF, text)),
                         reading()
                                 .filter(this::isOneTask)
-                                .limit(1)
                                 .map(stage -> new Flag(
                                         Flag.Kind.ONE_TASK,
                                         "it ran in one task, for " + Quantities.time(stage.time()) + " over "
@@ -71,7 +68,6 @@ record Findings(
                                                         (double) stage.largest().rows()))),
                         reading()
                                 .filter(Findings::isSkewed)
-                                .limit(1)
                                 .map(stage -> new Flag(
                                         Flag.Kind.SKEW,
                                         "one task read "

@@ -76,7 +76,7 @@ record ReportText(Report report) {
         step.shuffles()
                 .forEach(shuffle -> lines.add(new Line(
                         "shuffle",
-                        (step.join().isEmpty() ? "" : shuffle.input() == 0 ? "left: " : "right: ")
+                        (step.join().isEmpty() ? "" : shuffle.side() + ": ")
                                 + Quantities.counted(shuffle.partitions(), "partition") + ", read as "
                                 + shuffle.tasks())));
         step.changes().forEach(change -> lines.add(new Line("AQE", change)));

@@ -1,5 +1,7 @@
 package dev.stepwise.core.run;
 
+import dev.stepwise.core.plan.Join;
+
 /**
  * A shuffle as its step read it.
  *
@@ -20,6 +22,11 @@ public record ShuffleRead(
         long medianBytes,
         long totalBytes) {
     private static final int SKEW_FACTOR = 3;
+
+    /** Where the step is a join. */
+    public Join.Side side() {
+        return input == 0 ? Join.Side.LEFT : Join.Side.RIGHT;
+    }
 
     /** The share of the bytes by which the largest partition stands out; 0 where it does not. */
     public double hotShare() {

@@ -241,7 +241,7 @@ final class Measurements {
                         .orElseGet(metric::value))
                 // Tasks leave out a count of zero, which is also what Spark resets a count to before an action skips
                 // its stage.
-                .filter(count -> count > 0 || node instanceof LocalTableScanExec || hasRun(node))
+                .filter(count -> count > 0 || hasRun(node))
                 .findFirst();
     }
 

@@ -95,8 +95,8 @@ public final class Decisions {
         for (Step step : steps) {
             if (step instanceof Join join) {
                 Decision strategy = strategies.decide(join);
-                boolean neverShuffles = join.keyPairs().isEmpty()
-                        || (strategy.broadcasts() && !strategy.settings().has(Setting.MEMORY_LIMIT));
+                boolean neverShuffles =
+                        join.keyPairs().isEmpty() || strategy.settings().isFinalBroadcast();
                 Decision shuffle = neverShuffles
                         ? Decision.NONE
                         : ShuffleSizes.decide(
@@ -261,7 +261,7 @@ public final class Decisions {
                     notApplied(step, tuning, "it does not shuffle. Tune the join, aggregate, window or sort instead."));
             return;
         }
-        if (decision(step).broadcasts() && !decision(step).settings().has(Setting.MEMORY_LIMIT) && !options.isEmpty()) {
+        if (decision(step).settings().isFinalBroadcast() && !options.isEmpty()) {
             warnings.add(notApplied(
                     step,
                     options,
