@@ -1,6 +1,5 @@
 package dev.stepwise.dsl;
 
-import dev.stepwise.core.planner.estimate.Origin;
 import dev.stepwise.dsl.table.Binding;
 import dev.stepwise.dsl.table.Source;
 import org.apache.spark.sql.Dataset;

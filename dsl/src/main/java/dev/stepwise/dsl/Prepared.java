@@ -51,8 +51,8 @@ public final class Prepared<R> {
     }
 
     /** The same, but if no action has ended it waits this long for one, which another thread may be running. */
-    public Report report(Duration patience) {
-        return plan.runs().report(patience);
+    public Report report(Duration timeout) {
+        return plan.runs().report(timeout);
     }
 
     /** What the pre-pass and the planner took together. */

@@ -27,6 +27,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 import java.util.function.UnaryOperator;
 import org.apache.spark.api.java.function.VoidFunction2;
@@ -53,17 +54,17 @@ public final class Stepwise {
     public Stepwise with(Binding<?>... tables) {
         Map<TableSpec, Input> all = new HashMap<>(options.bindings());
         Arrays.stream(tables).forEach(binding -> all.put(binding.table(), binding.input()));
-        return new Stepwise(engine, new RunOptions(Map.copyOf(all), options.rewrites(), options.pretence()));
+        return new Stepwise(engine, new RunOptions(Map.copyOf(all), options.rewrites(), options.profileOverride()));
     }
 
     /** A runner that decides each step but leaves the shape of its queries as written. */
     public Stepwise withoutRewrites() {
-        return new Stepwise(engine, new RunOptions(options.bindings(), false, options.pretence()));
+        return new Stepwise(engine, new RunOptions(options.bindings(), false, options.profileOverride()));
     }
 
     /** For tests: a runner whose planner sees what {@code change}, such as the test kit's {@code Pretend}, makes of the profile. */
     public Stepwise assuming(UnaryOperator<Profile> change) {
-        UnaryOperator<Profile> before = options.pretence().orElse(UnaryOperator.identity());
+        UnaryOperator<Profile> before = options.profileOverride().orElse(UnaryOperator.identity());
         return new Stepwise(
                 engine,
                 new RunOptions(
@@ -107,7 +108,7 @@ public final class Stepwise {
         Sessions.requireClassic(engine.spark(), "A sized write", "use dataFrame(query).write()");
         Source.Origin origin = query.origin();
         WriteRequest request = Writing.request(origin, options);
-        PreparedPlan plan = plan(origin);
+        PreparedPlan plan = plan(origin, PreparedPlan::explained);
         return RunFailures.explained(() -> plan.run(() -> Write.run(
                 plan.rows(),
                 plan.explanation().get(),
@@ -118,7 +119,7 @@ public final class Stepwise {
 
     /** Each step with its estimates, decision and reason. The query does not run. */
     public Explanation explain(Source<?> query) {
-        return plan(query.origin()).explanation().get();
+        return plan(query.origin(), plan -> plan.explanation().get());
     }
 
     /**
@@ -150,11 +151,14 @@ public final class Stepwise {
     /** Persists the query's rows when they are first read. Queries over the result need no further pre-pass of it. */
     public <C> Cached<C> cache(Source<C> query) {
         Source.Origin origin = query.origin();
-        PreparedPlan plan = plan(origin);
-        Dataset<Row> rows = plan.rows().persist();
         TableSpec table = new TableSpec("cached " + origin.row(), origin.row(), TableSpec.Facts.NONE);
-        return new Cached<>(
-                new Binding<>(table, new Input.Existing(rows, plan.estimates().get()), origin.shape()), rows);
+        return plan(origin, plan -> {
+            Dataset<Row> rows = plan.rows().persist();
+            return new Cached<>(
+                    new Binding<>(
+                            table, new Input.Existing(rows, plan.estimates().get()), origin.shape()),
+                    rows);
+        });
     }
 
     /**
@@ -170,6 +174,10 @@ public final class Stepwise {
     }
 
     private PreparedPlan plan(Source.Origin origin) {
-        return engine.prepare(origin.plan(), origin.row(), options);
+        return plan(origin, plan -> plan);
+    }
+
+    private <T> T plan(Source.Origin origin, Function<PreparedPlan, T> whileSampled) {
+        return engine.prepare(origin.plan(), origin.row(), options, whileSampled);
     }
 }

@@ -79,13 +79,7 @@ public final class Pretend<C> implements UnaryOperator<Profile> {
         return new SourceProfile() {
             @Override
             public Traits traits() {
-                Traits traits = real.traits();
-                return new Traits(
-                        (double) rows,
-                        traits.repeatable(),
-                        traits.plainStrings(),
-                        traits.buckets(),
-                        traits.partitions());
+                return real.traits().withSparkRows((double) rows);
             }
 
             @Override

@@ -4,7 +4,9 @@ import dev.stepwise.core.explain.ExplainedStep;
 import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.plan.Setting;
+import java.util.stream.Stream;
 import org.opentest4j.AssertionFailedError;
 
 /** Assertions on what was decided for one step. A failure shows the whole explanation. */
@@ -42,29 +44,30 @@ public final class StepAssertion {
     public StepAssertion handlesSkew() {
         return check(
                 step.settings().is(Setting.SKEW, true)
-                        || rewrittenBy("hot keys apart")
-                        || rewrittenBy("spread exploding keys"),
+                        || rewrites()
+                                .anyMatch(kind -> kind == Rewrite.Kind.HOT_KEYS_APART
+                                        || kind == Rewrite.Kind.SPREAD_EXPLODING_KEYS),
                 "to handle skew");
     }
 
     /** As its shuffle is written, before AQE merges any. */
     public StepAssertion hasPartitionsBetween(int least, int most) {
         return check(
-                step.settings().number(Setting.PARTITIONS).stream().anyMatch(count -> count >= least && count <= most),
+                step.settings().get(Setting.PARTITIONS).stream().anyMatch(count -> count >= least && count <= most),
                 "to have from " + least + " to " + most + " partitions");
     }
 
     /** By the rule of this name, which may have made several steps of it. */
     public StepAssertion isRewrittenBy(String rule) {
-        return check(rewrittenBy(rule), "to be rewritten by '" + rule + "'");
+        return check(rewrites().anyMatch(kind -> kind.toString().equals(rule)), "to be rewritten by '" + rule + "'");
     }
 
-    private boolean rewrittenBy(String rule) {
+    private Stream<Rewrite.Kind> rewrites() {
         return explanation.steps().stream()
                 .filter(other ->
-                        other.name().equals(step.name()) || other.name().startsWith(step.name() + " / "))
+                        other.id().equals(step.id()) || other.id().wholes().contains(step.id()))
                 .flatMap(other -> other.rewrites().stream())
-                .anyMatch(rewrite -> rewrite.startsWith(rule + ":"));
+                .map(Rewrite::kind);
     }
 
     private boolean broadcast() {

@@ -33,7 +33,7 @@ final class Barriers {
             return Trees.bottomUp(plan, node -> {
                 if (node instanceof ShuffledJoin join
                         && Tags.ofJoin(join)
-                                .filter(tag -> tag.is(Setting.FORCE_SPLIT, true))
+                                .filter(tag -> tag.settings().is(Setting.FORCE_SPLIT, true))
                                 .isPresent()) {
                     return new CoalesceExec(MARK, node);
                 }

@@ -49,8 +49,7 @@ final class BroadcastGuards extends StepRule {
         SparkPlan build = left ? join.left() : join.right();
         Seq<Expression> keys = left ? join.leftKeys() : join.rightKeys();
         int partitions = Tags.ofJoin(join)
-                .flatMap(tag -> tag.number(Setting.PARTITIONS))
-                .map(Math::toIntExact)
+                .flatMap(tag -> tag.settings().get(Setting.PARTITIONS))
                 .orElse(SQLConf.get().numShufflePartitions());
         int shuffles = SPARE_SHUFFLES + (build instanceof ShuffleQueryStageExec ? 0 : 1);
         for (int i = 0; i < shuffles; i++) {

@@ -2,8 +2,6 @@ package dev.stepwise.core.catalyst;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.stepwise.core.schema.SparkTypes;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -14,7 +12,6 @@ import org.apache.spark.ShuffleDependency;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -24,10 +21,8 @@ import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
-import org.apache.spark.sql.types.StructField;
-import org.jspecify.annotations.Nullable;
 
-/** What Spark knows about any Dataset, and its first rows. */
+/** What Spark knows of the size and the source of any Dataset. */
 public final class DatasetFacts {
     /** Operators that hand on each row as it comes, so that the first rows cost only themselves. */
     private static final Set<String> STREAMING = Set.of(
@@ -49,7 +44,7 @@ public final class DatasetFacts {
         return data.queryExecution().optimizedPlan();
     }
 
-    /** Whether the rows are on the driver, so that they are fixed and reading them is no job. */
+    /** Whether the rows are on the driver, so that reading them is no job. */
     public boolean isLocal() {
         return plan() instanceof LocalRelation;
     }
@@ -123,22 +118,6 @@ public final class DatasetFacts {
                 || (STREAMING.contains(node.nodeName())
                         && node.subqueries().isEmpty()
                         && children.stream().allMatch(DatasetFacts::streams));
-    }
-
-    /** The first rows, column by column, as {@link PlainValues}. Nested columns are read as null. */
-    public List<List<@Nullable Object>> head(int rows) {
-        StructField[] fields = data.schema().fields();
-        InternalRow[] head = data.queryExecution().executedPlan().executeTake(rows);
-        return IntStream.range(0, fields.length)
-                .mapToObj(i -> {
-                    boolean flat = SparkTypes.flat(fields[i].dataType()).isPresent();
-                    List<@Nullable Object> column = new ArrayList<>();
-                    for (InternalRow row : head) {
-                        column.add(flat ? PlainValues.toPlain(row.get(i, fields[i].dataType())) : null);
-                    }
-                    return column;
-                })
-                .toList();
     }
 
     /** Frees the rows of {@code localCheckpoint}, which Spark would keep until a garbage collection. */

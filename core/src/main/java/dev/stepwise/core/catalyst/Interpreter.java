@@ -10,6 +10,8 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.BindReferences;
@@ -17,6 +19,7 @@ import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.package$;
 import org.apache.spark.sql.catalyst.optimizer.ConstantFolding$;
 import org.apache.spark.sql.catalyst.optimizer.LikeSimplification$;
+import org.apache.spark.sql.catalyst.optimizer.OptimizeIn$;
 import org.apache.spark.sql.catalyst.optimizer.ReplaceExpressions$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
@@ -32,6 +35,7 @@ public final class Interpreter {
      * The expression's value for each of the given rows, as {@link PlainValues}; null for the others, and where it fails.
      *
      * @param all the slot of each of the source's columns
+     * @param kept is shown each result, and may throw to end the evaluation
      * @param columns the values of each slot that the expression reads, of which there is at least one
      */
     public static List<@Nullable Object> evaluate(
@@ -39,7 +43,8 @@ public final class Interpreter {
             List<Slot> all,
             Expression expression,
             Map<Slot, List<@Nullable Object>> columns,
-            BitSet rows) {
+            BitSet rows,
+            Consumer<@Nullable Object> kept) {
         List<Slot> slots = List.copyOf(columns.keySet());
         String[] names = source.columns();
         LogicalPlan analysed = source.select(ExpressionCompiler.compile(
@@ -51,8 +56,11 @@ public final class Interpreter {
                 .toList());
         // The whole optimiser would take longer than the evaluation.
         LogicalPlan plan = analysed.withNewChildren(Trees.seq(List.<LogicalPlan>of(new OneRowRelation())));
-        for (Rule<LogicalPlan> rule :
-                List.of(ReplaceExpressions$.MODULE$, ConstantFolding$.MODULE$, LikeSimplification$.MODULE$)) {
+        for (Rule<LogicalPlan> rule : List.of(
+                ReplaceExpressions$.MODULE$,
+                ConstantFolding$.MODULE$,
+                OptimizeIn$.MODULE$,
+                LikeSimplification$.MODULE$)) {
             plan = rule.apply(plan);
         }
         var bound = BindReferences.bindReference(
@@ -63,6 +71,9 @@ public final class Interpreter {
         List<@Nullable Object> results =
                 new ArrayList<>(Collections.nCopies(inputs.get(0).size(), null));
         for (int r = rows.nextSetBit(0); r >= 0; r = rows.nextSetBit(r + 1)) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw new CancellationException();
+            }
             for (int c = 0; c < slots.size(); c++) {
                 row.update(
                         c,
@@ -74,6 +85,7 @@ public final class Interpreter {
             } catch (RuntimeException failedForThisRow) {
                 results.set(r, null);
             }
+            kept.accept(results.get(r));
         }
         return results;
     }

@@ -3,41 +3,32 @@ package dev.stepwise.core.catalyst;
 import dev.stepwise.core.compile.StepTag;
 import dev.stepwise.core.plan.JoinStrategy;
 import dev.stepwise.core.plan.Setting;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.expressions.Alias;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.BROADCAST$;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.HintInfo;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.JoinHint;
 import org.apache.spark.sql.catalyst.plans.logical.JoinStrategyHint;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.NO_BROADCAST_HASH$;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.SHUFFLE_HASH$;
 import org.apache.spark.sql.catalyst.plans.logical.SHUFFLE_MERGE$;
-import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
 import org.apache.spark.sql.execution.adaptive.BroadcastQueryStageExec;
 import org.apache.spark.sql.execution.adaptive.LogicalQueryStage;
-import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
 import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
 /**
- * Plans the joins whose strategy depends on a measured size. Each time AQE plans again, this works out the hints that
- * the sizes so far justify and hands the join to Spark's own strategy. The hints are never stored, so none is final.
+ * Plans the joins whose strategy depends on a measured size, or on what other queries are doing. Each time AQE plans again, this works
+ * out the hints that are justified so far and hands the join to Spark's own strategy. The hints are never stored, so none is final.
  */
 final class MeasuredJoins extends SparkStrategy {
-    /** What a hash table adds to each row. */
-    private static final int ENTRY_BYTES = 16;
-
     private final SparkSession session;
 
     MeasuredJoins(SparkSession session) {
@@ -52,15 +43,17 @@ final class MeasuredJoins extends SparkStrategy {
                 || isSettled(join.right(), join.hint().rightHint())) {
             return Trees.seq(List.of());
         }
-        return Tags.latest(Tags.in(join.condition().get()))
-                .filter(tag -> SQLConf.get().adaptiveExecutionEnabled())
-                .flatMap(tag -> tag.number(Setting.MEMORY_LIMIT)
-                        .map(limit -> withinLimit(join, tag, limit))
-                        .or(() -> tag.number(Setting.BROADCAST_THRESHOLD)
-                                .map(threshold -> planned(
+        boolean measures = SQLConf.get().adaptiveExecutionEnabled();
+        return Tags.ofJoin(join)
+                .flatMap(tag -> tag.settings().isConditional()
+                        ? conditional(join, tag, measures)
+                        : tag.settings()
+                                .get(Setting.BROADCAST_THRESHOLD)
+                                .filter(any -> measures)
+                                .map(limit -> planned(
                                         join,
-                                        byThreshold(join.left(), threshold),
-                                        byThreshold(join.right(), threshold)))))
+                                        byThreshold(join.left(), tag, limit),
+                                        byThreshold(join.right(), tag, limit))))
                 .orElse(Trees.seq(List.of()));
     }
 
@@ -71,39 +64,33 @@ final class MeasuredJoins extends SparkStrategy {
                 || hint.equals(hint(SHUFFLE_MERGE$.MODULE$));
     }
 
-    private static Option<HintInfo> byThreshold(LogicalPlan side, long threshold) {
+    private Option<HintInfo> byThreshold(LogicalPlan side, StepTag tag, long threshold) {
+        double bytes = side.stats().sizeInBytes().toDouble();
         // Until a side is measured Spark goes by its size on disk, for which the step's threshold would be too bold.
-        long limit = side.stats().isRuntime()
-                ? threshold
-                : Math.min(threshold, SQLConf.get().autoBroadcastJoinThreshold());
-        return hint(
-                side.stats().sizeInBytes().toDouble() <= (double) limit
-                        ? BROADCAST$.MODULE$
-                        : NO_BROADCAST_HASH$.MODULE$);
+        boolean small = bytes <= (double) Math.min(threshold, SQLConf.get().autoBroadcastJoinThreshold())
+                || (side.stats().isRuntime()
+                        && bytes <= (double) threshold
+                        && new MeasuredSide(side)
+                                .bytes()
+                                .filter(measured -> hasRoom(side, tag, measured))
+                                .isPresent());
+        return hint(small ? BROADCAST$.MODULE$ : NO_BROADCAST_HASH$.MODULE$);
     }
 
-    private Seq<SparkPlan> withinLimit(Join join, StepTag tag, long limit) {
-        JoinStrategy strategy = tag.strategy().orElseThrow();
+    private Optional<Seq<SparkPlan>> conditional(Join join, StepTag tag, boolean measures) {
+        JoinStrategy strategy = tag.settings().strategy().orElseThrow();
         // Spark may have reordered the joins, so the side is found by its tag.
-        boolean buildsLeft = Trees.list(join.left().output()).stream()
-                .flatMap(Tags::in)
-                .anyMatch(t -> t.ordinal() == tag.ordinal() && t.side() == strategy.side());
+        boolean buildsLeft = Tags.keyOf(join.left(), tag)
+                .flatMap(key -> StepTag.in(key.metadata()))
+                .filter(left -> left.side() == strategy.side())
+                .isPresent();
         LogicalPlan build = buildsLeft ? join.left() : join.right();
-        Optional<ShuffleQueryStageExec> shuffled = Optional.of(build)
-                .map(side -> side instanceof LogicalQueryStage s
-                                && s.physicalPlan() instanceof ShuffleQueryStageExec stage
-                                && stage.isMaterialized()
-                        ? stage
-                        : null);
-        Statistics size = beforeNarrowing(build).stats();
-        boolean fits = size.isRuntime()
-                && bytes(size)
-                                * (strategy.isHash()
-                                        ? shuffled.map(stage -> taskShare(stage, tag))
-                                                .orElse(1.0)
-                                        : 1)
-                        <= (double) limit;
-        boolean provisional = strategy.isBroadcast() && !fits && shuffled.isEmpty();
+        MeasuredSide side = new MeasuredSide(build);
+        boolean fits = strategy.isHash() ? fitsATask(side, tag) : mayBroadcast(side, tag, measures);
+        if (!fits && !measures) {
+            return Optional.empty();
+        }
+        boolean provisional = strategy.isBroadcast() && !fits && side.shuffle().isEmpty();
         Option<HintInfo> hint = hint(
                 !fits && !provisional
                         ? SHUFFLE_MERGE$.MODULE$
@@ -112,36 +99,43 @@ final class MeasuredJoins extends SparkStrategy {
         if (provisional) {
             Trees.list(plans).forEach(BroadcastGuards::require);
         }
-        return plans;
+        return Optional.of(plans);
     }
 
-    /** Looks through what can only drop rows or columns. */
-    private static LogicalPlan beforeNarrowing(LogicalPlan side) {
-        boolean narrows = side instanceof Filter
-                || (side instanceof Project project
-                        && project.projectList()
-                                .forall(column -> column instanceof Attribute
-                                        || (column instanceof Alias alias && alias.child() instanceof Attribute)));
-        return narrows ? beforeNarrowing(side.children().head()) : side;
+    /** Only the user's own limit applies to an estimate of one task's share, which compression can make wrong. */
+    private static boolean fitsATask(MeasuredSide side, StepTag tag) {
+        double share = tag.explicit().contains(Setting.MEMORY_LIMIT) ? side.likelyTaskShare(Tags.options(tag)) : 1;
+        return side.bytes().filter(bytes -> isWithinLimit(bytes * share, tag)).isPresent();
     }
 
-    private static double bytes(Statistics measured) {
-        return measured.sizeInBytes().toDouble()
-                + (measured.rowCount().isDefined() ? measured.rowCount().get().toDouble() * ENTRY_BYTES : 0);
+    private boolean mayBroadcast(MeasuredSide side, StepTag tag, boolean measures) {
+        // Room can be kept only for an action that is running. Any other plan waits for its measurement, by when it is.
+        boolean running =
+                !measures || BroadcastLedger.execution(session.sparkContext()).isPresent();
+        return side.bytes()
+                .filter(bytes -> isWithinLimit(bytes, tag))
+                .or(() -> tag.settings()
+                        .get(Setting.RESERVE)
+                        .filter(any -> running)
+                        .map(Long::doubleValue))
+                .filter(bytes -> hasRoom(side.plan(), tag, bytes))
+                .isPresent();
     }
 
-    /** The most of a stage that one task will read, with a margin for partitions that compress unevenly. */
-    private static double taskShare(ShuffleQueryStageExec stage, StepTag tag) {
-        long[] sizes = stage.mapStats().isDefined() ? stage.mapStats().get().bytesByPartitionId() : new long[0];
-        SQLConf options = Tags.options(tag);
-        long merged = options.coalesceShufflePartitionsEnabled()
-                ? (Long) options.getConf(SQLConf.ADVISORY_PARTITION_SIZE_IN_BYTES())
-                : 0;
-        return Math.min(
-                1,
-                2.0
-                        * Math.max(merged, Arrays.stream(sizes).max().orElse(0))
-                        / (double) Math.max(1, Arrays.stream(sizes).sum()));
+    private static boolean isWithinLimit(double bytes, StepTag tag) {
+        return bytes <= (double) tag.settings().get(Setting.MEMORY_LIMIT).orElse(Long.MAX_VALUE);
+    }
+
+    /** The user's own choice needs none, and neither does what Spark would broadcast by itself. */
+    private boolean hasRoom(LogicalPlan side, StepTag tag, double bytes) {
+        SparkContext context = session.sparkContext();
+        return tag.explicit().contains(Setting.JOIN)
+                || bytes <= (double) SQLConf.get().autoBroadcastJoinThreshold()
+                || Tags.keyOf(side, tag)
+                        .filter(key -> BroadcastLedger.of(context)
+                                .admits(BroadcastLedger.execution(context), key.exprId(), bytes, (double)
+                                        tag.broadcastBudget()))
+                        .isPresent();
     }
 
     private Seq<SparkPlan> planned(Join join, Option<HintInfo> left, Option<HintInfo> right) {

@@ -32,9 +32,7 @@ final class PartitionCounts extends StepRule {
         IdentityHashMap<SparkPlan, UnaryOperator<SparkPlan>> accepted = new IdentityHashMap<>();
         for (List<SparkPlan> group : withReusedTogether(readTogether(plan))) {
             Optional<StepTag> tag = decisive(group);
-            int count = tag.flatMap(t -> t.number(Setting.PARTITIONS))
-                    .map(Math::toIntExact)
-                    .orElse(0);
+            int count = tag.flatMap(t -> t.settings().get(Setting.PARTITIONS)).orElse(0);
             if (tag.isEmpty()
                     || group.stream()
                             .allMatch(exchange -> exchange.outputPartitioning().numPartitions() == count)) {
@@ -58,9 +56,9 @@ final class PartitionCounts extends StepRule {
     private static Optional<StepTag> decisive(List<SparkPlan> group) {
         List<StepTag> tags = group.stream()
                 .flatMap(exchange -> Tags.ofShuffle(exchange).stream())
-                .filter(tag -> tag.number(Setting.PARTITIONS).isPresent())
+                .filter(tag -> tag.settings().get(Setting.PARTITIONS).isPresent())
                 .sorted(Comparator.comparing(
-                        tag -> tag.number(Setting.PARTITIONS).orElseThrow()))
+                        tag -> tag.settings().get(Setting.PARTITIONS).orElseThrow()))
                 .toList();
         List<StepTag> explicit = tags.stream()
                 .filter(tag -> tag.explicit().contains(Setting.PARTITIONS))
@@ -70,7 +68,7 @@ final class PartitionCounts extends StepRule {
         }
         StepTag least = explicit.get(0);
         StepTag most = explicit.get(explicit.size() - 1);
-        if (!least.number(Setting.PARTITIONS).equals(most.number(Setting.PARTITIONS))) {
+        if (!least.settings().get(Setting.PARTITIONS).equals(most.settings().get(Setting.PARTITIONS))) {
             throw new QueryException(least.step() + " and " + most.step()
                     + " share one shuffle but set different partitions; tune one of them");
         }

@@ -24,7 +24,7 @@ final class RunAggregates extends StepRule {
     SparkPlan tune(SparkPlan stage) {
         return stage instanceof HashAggregateExec partial
                         && Tags.ofGroups(partial)
-                                .filter(tag -> tag.is(Setting.PARTIAL_AGGREGATE, false))
+                                .filter(tag -> tag.settings().is(Setting.PARTIAL_AGGREGATE, false))
                                 .isPresent()
                         && handsOnOneRowAtATime(partial.child())
                         && partial.requiredChildDistributionExpressions().isEmpty()

@@ -1,9 +1,15 @@
 package dev.stepwise.core.catalyst;
 
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.SparkContext;
+import org.apache.spark.scheduler.LiveListenerBus;
+import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.status.api.v1.ExecutorSummary;
 
 /** What a session knows but its public API does not tell. */
 public final class SessionState {
@@ -24,5 +30,29 @@ public final class SessionState {
         return org.apache.spark.sql.classic.Dataset.ofRows(
                 (org.apache.spark.sql.classic.SparkSession) spark,
                 rows.queryExecution().analyzed());
+    }
+
+    /** The cores of the largest executor that is up; in local mode, the driver's. */
+    public static Optional<Integer> executorCores(SparkSession spark) {
+        return Trees.list(spark.sparkContext().statusStore().executorList(true)).stream()
+                .map(ExecutorSummary::totalCores)
+                .filter(cores -> cores > 0)
+                .max(Integer::compare);
+    }
+
+    /** The one listener of its class that all sessions of a context share. Its queue is ours, so that a slow one holds up no other. */
+    public static <L extends SparkListener> L listener(SparkContext context, Class<L> type, Supplier<L> create) {
+        LiveListenerBus bus = context.listenerBus();
+        synchronized (bus) {
+            return bus.listeners().stream()
+                    .filter(type::isInstance)
+                    .map(type::cast)
+                    .findFirst()
+                    .orElseGet(() -> {
+                        L listener = create.get();
+                        bus.addToQueue(listener, "stepwise");
+                        return listener;
+                    });
+        }
     }
 }

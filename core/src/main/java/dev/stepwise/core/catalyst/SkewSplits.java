@@ -38,7 +38,8 @@ final class SkewSplits extends StepRule {
             if (((ShuffledJoin) split).isSkewJoin() && !Trees.isValid(tuned)) {
                 accepted.put(join, SkewSplits::whole);
                 tuned = Trees.changing(plan, accepted);
-                if (tag.get().is(Setting.SKEW, true) && !tag.get().is(Setting.FORCE_SPLIT, false)) {
+                if (tag.get().settings().is(Setting.SKEW, true)
+                        && !tag.get().settings().is(Setting.FORCE_SPLIT, false)) {
                     notApplied(
                             tag.get(),
                             Setting.SKEW,

@@ -2,8 +2,8 @@ package dev.stepwise.core.catalyst;
 
 import dev.stepwise.core.catalyst.operator.IntegerTotal;
 import dev.stepwise.core.catalyst.operator.StaticCall;
-import dev.stepwise.core.compile.WordFilter;
-import dev.stepwise.core.plan.Sieve;
+import dev.stepwise.core.compile.BlockedBloomFilter;
+import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.expr.Operator;
 import java.util.List;
 import java.util.function.Function;
@@ -21,7 +21,9 @@ final class SqlFunctions {
     static void register(SparkSessionExtensions extensions) {
 
         register(
-                extensions, Sieve.TEST, a -> StaticCall.of(WordFilter.class, "mightContain", DataTypes.BooleanType, a));
+                extensions,
+                BloomSemiJoin.TEST,
+                a -> StaticCall.of(BlockedBloomFilter.class, "mightContain", DataTypes.BooleanType, a));
         register(
                 extensions,
                 Operator.InIntegers.FUNCTION,

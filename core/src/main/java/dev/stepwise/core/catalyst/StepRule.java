@@ -33,7 +33,7 @@ abstract class StepRule extends Rule<SparkPlan> {
         }
     }
 
-    final void notApplied(StepTag tag, Setting setting, String what) {
+    final void notApplied(StepTag tag, Setting<?> setting, String what) {
         if (tag.explicit().contains(setting)) {
             warnings.once("The tuning of " + tag.step() + " is not applied: " + what);
         }

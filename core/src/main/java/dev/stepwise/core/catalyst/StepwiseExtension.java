@@ -21,6 +21,8 @@ public final class StepwiseExtension implements SparkSessionExtensionsProvider {
         Warnings warnings = new Warnings();
         extensions.injectPostHocResolutionRule(session -> new UninheritedTags(true));
         extensions.injectPreCBORule(session -> new UninheritedTags(false));
+        extensions.injectResolutionRule(session -> new Fence.Resolution());
+        extensions.injectPlannerStrategy(session -> new Fence.Planning());
         extensions.injectPlannerStrategy(session -> new MeasuredJoins(session));
         extensions.injectQueryPostPlannerStrategyRule(session -> new BroadcastGuards(warnings));
         extensions.injectQueryPostPlannerStrategyRule(session -> new Barriers.Raise(warnings));

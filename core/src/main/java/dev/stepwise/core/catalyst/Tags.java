@@ -7,8 +7,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.execution.adaptive.LogicalQueryStage;
 import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.exchange.ENSURE_REQUIREMENTS$;
@@ -28,6 +31,34 @@ final class Tags {
         return expression instanceof Attribute attribute
                 ? StepTag.in(attribute.metadata()).stream()
                 : Trees.list(expression.children()).stream().flatMap(Tags::in);
+    }
+
+    /** A column keeps its tag after its join, so one that a join below has used says nothing of a join that Spark has made. */
+    static Optional<StepTag> ofJoin(Join join) {
+        return ofCondition(join)
+                .filter(tag -> Trees.list(join.children()).stream().noneMatch(side -> hasJoin(side, tag)));
+    }
+
+    private static Optional<StepTag> ofCondition(Join join) {
+        return latest(Trees.list(join.condition().toList()).stream().flatMap(Tags::in));
+    }
+
+    /** Looks only as far down as the tagged column goes. */
+    private static boolean hasJoin(LogicalPlan plan, StepTag tag) {
+        LogicalPlan node = plan instanceof LogicalQueryStage stage ? stage.logicalPlan() : plan;
+        return keyOf(node, tag).isPresent()
+                && ((node instanceof Join join
+                                && ofCondition(join)
+                                        .filter(own -> own.ordinal() == tag.ordinal())
+                                        .isPresent())
+                        || Trees.list(node.children()).stream().anyMatch(child -> hasJoin(child, tag)));
+    }
+
+    /** One of the plan's columns that the tag's step has tagged. */
+    static Optional<Attribute> keyOf(LogicalPlan plan, StepTag tag) {
+        return Trees.list(plan.output()).stream()
+                .filter(column -> in(column).anyMatch(own -> own.ordinal() == tag.ordinal()))
+                .findFirst();
     }
 
     static Optional<StepTag> ofJoin(BaseJoinExec join) {
@@ -63,13 +94,15 @@ final class Tags {
         SQLConf options = SQLConf.get().clone();
         options.setConfString("spark.sql.adaptive.forceOptimizeSkewedJoin", "false");
         // Its setter would log, at every stage, that the minimum count is deprecated.
-        tag.values()
-                .forEach((setting, value) -> setting.sparkOption()
-                        .ifPresent(key -> options.settings().put(key, value)));
+        tag.settings()
+                .keys()
+                .forEach(setting -> setting.sparkOption()
+                        .ifPresent(key ->
+                                options.settings().put(key, tag.settings().text(setting))));
         // Spark's floor for a partition's size would silently overrule a smaller advisory size, or minimum count.
-        long floor = tag.number(Setting.MIN_PARTITIONS).isPresent()
+        long floor = tag.settings().get(Setting.MIN_PARTITIONS).isPresent()
                 ? 1
-                : Math.max(1, tag.number(Setting.ADVISORY_SIZE).orElse(Long.MAX_VALUE) / 2);
+                : Math.max(1, tag.settings().get(Setting.ADVISORY_SIZE).orElse(Long.MAX_VALUE) / 2);
         if (floor < (Long) options.getConf(SQLConf.COALESCE_PARTITIONS_MIN_PARTITION_SIZE())) {
             options.setConfString(
                     SQLConf.COALESCE_PARTITIONS_MIN_PARTITION_SIZE().key(), Long.toString(floor));

@@ -1,7 +1,7 @@
 package dev.stepwise.core.compile;
 
+import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.plan.Sieve;
 import dev.stepwise.core.plan.expr.Expression;
 import java.util.List;
 import org.apache.spark.sql.Column;
@@ -11,18 +11,19 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 
-/** Compiles a {@link Sieve} to a {@link WordFilter}, which the executors build and a scalar subquery hands on. */
+/** Compiles a {@link BloomSemiJoin} to a {@link BlockedBloomFilter}, which the executors build and a scalar subquery hands on. */
 final class BloomFilters {
 
     private BloomFilters() {}
 
-    static Dataset<Row> sieved(Sieve sieve, Dataset<Row> rows, Dataset<Row> keys, ExpressionCompiler expressions) {
+    static Dataset<Row> filtered(
+            BloomSemiJoin step, Dataset<Row> rows, Dataset<Row> keys, ExpressionCompiler expressions) {
         Column filter = keys.select(functions
-                        .udaf(new WordFilter(sieve.capacity()), Encoders.LONG())
-                        .apply(asLong(sieve.exact().keys(Join.Side.RIGHT), expressions)))
+                        .udaf(new BlockedBloomFilter(step.capacity()), Encoders.LONG())
+                        .apply(asLong(step.exact().keys(Join.Side.RIGHT), expressions)))
                 .scalar();
-        return rows.where(
-                functions.call_function(Sieve.TEST, filter, asLong(sieve.exact().keys(Join.Side.LEFT), expressions)));
+        return rows.where(functions.call_function(
+                BloomSemiJoin.TEST, filter, asLong(step.exact().keys(Join.Side.LEFT), expressions)));
     }
 
     private static Column asLong(List<Expression> key, ExpressionCompiler expressions) {

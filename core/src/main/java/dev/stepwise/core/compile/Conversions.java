@@ -20,6 +20,11 @@ final class Conversions {
     private Conversions() {}
 
     static Column literal(Expression.Literal literal) {
+        // A cast around each of the thousands of values that an IN may have takes Spark long to analyse.
+        if (literal.value() instanceof Long number
+                && (literal.type() == Type.Atom.LONG || literal.type() == Type.Atom.INT)) {
+            return literal.type() == Type.Atom.INT ? functions.lit(number.intValue()) : functions.lit(number);
+        }
         Column value = functions.lit(literal.value());
         boolean typed = literal.value() != null
                 && !literal.type().isInteger()

@@ -121,8 +121,7 @@ public final class ExpressionCompiler {
         return switch (operator) {
             case CAST -> first.cast(SparkTypes.of(type));
             case TRY_CAST -> first.try_cast(SparkTypes.of(type));
-            // Spark moves nothing across what is not deterministic.
-            case FENCE -> functions.spark_partition_id().geq(0);
+
             case CASE -> choice(arguments);
             // The cast sheds the tags that the fields would inherit.
             case STRUCT ->

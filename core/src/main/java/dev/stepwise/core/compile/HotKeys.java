@@ -5,7 +5,6 @@ import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;
 
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.type.Type;
 import java.util.List;
@@ -64,8 +63,7 @@ public final class HotKeys {
         Join.Spread spread = join.spread().orElseThrow();
         Function<Join.Side, Column> isHot = side -> expressions.compile(
                 new Operator.AmongKeys(spread.hashes(), false).of(Type.Atom.BOOLEAN, join.keys(side)));
-        Column content = functions.hash(
-                expressions.compile(Expressions.refs(spread.dealtBy())).toArray(Column[]::new));
+        Column content = functions.hash(expressions.compile(spread.dealtBy()).toArray(Column[]::new));
         Column dealt = when(isHot.apply(spread.dealt()), functions.pmod(content, lit(spread.ways())))
                 .otherwise(0);
         Column copied = functions.explode(when(

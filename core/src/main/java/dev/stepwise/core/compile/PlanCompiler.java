@@ -1,36 +1,42 @@
 package dev.stepwise.core.compile;
 
+import static java.util.Objects.requireNonNull;
 import static org.apache.spark.sql.functions.col;
 
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.log.Messages;
 import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Limit;
+import dev.stepwise.core.plan.Materialize;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Reuse;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
-import dev.stepwise.core.plan.Shared;
-import dev.stepwise.core.plan.Sieve;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Transform;
 import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
-import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.type.Field;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.schema.Binder;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -44,23 +50,26 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.Metadata;
 
-/** Builds the Dataset of one plan.  */
-public final class PlanCompiler {
+/** Builds the Dataset of one plan. */
+public final class PlanCompiler implements Step.Visitor<Dataset<Row>> {
     private final SparkSession spark;
     private final Function<Scan, Dataset<Row>> sources;
     private final Function<Step, Optional<Settings>> decisions;
+    private final boolean hasExtension;
     private final SlotNames names = new SlotNames();
     private final Tagging tagging;
+    private final Map<Step, Dataset<Row>> compiled = new HashMap<>();
 
     private PlanCompiler(
             SparkSession spark,
             Function<Scan, Dataset<Row>> sources,
             Function<Step, Optional<Settings>> decisions,
-            boolean tagging) {
-        this.tagging = new Tagging(names, step -> decisions.apply(step).filter(settings -> tagging));
+            Optional<Extension> extension) {
         this.spark = spark;
         this.sources = sources;
         this.decisions = decisions;
+        this.hasExtension = extension.isPresent();
+        this.tagging = new Tagging(names, decisions, extension);
     }
 
     /**
@@ -68,7 +77,6 @@ public final class PlanCompiler {
      *
      * @param sources each scan's rows, as {@code Binder} gives them
      * @param decisions the settings of a step; one that has none gets neither hint nor tag
-     * @param tagging whether there is an extension to read the tags, and to keep them out of results
      */
     public static Compiled compile(
             SparkSession spark,
@@ -76,29 +84,23 @@ public final class PlanCompiler {
             Type.Struct row,
             Function<Scan, Dataset<Row>> sources,
             Function<Step, Optional<Settings>> decisions,
-            boolean tagging) {
-        PlanCompiler compiler = new PlanCompiler(spark, sources, decisions, tagging);
-        Dataset<Row> rows = compiler.result(plan, row);
-        return new Compiled(plan, rows, compiler.names.all());
+            Optional<Extension> extension) {
+        PlanCompiler compiler = new PlanCompiler(spark, sources, decisions, extension);
+        Plans.walk(plan, compiler::operands).forEach(compiler::compile);
+        return new Compiled(plan, compiler.result(plan, row), compiler.names.all());
     }
 
-    /** Under the row's own column names, and without tags. */
-    private Dataset<Row> result(Step plan, Type.Struct row) {
-        Dataset<Row> rows = compile(plan);
-        return rows.select(IntStream.range(0, row.fields().size())
-                .mapToObj(i -> {
-                    Field field = row.fields().get(i);
-                    Column value = Failures.unlessValid(
-                            names.column(plan.output().get(i)), field.type(), row + "." + field.column());
-                    return (field.nullable() ? value : Conversions.declaredNonNull(value, field.type()))
-                            .as(field.column(), Metadata.empty());
-                })
-                .toArray(Column[]::new));
+    private List<Step> operands(Step step) {
+        return step instanceof Union union
+                ? UnionBranch.of(union, this::isInOneTask).stream()
+                        .map(UnionBranch::rows)
+                        .toList()
+                : step.children();
     }
 
-    private Dataset<Row> compile(Step step) {
+    private void compile(Step step) {
         try {
-            return translate(step);
+            compiled.put(step, step.accept(this));
         } catch (Exception e) {
             if (e instanceof AnalysisException) {
                 throw new QueryException("Spark refuses " + step.label() + ": " + Messages.firstLine(e), e);
@@ -107,67 +109,188 @@ public final class PlanCompiler {
         }
     }
 
-    private Dataset<Row> translate(Step step) {
-        ExpressionCompiler expressions = expressionsOf(step);
-        if (step instanceof Scan scan) {
-            return names.renamed(gathered(scan, sources.apply(scan)), scan.output());
-        }
-        if (step instanceof Join join) {
-            return join(join, expressions);
-        }
-        if (step instanceof Union union) {
-            return names.renamed(
-                    gathered(union, outputOf(union.left()).union(outputOf(union.right()))), union.output());
-        }
-        if (step instanceof Transform transform) {
-            return transform(transform);
-        }
-        if (step instanceof Sieve sieve) {
-            return BloomFilters.sieved(
-                    sieve, compile(sieve.exact().left()), compile(sieve.exact().right()), expressions);
-        }
-        Dataset<Row> input = compile(step.inputs().get(0));
+    /** It may have further columns, since each call is analysed at once, which takes milliseconds, and Spark prunes by itself. */
+    private Dataset<Row> rows(Step step) {
+        return requireNonNull(compiled.get(step));
+    }
 
-        if (step instanceof Shared shared) {
-            return shared(shared, input, expressions);
+    private Dataset<Row> only(Step step, List<Slot> columns) {
+        return Arrays.equals(
+                        rows(step).columns(), columns.stream().map(names::name).toArray())
+                ? rows(step)
+                : rows(step).select(columns.stream().map(names::column).toArray(Column[]::new));
+    }
+
+    /** Under the row's own column names, and without tags. */
+    private Dataset<Row> result(Step plan, Type.Struct row) {
+        return rows(plan)
+                .select(IntStream.range(0, row.fields().size())
+                        .mapToObj(i -> {
+                            Field field = row.fields().get(i);
+                            Column value = Failures.unlessValid(
+                                    names.column(plan.output().get(i)), field.type(), row + "." + field.column());
+                            return (field.nullable() ? value : Conversions.declaredNonNull(value, field.type()))
+                                    .as(field.column(), Metadata.empty());
+                        })
+                        .toArray(Column[]::new));
+    }
+
+    @Override
+    public Dataset<Row> scan(Scan step) {
+        return names.renamed(gathered(step, sources.apply(step)), step.output());
+    }
+
+    @Override
+    public Dataset<Row> reuse(Reuse step) {
+        Dataset<Row> own = selected(
+                rows(step.part()),
+                step,
+                step.part(),
+                expressionsOf(step.label(), step.part().output()));
+        return step.isMaterialized() ? fenced(own) : own;
+    }
+
+    /** Spark runs equal shuffles once. Naming every column keeps the readers' copies from being pruned apart. */
+    @Override
+    public Dataset<Row> materialize(Materialize step) {
+        Stream<Integer> partitions =
+                decisions.apply(step).flatMap(settings -> settings.get(Setting.PARTITIONS)).stream();
+        return rows(step.input())
+                .hint(
+                        "rebalance",
+                        Stream.concat(partitions, step.output().stream().map(names::column))
+                                .toArray());
+    }
+
+    private Dataset<Row> fenced(Dataset<Row> rows) {
+        return hasExtension ? rows.hint(Materialize.FENCE) : rows;
+    }
+
+    @Override
+    public Dataset<Row> filter(Filter step) {
+        return rows(step.input()).where(expressionsOf(step).compile(step.condition()));
+    }
+
+    @Override
+    public Dataset<Row> project(Project step) {
+        return step.onlyKeeps()
+                ? rows(step.input())
+                : selected(rows(step.input()), step, step.input(), expressionsOf(step));
+    }
+
+    private Dataset<Row> selected(Dataset<Row> rows, Step step, Step source, ExpressionCompiler expressions) {
+        Map<Slot, Expression> definitions = step.definitionsIn(source);
+        return rows.select(step.output().stream()
+                .map(slot -> new Output(slot, requireNonNull(definitions.get(slot))))
+                .map(c -> c.isPassedOn()
+                        ? names.column(c.slot())
+                        : expressions.compile(c.value()).as(names.name(c.slot())))
+                .toArray(Column[]::new));
+    }
+
+    @Override
+    public Dataset<Row> join(Join step) {
+        ExpressionCompiler expressions = expressionsOf(step);
+        Function<Join.Side, Optional<StepTag>> tags = tagging.ofSides(step);
+        Dataset<Row> left = side(step, Join.Side.LEFT, tags, expressions);
+        Dataset<Row> right = side(step, Join.Side.RIGHT, tags, expressions);
+        Column condition = expressions.compile(step.condition());
+        if (step.spread().isPresent()) {
+            return HotKeys.spread(
+                    step, left, right, condition, expressions, () -> names.name(new Slot("salt", Type.Atom.INT)));
         }
-        if (step instanceof Filter filter) {
-            return input.where(expressions.compile(filter.condition()));
-        }
-        if (step instanceof Project project) {
-            // Each call is analysed at once, which takes milliseconds, and Spark prunes columns by itself.
-            return project.columns().equals(Output.passing(project.output()))
-                    ? input
-                    : input.select(project.columns().stream()
-                            .map(c -> c.value().equals(c.slot().ref())
-                                    ? names.column(c.slot())
-                                    : expressions.compile(c.value()).as(names.name(c.slot())))
-                            .toArray(Column[]::new));
-        }
-        if (step instanceof Aggregate aggregate) {
-            return new Groupings(names, tagging, expressions).aggregate(aggregate, input);
-        }
-        if (step instanceof Windowing window) {
-            return new Groupings(names, tagging, expressions).window(window, input);
-        }
-        if (step instanceof Sorting sort) {
-            return (isInOneTask(sort)
-                            ? input.coalesce(1)
-                            : tagging.tagged(
-                                    input,
-                                    expressions,
-                                    sort.input(),
-                                    tagging.of(sort),
-                                    Expressions.slots(sort.expressions()),
-                                    List.of()))
-                    .orderBy(expressions.order(sort.order()));
-        }
-        if (step instanceof Explode explode) {
-            return input.select(
-                    col("*"),
-                    functions.explode(expressions.compile(explode.list())).as(names.name(explode.element())));
-        }
-        return input.limit(((Limit) step).rows());
+        // Spark resolves a join's condition at once, which it cannot do while a column of the enclosing query is open.
+        return step.isCorrelated()
+                ? left.join(right).where(condition)
+                : left.join(right, condition, step.kind().name().toLowerCase(Locale.ROOT));
+    }
+
+    private Dataset<Row> side(
+            Join join, Join.Side side, Function<Join.Side, Optional<StepTag>> tags, ExpressionCompiler expressions) {
+        Step input = join.input(side);
+        Dataset<Row> rows = join.isFenced() && side == Join.Side.LEFT ? fenced(rows(input)) : rows(input);
+        Dataset<Row> tagged = tagging.tagged(
+                rows, expressions, input, tags.apply(side), Expressions.slots(join.keys(side)), List.of());
+        // A hint is final, so a strategy that the extension must confirm travels in the tag alone.
+        return decisions
+                .apply(join)
+                .filter(settings -> !settings.isConditional())
+                .flatMap(Settings::strategy)
+                .filter(strategy -> strategy != JoinStrategy.ADAPTIVE && strategy.side() == side)
+                .map(strategy -> tagged.hint(
+                        strategy.isBroadcast() ? "broadcast" : strategy.isHash() ? "shuffle_hash" : "merge"))
+                .orElse(tagged);
+    }
+
+    @Override
+    public Dataset<Row> bloomSemiJoin(BloomSemiJoin step) {
+        return BloomFilters.filtered(
+                step, rows(step.exact().left()), rows(step.exact().right()), expressionsOf(step));
+    }
+
+    @Override
+    public Dataset<Row> aggregate(Aggregate step) {
+        return new Groupings(names, tagging, expressionsOf(step)).aggregate(step, rows(step.input()));
+    }
+
+    @Override
+    public Dataset<Row> window(Windowing step) {
+        return new Groupings(names, tagging, expressionsOf(step)).window(step, rows(step.input()));
+    }
+
+    @Override
+    public Dataset<Row> sort(Sorting step) {
+        ExpressionCompiler expressions = expressionsOf(step);
+        Dataset<Row> input = rows(step.input());
+        return (isInOneTask(step)
+                        ? input.coalesce(1)
+                        : tagging.tagged(
+                                input,
+                                expressions,
+                                step.input(),
+                                tagging.of(step),
+                                Expressions.slots(step.expressions()),
+                                List.of()))
+                .orderBy(expressions.order(step.order()));
+    }
+
+    @Override
+    public Dataset<Row> limit(Limit step) {
+        return rows(step.input()).limit(step.rows());
+    }
+
+    @Override
+    public Dataset<Row> union(Union step) {
+        List<Dataset<Row>> branches = UnionBranch.of(step, this::isInOneTask).stream()
+                .map(branch -> only(branch.rows(), branch.columns()))
+                .toList();
+        return names.renamed(gathered(step, united(branches)), step.output());
+    }
+
+    private static Dataset<Row> united(List<Dataset<Row>> branches) {
+        int half = branches.size() / 2;
+        return half == 0
+                ? branches.get(0)
+                : united(branches.subList(0, half)).union(united(branches.subList(half, branches.size())));
+    }
+
+    @Override
+    public Dataset<Row> explode(Explode step) {
+        return rows(step.input())
+                .select(
+                        col("*"),
+                        functions
+                                .explode(expressionsOf(step).compile(step.list()))
+                                .as(names.name(step.element())));
+    }
+
+    @Override
+    @SuppressWarnings("unchecked")
+    public Dataset<Row> transform(Transform step) {
+        Dataset<?> rows =
+                ((Function<Dataset<Row>, Dataset<?>>) step.function()).apply(result(step.input(), step.inputRow()));
+        return names.renamed(
+                Binder.bind(rows, step.result(), "the Dataset from " + step.label(), Set.of()), step.output());
     }
 
     private boolean isInOneTask(Step step) {
@@ -182,78 +305,18 @@ public final class PlanCompiler {
     }
 
     private ExpressionCompiler expressionsOf(Step step) {
-        Set<Slot> own = Set.copyOf(step.inputSlots());
+        return expressionsOf(step.label(), step.inputSlots());
+    }
+
+    private ExpressionCompiler expressionsOf(Label label, List<Slot> visible) {
+        Set<Slot> own = Set.copyOf(visible);
         return new ExpressionCompiler(
                 spark,
-                step.label().site(),
+                label.site(),
                 slot -> own.contains(slot)
                         ? names.column(slot)
                         : names.column(slot).outer(),
-                this::outputOf);
-    }
-
-    /** Spark runs equal shuffles once. Naming every column keeps them from being pruned, and the fence from being filtered, apart. */
-    private Dataset<Row> shared(Shared step, Dataset<Row> input, ExpressionCompiler expressions) {
-        Stream<Integer> partitions = decisions.apply(step).stream()
-                .flatMapToLong(s -> s.number(Setting.PARTITIONS).stream())
-                .mapToObj(Math::toIntExact);
-        return input.hint(
-                        "rebalance",
-                        Stream.concat(partitions, expressions.compile(step.columns()).stream())
-                                .toArray())
-                .where(expressions.compile(Scalar.FENCE.of(Type.Atom.BOOLEAN)));
-    }
-
-    private Dataset<Row> join(Join join, ExpressionCompiler expressions) {
-        Dataset<Row> left = compile(join.left());
-        Dataset<Row> right = compile(join.right());
-        Function<Join.Side, Optional<StepTag>> tags = tagging.ofSides(join);
-        Dataset<Row> taggedLeft = side(join, Join.Side.LEFT, left, tags, expressions);
-        Dataset<Row> taggedRight = side(join, Join.Side.RIGHT, right, tags, expressions);
-        Column condition = expressions.compile(join.condition());
-        if (join.spread().isPresent()) {
-            return HotKeys.spread(
-                    join,
-                    taggedLeft,
-                    taggedRight,
-                    condition,
-                    expressions,
-                    () -> names.name(new Slot("salt", Type.Atom.INT)));
-        }
-        // Spark resolves a join's condition at once, which it cannot do while a column of the enclosing query is open.
-        return Plans.isCorrelated(join)
-                ? taggedLeft.join(taggedRight).where(condition)
-                : taggedLeft.join(taggedRight, condition, join.kind().name().toLowerCase(Locale.ROOT));
-    }
-
-    private Dataset<Row> side(
-            Join join,
-            Join.Side side,
-            Dataset<Row> rows,
-            Function<Join.Side, Optional<StepTag>> tags,
-            ExpressionCompiler expressions) {
-        Dataset<Row> tagged = tagging.tagged(
-                rows, expressions, join.input(side), tags.apply(side), Expressions.slots(join.keys(side)), List.of());
-        // A hint is final, so a strategy that depends on a measurement travels in the tag alone.
-        return decisions
-                .apply(join)
-                .filter(s -> !s.has(Setting.MEMORY_LIMIT))
-                .flatMap(Settings::strategy)
-                .filter(strategy -> strategy != JoinStrategy.ADAPTIVE && strategy.side() == side)
-                .map(strategy -> tagged.hint(
-                        strategy.isBroadcast() ? "broadcast" : strategy.isHash() ? "shuffle_hash" : "merge"))
-                .orElse(tagged);
-    }
-
-    @SuppressWarnings("unchecked")
-    private Dataset<Row> transform(Transform step) {
-        Dataset<?> rows =
-                ((Function<Dataset<Row>, Dataset<?>>) step.function()).apply(result(step.input(), step.inputRow()));
-        return names.renamed(
-                Binder.bind(rows, step.result(), "the Dataset from " + step.label(), Set.of()), step.output());
-    }
-
-    private Dataset<Row> outputOf(Step step) {
-        return compile(step).select(step.output().stream().map(names::column).toArray(Column[]::new));
+                subquery -> rows(subquery)
+                        .select(subquery.output().stream().map(names::column).toArray(Column[]::new)));
     }
 }

@@ -1,8 +1,9 @@
 package dev.stepwise.core.compile;
 
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Slot;
@@ -20,26 +21,38 @@ import org.apache.spark.sql.types.Metadata;
 final class Tagging {
     private final SlotNames names;
     private final Function<Step, Optional<Settings>> decisions;
+    private final Optional<Extension> extension;
     private long ordinal;
 
-    /** {@code decisions} gives nothing where there is no extension. */
-    Tagging(SlotNames names, Function<Step, Optional<Settings>> decisions) {
+    Tagging(SlotNames names, Function<Step, Optional<Settings>> decisions, Optional<Extension> extension) {
         this.names = names;
         this.decisions = decisions;
+        this.extension = extension;
     }
 
     Optional<StepTag> of(Step step) {
-        return decisions.apply(step).map(settings -> StepTag.of(++ordinal, step.label(), Join.Side.LEFT, settings));
+        return tag(step, ++ordinal, Join.Side.LEFT);
     }
 
-    /** Both sides share an ordinal. A broadcast that is final has nothing for the extension to apply. */
+    /** Both sides share an ordinal. A broadcast that is a mere hint has nothing for the extension to apply. */
     Function<Join.Side, Optional<StepTag>> ofSides(Join join) {
         long own = ++ordinal;
-        return side -> decisions
-                .apply(join)
-                .filter(s -> s.values().size() > 1
-                        || s.strategy().filter(JoinStrategy::isBroadcast).isEmpty())
-                .map(s -> StepTag.of(own, join.label(), side, s));
+        return side -> tag(join, own, side)
+                .filter(tag -> !tag.settings().isFinalBroadcast()
+                        || !tag.settings().without(Setting.JOIN).isEmpty());
+    }
+
+    private Optional<StepTag> tag(Step step, long position, Join.Side side) {
+        Label label = step.label();
+        return extension.flatMap(reader -> decisions
+                .apply(step)
+                .map(settings -> new StepTag(
+                        position,
+                        label.toString(),
+                        Set.copyOf(label.tuning().keys()),
+                        side,
+                        settings,
+                        reader.broadcastBudget())));
     }
 
     /**

@@ -33,7 +33,7 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** The user's own code inside an expression: Java lambdas and Spark columns. */
-final class UserFunctions {
+public final class UserFunctions {
     private UserFunctions() {}
 
     /** Days and instants cross as numbers, since Spark would otherwise convert them by the JVM's time zone. */
@@ -110,7 +110,7 @@ final class UserFunctions {
     @SuppressWarnings("unchecked")
     static Column sparkColumn(SparkSession spark, Operator.SparkColumn user, Expression call, List<Column> arguments) {
         Function<List<Column>, Column> function = (Function<List<Column>, Column>) user.function();
-        DataType actual = typeOf(spark, function, call, user.site());
+        DataType actual = analysed(spark, user, call).schema().fields()[1].dataType();
         Type declared = call.type();
         Type found = SparkTypes.flat(actual)
                 .filter(type -> NumberTypes.holds(declared, type)
@@ -121,9 +121,10 @@ final class UserFunctions {
         return Conversions.fit(function.apply(arguments), found, declared, "the Spark column at " + user.site());
     }
 
-    /** Analyses the column over its arguments alone, beside a plain column that an aggregate would conflict with. */
-    private static DataType typeOf(
-            SparkSession spark, Function<List<Column>, Column> function, Expression call, String site) {
+    /** The column over its arguments alone, after a plain column that an aggregate would conflict with. */
+    @SuppressWarnings("unchecked")
+    public static Dataset<Row> analysed(SparkSession spark, Operator.SparkColumn user, Expression call) {
+        Function<List<Column>, Column> function = (Function<List<Column>, Column>) user.function();
         String[] names = ColumnNames.positional(call.arguments().size());
         StructType schema = new StructType().add("plain", DataTypes.LongType);
         for (int i = 0; i < names.length; i++) {
@@ -135,13 +136,15 @@ final class UserFunctions {
             Dataset<Row> empty = spark.createDataFrame(List.<Row>of(), schema);
             // Generators and window functions are refused in a filter, as they must be here.
             empty.where(column.isNull());
-            return empty.select(functions.col("plain"), column)
-                    .schema()
-                    .fields()[1]
-                    .dataType();
+            Dataset<Row> both = empty.select(functions.col("plain"), column);
+            // A Connect session analyses only when it is asked for the schema.
+            both.schema();
+            return both;
         } catch (Exception e) {
             throw new QueryException(
-                    site + ": the Spark column is not a function of one row's arguments: " + Messages.firstLine(e), e);
+                    user.site() + ": the Spark column is not a function of one row's arguments: "
+                            + Messages.firstLine(e),
+                    e);
         }
     }
 }

@@ -11,13 +11,15 @@ import dev.stepwise.core.compile.Validation;
 import dev.stepwise.core.explain.Explainer;
 import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.core.log.Warnings;
+import dev.stepwise.core.plan.Copies;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.check.Mistakes;
 import dev.stepwise.core.plan.check.NullChecks;
 import dev.stepwise.core.plan.type.Type;
-import dev.stepwise.core.planner.decide.Decisions;
+import dev.stepwise.core.planner.decide.TuningConflicts;
+import dev.stepwise.core.planner.normalize.KeepOrder;
 import dev.stepwise.core.report.Reporter;
 import dev.stepwise.core.session.JvmFlags;
 import dev.stepwise.core.session.Option;
@@ -25,6 +27,9 @@ import dev.stepwise.core.session.SessionOptions;
 import dev.stepwise.core.session.Sessions;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -53,21 +58,52 @@ public final class Engine {
     /**
      * Checks, plans and compiles a query.
      *
+     * @param use gets the query while its samples are still there; they are freed when it returns
      * @throws QueryException listing every mistake in the query and its bindings
      */
-    public PreparedPlan prepare(Step query, Type.Struct row, RunOptions run) {
+    public <T> T prepare(Step query, Type.Struct row, RunOptions run, Function<PreparedPlan, T> use) {
         SessionOptions options = new SessionOptions(spark);
-        Step named = Plans.named(query);
+        Step named = Plans.named(Copies.inlined(query));
         Sources sources = Sessions.named(spark, PREPASS_JOB, () -> new Sources(spark, named, run.bindings()));
-        QueryException.throwIfAny(Stream.of(Mistakes.in(named), Decisions.conflicts(named), sources.problems())
+        QueryException.throwIfAny(Stream.of(Mistakes.in(named), TuningConflicts.in(named), sources.problems())
                 .flatMap(List::stream)
                 .toList());
-        Step checked = NullChecks.added(named, row);
-        Tuned tuned = options.is(Option.ENABLED)
-                ? Sessions.named(spark, PREPASS_JOB, () -> tuner.tune(checked, sources, options, run))
-                : Tuned.not(checked);
+        Step checked = KeepOrder.apply(NullChecks.added(new SparkColumns(spark).resolved(named), row));
+        Function<Tuned, PreparedPlan> compiler = tuned -> compiled(tuned, row, sources, options);
+        if (!options.is(Option.ENABLED)) {
+            return use.apply(
+                    compiler.apply(Tuned.not(checked, Option.ENABLED.key() + " is false, so nothing is tuned")));
+        }
+        Supplier<Tuned> tuning = tuner.tuning(checked, sources, options, run);
+        Optional<Tuned> tuned = Optional.empty();
+        try {
+            PreparedPlan plan;
+            try {
+                tuned = Optional.of(Sessions.named(spark, PREPASS_JOB, tuning));
+                plan = compiler.apply(tuned.get());
+            } catch (Exception | StackOverflowError | LinkageError e) {
+                plan = untunedAfter(e, checked, compiler);
+            }
+            return use.apply(plan);
+        } finally {
+            tuned.ifPresent(own -> own.release().run());
+        }
+    }
+
+    /** A mistake of the query's own fails here too, and is reported from here. */
+    private PreparedPlan untunedAfter(Throwable failure, Step plan, Function<Tuned, PreparedPlan> compiler) {
+        if (failure instanceof CancellationException cancelled) {
+            throw cancelled;
+        }
+        String why = "tuning failed with " + failure.getClass().getName() + ", so the query runs untuned";
+        PreparedPlan untuned = compiler.apply(Tuned.not(plan, why));
+        warnings.once(StringUtils.capitalize(why), failure instanceof QueryException ? null : failure);
+        return untuned;
+    }
+
+    private PreparedPlan compiled(Tuned tuned, Type.Struct row, Sources sources, SessionOptions options) {
         Compiled compiled = PlanCompiler.compile(
-                spark, tuned.plan(), row, sources.rowsFor(tuned.plan()), tuned.settings(), tuned.tagged());
+                spark, tuned.plan(), row, sources.rowsFor(tuned.plan()), tuned::settings, tuned.extension());
         Supplier<Explanation> explanation =
                 Suppliers.memoize(() -> Sessions.named(spark, PREPASS_JOB, tuned.explanation()))::get;
         Runs runs = new Runs(
@@ -92,8 +128,7 @@ public final class Engine {
     private static String jobName(Tuned tuned) {
         List<Step> shown = Explainer.visible(tuned.plan());
         List<Step> chief = shown.stream()
-                .filter(step ->
-                        step.label().userNamed() || tuned.settings().apply(step).isPresent())
+                .filter(step -> step.label().userNamed() || tuned.settings(step).isPresent())
                 .toList();
         return StringUtils.abbreviate(
                 (chief.isEmpty() ? shown : chief)

@@ -1,6 +1,7 @@
 package dev.stepwise.core.engine;
 
 import com.google.common.base.Suppliers;
+import dev.stepwise.core.catalyst.SessionState;
 import dev.stepwise.core.planner.Environment;
 import dev.stepwise.core.planner.ImmutableEnvironment;
 import dev.stepwise.core.session.Option;
@@ -15,7 +16,6 @@ import org.apache.spark.sql.functions;
 /** Works out the cluster's shape, and the limits that bind the planner, from a session. */
 final class Environments {
     private static final long SPARKS_HEAP = 1L << 30;
-    private static final int MOST_CORES = 1_000_000;
 
     private final SparkSession spark;
     private final Supplier<Integer> remoteCores = Suppliers.memoize(this::askForCores)::get;
@@ -26,24 +26,11 @@ final class Environments {
 
     Environment of(SessionOptions options, boolean extensionLoaded, boolean mayRewrite) {
         boolean remote = Sessions.isRemote(spark);
-        boolean local = options.text("spark.master").orElse("").matches("local(\\[.*)?");
-        // Few executors may be up when a job starts, so the configured ones count.
-        Optional<Integer> configured = local
-                ? Optional.of(1)
-                : positive(
-                        options,
-                        options.flag("spark.dynamicAllocation.enabled", false)
-                                ? "spark.dynamicAllocation.maxExecutors"
-                                : "spark.executor.instances");
-        int perExecutor = positive(options, "spark.executor.cores").orElse(1);
-        int cores = options.count(Option.CORES.key(), 1, MOST_CORES)
-                .or(() -> local
-                        ? Optional.empty()
-                        : configured
-                                .map(executors -> (int) Math.min(MOST_CORES, (long) executors * perExecutor))
-                                .or(() -> positive(options, "spark.cores.max")))
-                .orElseGet(
-                        () -> remote ? remoteCores.get() : spark.sparkContext().defaultParallelism());
+        boolean local = ClusterShape.isLocal(options);
+        ClusterShape cluster = ClusterShape.of(
+                options,
+                () -> remote ? remoteCores.get() : spark.sparkContext().defaultParallelism(),
+                () -> remote ? Optional.empty() : SessionState.executorCores(spark));
         long driver = remote
                 ? options.size("spark.driver.memory", ByteUnit.MiB).orElse(SPARKS_HEAP)
                 : Runtime.getRuntime().maxMemory();
@@ -55,10 +42,14 @@ final class Environments {
         long threshold = options.size("spark.sql.autoBroadcastJoinThreshold", ByteUnit.BYTE)
                 .orElse(Environment.DEFAULT_BROADCAST_THRESHOLD);
         return ImmutableEnvironment.builder()
-                .cores(cores)
-                .executors(options.count(Option.EXECUTORS.key(), 1, MOST_CORES)
-                        .or(() -> configured)
-                        .orElse(Math.max(1, cores / perExecutor)))
+                .cores(cluster.cores())
+                .mostCores(cluster.mostCores())
+                .executors(cluster.executors())
+                .tasksPerExecutor(cluster.tasksPerExecutor())
+                .memoryFraction(options.text("spark.memory.fraction")
+                        .map(Double::valueOf)
+                        .orElse(Environment.DEFAULT_MEMORY_FRACTION))
+                .sparksBroadcastThreshold(threshold)
                 .executorHeap(
                         options.size(Option.EXECUTOR_MEMORY.key(), ByteUnit.MiB).orElse(executor))
                 .driverHeap(
@@ -77,13 +68,9 @@ final class Environments {
                 .build();
     }
 
-    private static Optional<Integer> positive(SessionOptions options, String key) {
-        return options.count(key, 0, Integer.MAX_VALUE).filter(count -> count > 0);
-    }
-
     /** A range has as many partitions as the cluster's default parallelism. */
     private int askForCores() {
-        return spark.range(MOST_CORES)
+        return spark.range(ClusterShape.MOST_CORES)
                         .select(functions.spark_partition_id().as("partition"))
                         .select(functions.max("partition"))
                         .head()

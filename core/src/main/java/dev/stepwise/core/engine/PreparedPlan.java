@@ -1,8 +1,8 @@
 package dev.stepwise.core.engine;
 
 import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.planner.estimate.ResultProfile;
 import dev.stepwise.core.session.Sessions;
-import dev.stepwise.core.stats.Profile;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -19,11 +19,17 @@ public record PreparedPlan(
         Dataset<Row> rows,
         Supplier<Explanation> explanation,
         Duration planningTime,
-        Supplier<Optional<Profile>> estimates,
+        Supplier<Optional<ResultProfile>> estimates,
         Runs runs,
         String jobName) {
     /** Runs an action so that its jobs carry the steps' names. */
     public <T> T run(Supplier<T> action) {
         return Sessions.named(rows.sparkSession(), jobName, action);
+    }
+
+    /** With its explanation made now. */
+    public PreparedPlan explained() {
+        Explanation made = explanation.get();
+        return new PreparedPlan(rows, () -> made, planningTime, estimates, runs, jobName);
     }
 }

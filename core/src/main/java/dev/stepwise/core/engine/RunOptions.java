@@ -11,6 +11,7 @@ import java.util.function.UnaryOperator;
  * What a runner adds to its session's options.
  *
  * @param bindings the data of the tables that a query names without any
- * @param pretence makes the profile that the planner sees from the measured one; history is then left out
+ * @param profileOverride makes the profile that the planner sees from the measured one; history is then left out
  */
-public record RunOptions(Map<TableSpec, Input> bindings, boolean rewrites, Optional<UnaryOperator<Profile>> pretence) {}
+public record RunOptions(
+        Map<TableSpec, Input> bindings, boolean rewrites, Optional<UnaryOperator<Profile>> profileOverride) {}

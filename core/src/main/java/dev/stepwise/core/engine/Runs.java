@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The actions over one prepared query, of which it keeps the last. */
 public final class Runs implements Consumer<Execution> {
-    private static final Duration LISTENER_PATIENCE = Duration.ofSeconds(30);
+    private static final Duration LISTENER_TIMEOUT = Duration.ofSeconds(30);
 
     private final SparkSession spark;
     private final Consumer<Execution> learner;
@@ -43,13 +43,13 @@ public final class Runs implements Consumer<Execution> {
     }
 
     /** Of the last action that has ended; if none has, of the first that ends within the given time. */
-    public Report report(Duration patience) {
+    public Report report(Duration timeout) {
         requirePossible(spark);
-        if (!Watch.catchUp(spark, LISTENER_PATIENCE)) {
+        if (!Watch.catchUp(spark, LISTENER_TIMEOUT)) {
             throw new QueryException("Spark's listeners are too far behind for a report; ask again later");
         }
         try {
-            if (!first.await(patience.toNanos(), TimeUnit.NANOSECONDS)) {
+            if (!first.await(timeout.toNanos(), TimeUnit.NANOSECONDS)) {
                 throw new QueryException("no action has ended on this query, so it has no report yet");
             }
         } catch (InterruptedException e) {

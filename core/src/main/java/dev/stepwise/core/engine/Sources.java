@@ -6,8 +6,8 @@ import static java.util.stream.Collectors.toSet;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.compile.ExpressionCompiler;
 import dev.stepwise.core.io.Input;
+import dev.stepwise.core.io.OpenedTable;
 import dev.stepwise.core.io.Reading;
-import dev.stepwise.core.io.Source;
 import dev.stepwise.core.log.Messages;
 import dev.stepwise.core.plan.Location;
 import dev.stepwise.core.plan.Plans;
@@ -17,13 +17,12 @@ import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.type.TableSpec;
-import dev.stepwise.core.planner.estimate.Needs;
-import dev.stepwise.core.planner.estimate.Origin;
+import dev.stepwise.core.planner.estimate.ScanTrace;
+import dev.stepwise.core.planner.property.RequiredColumns;
 import dev.stepwise.core.schema.ColumnNames;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,10 +35,10 @@ import org.apache.spark.sql.functions;
 import org.jspecify.annotations.Nullable;
 
 /** The opened sources of one query. A location that is scanned several times is opened once. */
-final class Sources implements Function<Scan, Source> {
+final class Sources implements Function<Scan, OpenedTable> {
     private record Key(TableSpec table, Optional<Location> location) {}
 
-    private final Map<Key, Source> opened = new HashMap<>();
+    private final Map<Key, OpenedTable> opened = new HashMap<>();
     private final Map<Key, String> locations = new HashMap<>();
     private final List<String> problems = new ArrayList<>();
 
@@ -81,14 +80,14 @@ final class Sources implements Function<Scan, Source> {
     }
 
     @Override
-    public Source apply(Scan scan) {
+    public OpenedTable apply(Scan scan) {
         return requireNonNull(opened.get(key(scan)));
     }
 
     /** Each scan's rows for this plan. Spark pushes columns and filters into other sources itself, but not into parsed text. */
     Function<Scan, Dataset<Row>> rowsFor(Step plan) {
-        Needs needs = Needs.of(plan);
-        IdentityHashMap<Scan, List<Expression>> filters = Origin.filtersOfScans(plan);
+        RequiredColumns needs = RequiredColumns.of(plan);
+        Map<Scan, List<Expression>> filters = ScanTrace.filtersOfScans(plan);
         return scan -> apply(scan)
                 .text()
                 .map(text -> {
@@ -96,7 +95,7 @@ final class Sources implements Function<Scan, Source> {
                             .map(scan.output()::get)
                             .collect(toSet());
                     Expression pruning = Expressions.and(filters.getOrDefault(scan, List.of()).stream()
-                            .filter(test -> !test.canFail() && partitions.containsAll(test.slots()))
+                            .filter(test -> test.isMovable() && partitions.containsAll(test.slots()))
                             .toList());
                     String[] names = ColumnNames.positional(scan.output().size());
                     return text.rows(

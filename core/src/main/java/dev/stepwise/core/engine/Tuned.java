@@ -1,44 +1,52 @@
 package dev.stepwise.core.engine;
 
+import dev.stepwise.core.compile.Extension;
 import dev.stepwise.core.explain.Explainer;
 import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.planner.decide.Decision;
+import dev.stepwise.core.planner.decide.Decisions;
+import dev.stepwise.core.planner.estimate.ResultProfile;
 import dev.stepwise.core.run.Execution;
-import dev.stepwise.core.session.Option;
-import dev.stepwise.core.stats.Profile;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * A query as it will run.
+ * A query as it will run. It keeps its decisions and the answers that led to them, but no sample.
  *
- * @param tagged whether there is an extension to read the settings
+ * @param extension present where there is one to read the settings
  * @param time of the pre-pass and the planner together
  * @param estimates ends the pre-pass and gives what it knows of the result
  * @param learner takes what an action measured into the history
+ * @param release frees the samples, which an explanation would otherwise use
  */
 record Tuned(
         Step plan,
-        Function<Step, Optional<Settings>> settings,
-        boolean tagged,
+        Decisions decisions,
+        Optional<Extension> extension,
         int cores,
         Duration time,
         Supplier<Explanation> explanation,
-        Supplier<Optional<Profile>> estimates,
-        Consumer<Execution> learner) {
-    static Tuned not(Step plan) {
+        Supplier<Optional<ResultProfile>> estimates,
+        Consumer<Execution> learner,
+        Runnable release) {
+    static Tuned not(Step plan, String why) {
         return new Tuned(
                 plan,
-                step -> Optional.empty(),
-                false,
+                Decisions.NONE,
+                Optional.empty(),
                 1,
                 Duration.ZERO,
-                () -> Explainer.untuned(plan, Option.ENABLED.key() + " is false, so nothing is tuned"),
+                () -> Explainer.untuned(plan, why),
                 Optional::empty,
-                execution -> {});
+                execution -> {},
+                () -> {});
+    }
+
+    Optional<Settings> settings(Step step) {
+        return decisions.of(step).map(Decision::settings);
     }
 }

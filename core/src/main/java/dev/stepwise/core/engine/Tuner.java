@@ -3,29 +3,27 @@ package dev.stepwise.core.engine;
 import dev.stepwise.core.catalyst.SessionState;
 import dev.stepwise.core.catalyst.StepwiseExtension;
 import dev.stepwise.core.catalyst.watch.Watch;
-import dev.stepwise.core.explain.Author;
+import dev.stepwise.core.compile.Extension;
 import dev.stepwise.core.explain.Explainer;
-import dev.stepwise.core.history.Memo;
-import dev.stepwise.core.history.MemoFolder;
-import dev.stepwise.core.history.MemoStore;
-import dev.stepwise.core.history.Recollection;
+import dev.stepwise.core.history.HistoryEntry;
+import dev.stepwise.core.history.HistoryFolder;
+import dev.stepwise.core.history.HistoryProfile;
+import dev.stepwise.core.history.HistoryStore;
 import dev.stepwise.core.log.Warnings;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.planner.Environment;
 import dev.stepwise.core.planner.Planner;
 import dev.stepwise.core.planner.decide.Decision;
-import dev.stepwise.core.planner.estimate.ResultProfile;
 import dev.stepwise.core.profile.Prepass;
 import dev.stepwise.core.session.Option;
 import dev.stepwise.core.session.SessionOptions;
 import dev.stepwise.core.session.Sessions;
 import dev.stepwise.core.session.SparkVersions;
-import dev.stepwise.core.stats.Profile;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,12 +34,12 @@ final class Tuner {
     private static final int MOST_SAMPLE_ROWS = 1_000_000;
 
     /** How long a query waits for the run before it to be remembered. */
-    private static final Duration PATIENCE = Duration.ofSeconds(1);
+    private static final Duration LISTENER_TIMEOUT = Duration.ofSeconds(1);
 
     private final SparkSession spark;
     private final Warnings warnings;
     private final Environments environments;
-    private final MemoStore memory = MemoStore.inMemory();
+    private final HistoryStore memory = HistoryStore.inMemory();
 
     Tuner(SparkSession spark, Warnings warnings) {
         this.spark = spark;
@@ -49,85 +47,71 @@ final class Tuner {
         this.environments = new Environments(spark);
     }
 
-    Tuned tune(Step written, Sources sources, SessionOptions options, RunOptions run) {
+    /** Reads the options now, so that a bad one is an error, and plans when it is asked to. */
+    Supplier<Tuned> tuning(Step written, Sources sources, SessionOptions options, RunOptions run) {
         long start = System.nanoTime();
         Optional<String> noExtension = whyNoExtension();
         Environment environment = environments.of(options, noExtension.isEmpty(), run.rewrites());
-        Step normal = Planner.normalized(written);
-        Prepass prepass = new Prepass(
-                spark,
-                normal,
-                sources,
-                new Prepass.Limits(
-                        options.time(Option.PREPASS_BUDGET.key()).orElse(Duration.ZERO),
-                        options.count(Option.PREPASS_ROWS.key(), 0, MOST_SAMPLE_ROWS)
-                                .orElse(0),
-                        options.is(Option.PREPASS_PROBE)));
-        Optional<Recollection> history;
-        Planner.Planned planned;
-        try {
-            boolean remembers = !prepass.isTiny()
-                    && options.is(Option.HISTORY_ENABLED)
-                    && run.pretence().isEmpty()
-                    && !Sessions.isRemote(spark);
-            history = remembers
-                    ? prepass.attempt(() -> recollection(normal, sources, options, prepass))
-                    : Optional.empty();
-            Profile measured = history.map(Profile.class::cast).orElse(prepass);
-            planned = Planner.plan(
-                    normal, run.pretence().map(change -> change.apply(measured)).orElse(measured), environment);
-        } finally {
-            prepass.planned();
-        }
-        Duration time = Duration.ofNanos(System.nanoTime() - start);
-
-        List<String> faults =
-                Plans.concat(noExtension.stream().toList(), planned.decisions().warnings());
-        faults.forEach(warnings::once);
-        log(planned);
-        List<String> notes = Stream.of(
-                        faults.stream(),
-                        prepass.note().filter(note -> run.pretence().isEmpty()).stream(),
-                        history.flatMap(Recollection::note).stream())
-                .flatMap(part -> part)
-                .toList();
-        Author author = history.filter(Recollection::recalls).isPresent()
-                ? Author.HISTORY
-                : prepass.samples() ? Author.SAMPLE : Author.METADATA;
-        return new Tuned(
-                planned.plan(),
-                step -> planned.decisions().of(step).map(Decision::settings),
-                noExtension.isEmpty(),
-                environment.cores(),
-                time,
-                () -> Explainer.tuned(written, planned, author, notes),
-                () -> {
-                    prepass.finish();
-                    return Optional.of(new ResultProfile(planned.sizes().estimator(), planned.plan()));
-                },
-                execution -> history.ifPresent(own -> own.learn(planned.plan(), execution, prepass.isExhaustive())));
+        Prepass.Limits limits = new Prepass.Limits(
+                options.time(Option.PREPASS_BUDGET.key()).orElse(Duration.ZERO),
+                options.count(Option.PREPASS_ROWS.key(), 0, MOST_SAMPLE_ROWS).orElse(0),
+                options.is(Option.PREPASS_PROBE));
+        boolean remembers =
+                options.is(Option.HISTORY_ENABLED) && run.profileOverride().isEmpty() && !Sessions.isRemote(spark);
+        return () -> {
+            Prepass prepass = new Prepass(spark, written, sources, limits);
+            try {
+                Step normal = Planner.normalized(written, prepass.metadata(), environment);
+                Optional<HistoryProfile> history = remembers && !prepass.isTiny()
+                        ? Optional.of(history(normal, sources, options, prepass))
+                        : Optional.empty();
+                Evidence evidence = new Evidence(prepass, history, run.profileOverride());
+                Planner.Planned planned = Planner.plan(normal, evidence.profile(), environment);
+                Duration time = Duration.ofNanos(System.nanoTime() - start);
+                List<String> faults = Plans.concat(
+                        noExtension.stream().toList(),
+                        List.copyOf(planned.decisions().refusals().values()));
+                faults.forEach(warnings::once);
+                log(planned);
+                List<String> notes = Plans.concat(faults, evidence.notes());
+                return new Tuned(
+                        planned.plan(),
+                        planned.decisions(),
+                        Optional.of(new Extension((long) environment.broadcastBudget()))
+                                .filter(any -> environment.extension()),
+                        environment.cores(),
+                        time,
+                        () -> evidence.explanation(written, planned, notes),
+                        () -> Optional.of(evidence.ofResult(planned.plan())),
+                        execution -> evidence.learn(planned.plan(), execution),
+                        prepass::release);
+            } catch (RuntimeException | Error e) {
+                prepass.release();
+                throw e;
+            }
+        };
     }
 
-    private Recollection recollection(Step normal, Sources sources, SessionOptions options, Prepass prepass) {
-        Watch.catchUp(spark, PATIENCE);
-        MemoStore store = options.text(Option.HISTORY_FOLDER.key())
+    private HistoryProfile history(Step normal, Sources sources, SessionOptions options, Prepass prepass) {
+        Watch.catchUp(spark, LISTENER_TIMEOUT);
+        HistoryStore store = options.text(Option.HISTORY_FOLDER.key())
                 .map(folder ->
-                        budgeted(new MemoFolder(folder, SessionState.hadoopConfiguration(spark), warnings), prepass))
+                        budgeted(new HistoryFolder(folder, SessionState.hadoopConfiguration(spark), warnings), prepass))
                 .orElse(memory);
-        return new Recollection(normal, sources::location, prepass, store);
+        return new HistoryProfile(normal, sources::location, prepass, store);
     }
 
     /** A file system that does not answer must not hold the query up for longer than a sample may. */
-    private static MemoStore budgeted(MemoStore folder, Prepass prepass) {
-        return new MemoStore() {
+    private static HistoryStore budgeted(HistoryStore folder, Prepass prepass) {
+        return new HistoryStore() {
             @Override
-            public Optional<Memo> read(String query) {
-                return prepass.withinBudget(() -> folder.read(query)).flatMap(memo -> memo);
+            public Optional<HistoryEntry> read(String query) {
+                return prepass.withinBudget(() -> folder.read(query)).flatMap(entry -> entry);
             }
 
             @Override
-            public void write(String query, Memo memo) {
-                folder.write(query, memo);
+            public void write(String query, HistoryEntry entry) {
+                folder.write(query, entry);
             }
         };
     }
@@ -153,7 +137,9 @@ final class Tuner {
         if (LOG.isInfoEnabled()) {
             for (Step step : Explainer.visible(planned.plan())) {
                 Decision decision = planned.decisions().of(step).orElse(Decision.NONE);
-                List<String> reasons = Plans.concat(step.label().rewrites(), decision.reasons());
+                List<String> reasons = Plans.<Object>concat(step.label().rewrites(), decision.reasons()).stream()
+                        .map(Object::toString)
+                        .toList();
                 if (!reasons.isEmpty()) {
                     LOG.info(
                             "{}: {}",

@@ -1,6 +1,9 @@
 package dev.stepwise.core.explain;
 
+import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.plan.Settings;
+import dev.stepwise.core.plan.StepId;
+import dev.stepwise.core.planner.decide.Reason;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.stats.KeyStats;
 import java.util.List;
@@ -10,22 +13,26 @@ import java.util.Optional;
 /**
  * One step's estimates, decision and reasons.
  *
+ * @param id the same in every step that the planner has made of one call
  * @param site the file and line of the call that made the step
  * @param inputs the positions in the explanation of the steps that it reads
  * @param size of the step's output, in the columns that are used; empty where nothing is known
  * @param keys the spread of each key that the step joins, groups or partitions by, under the key's column names
- * @param rewrites each rule that made or changed the step: its name, a colon and its reason
+ * @param rewrites each rule that made or changed the step
+ * @param refusal why the user's tuning cannot be applied
  * @param asWritten whether it runs as the query has it, so that its settings could be given with {@code tune}
  */
 public record ExplainedStep(
+        StepId id,
         String name,
         String site,
         List<Integer> inputs,
         Optional<Size> size,
         Map<String, KeyStats> keys,
-        List<String> rewrites,
+        List<Rewrite> rewrites,
         Settings settings,
-        List<String> reasons,
+        List<Reason> reasons,
+        Optional<String> refusal,
         Author decidedBy,
         boolean asWritten) {
     @Override

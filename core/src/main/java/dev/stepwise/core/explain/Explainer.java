@@ -2,7 +2,6 @@ package dev.stepwise.core.explain;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Iterables;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Label;
@@ -10,7 +9,6 @@ import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
-import dev.stepwise.core.plan.Shared;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Expression;
@@ -18,12 +16,10 @@ import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.Planner;
 import dev.stepwise.core.planner.decide.Decision;
-import dev.stepwise.core.planner.decide.Sizes;
 import dev.stepwise.core.planner.estimate.Estimator;
+import dev.stepwise.core.planner.property.RequiredColumns;
 import dev.stepwise.core.stats.KeyStats;
 import java.util.Collections;
-import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,95 +31,81 @@ public final class Explainer {
     private Explainer() {}
 
     /** {@code planner} says what the planner went by. */
-    public static Explanation tuned(Step written, Planner.Planned planned, Author planner, List<String> notes) {
-        Sizes sizes = planned.sizes();
-        List<Step> shown = visible(planned.plan());
-        Map<Step, Step> firstCopies = firstCopies(planned.plan());
-        WrittenSteps own = new WrittenSteps(Plans.steps(written), Plans.steps(planned.plan()));
-        synchronized (sizes.estimator()) {
-            return new Explanation(
-                    shown.stream()
-                            .map(step -> {
-                                Label label = step.label();
-                                Decision decision = planned.decisions().of(step).orElse(Decision.NONE);
-                                Author author = !label.tuning()
-                                                .only(setting -> setting != Setting.REWRITES)
-                                                .isEmpty()
-                                        ? Author.USER
-                                        : decision.settings().isEmpty()
-                                                        && label.rewrites().isEmpty()
-                                                ? Author.SPARK
-                                                : planner;
-                                return new ExplainedStep(
-                                        label.name(),
-                                        label.site(),
-                                        inputs(step, shown, firstCopies),
-                                        sizes.of(step),
-                                        keys(step, sizes.estimator()),
-                                        label.rewrites(),
-                                        decision.settings(),
-                                        decision.reasons(),
-                                        author,
-                                        own.holds(step));
-                            })
-                            .toList(),
-                    notes);
-        }
+    public static Explanation tuned(
+            Step written, Planner.Planned planned, Estimator estimator, Author planner, List<String> notes) {
+        Map<Step, Integer> shown = positions(planned.plan());
+        RequiredColumns required = RequiredColumns.of(planned.plan());
+        WrittenSteps own = new WrittenSteps(written, planned.plan());
+        return new Explanation(
+                shown.keySet().stream()
+                        .map(step -> {
+                            Label label = step.label();
+                            Decision decision = planned.decisions().of(step).orElse(Decision.NONE);
+                            Author author =
+                                    !label.tuning().without(Setting.REWRITES).isEmpty()
+                                            ? Author.USER
+                                            : decision.settings().isEmpty()
+                                                            && label.rewrites().isEmpty()
+                                                    ? Author.SPARK
+                                                    : planner;
+                            return new ExplainedStep(
+                                    label.id(),
+                                    label.name(),
+                                    label.site(),
+                                    inputs(step, shown),
+                                    estimator.size(step, required.from(step)),
+                                    keys(step, estimator),
+                                    label.rewrites(),
+                                    decision.settings(),
+                                    decision.reasons(),
+                                    Optional.ofNullable(
+                                            planned.decisions().refusals().get(step)),
+                                    author,
+                                    own.holds(step));
+                        })
+                        .toList(),
+                notes);
     }
 
     public static Explanation untuned(Step plan, String why) {
-        List<Step> shown = visible(plan);
+        Map<Step, Integer> shown = positions(plan);
         return new Explanation(
-                shown.stream()
+                shown.keySet().stream()
                         .map(step -> new ExplainedStep(
+                                step.label().id(),
                                 step.label().name(),
                                 step.label().site(),
-                                inputs(step, shown, new IdentityHashMap<>()),
+                                inputs(step, shown),
                                 Optional.empty(),
                                 Map.of(),
                                 List.of(),
                                 Settings.NONE,
                                 List.of(),
+                                Optional.empty(),
                                 Author.SPARK,
                                 true))
                         .toList(),
                 List.of(why));
     }
 
-    /** The steps of an explanation, in its order. What is computed once is shown once. */
+    /** The steps of an explanation, in its order. A shared part is shown once. */
     public static List<Step> visible(Step plan) {
-        Map<Step, Step> repeated = firstCopies(plan);
         return Plans.steps(plan).stream()
-                .filter(step -> !repeated.containsKey(step)
-                        && (!step.label().hidden() || !step.label().rewrites().isEmpty()))
+                .filter(step ->
+                        !step.label().hidden() || !step.label().rewrites().isEmpty())
                 .toList();
     }
 
-    /** By identity, each step that repeats one which is computed once, with the first copy of it. */
-    public static Map<Step, Step> firstCopies(Step plan) {
-        Map<Object, List<Step>> computed = new HashMap<>();
-        IdentityHashMap<Step, Step> firsts = new IdentityHashMap<>();
-        for (Step step : Plans.steps(plan)) {
-            if (step instanceof Shared shared) {
-                List<Step> copy = Plans.steps(shared.input());
-                List<Step> first = computed.putIfAbsent(shared.identity(), copy);
-                for (int i = 0; first != null && i < copy.size(); i++) {
-                    Step original = first.get(copy.size() == first.size() ? i : first.size() - 1);
-                    firsts.putIfAbsent(copy.get(i), firsts.getOrDefault(original, original));
-                }
-            }
-        }
-        return Collections.unmodifiableMap(firsts);
+    private static Map<Step, Integer> positions(Step plan) {
+        Map<Step, Integer> positions = new LinkedHashMap<>();
+        visible(plan).forEach(step -> positions.put(step, positions.size()));
+        return positions;
     }
 
-    @SuppressWarnings("ReferenceEquality")
-    private static List<Integer> inputs(Step step, List<Step> shown, Map<Step, Step> firstCopies) {
-        return Plans.concat(step.inputs(), step.subqueries()).stream()
-                .map(input -> firstCopies.getOrDefault(input, input))
-                .flatMap(input -> {
-                    int position = Iterables.indexOf(shown, other -> other == input);
-                    return position < 0 ? inputs(input, shown, firstCopies).stream() : Stream.of(position);
-                })
+    private static List<Integer> inputs(Step step, Map<Step, Integer> shown) {
+        return step.children().stream()
+                .flatMap(
+                        input -> shown.containsKey(input) ? Stream.of(shown.get(input)) : inputs(input, shown).stream())
                 .toList();
     }
 

@@ -44,7 +44,7 @@ public record Explanation(List<ExplainedStep> steps, List<String> notes) {
     public Set<String> rules() {
         return steps.stream()
                 .flatMap(step -> step.rewrites().stream())
-                .map(rewrite -> rewrite.substring(0, rewrite.indexOf(':')))
+                .map(rewrite -> rewrite.kind().toString())
                 .collect(toSet());
     }
 

@@ -10,8 +10,8 @@ import java.util.Set;
 
 /** Writes settings as the Java that makes them. */
 public final class TuningCode {
-    private static final Set<Setting> WITHOUT_A_METHOD =
-            Set.of(Setting.IN_ONE_TASK, Setting.PARTIAL_AGGREGATE, Setting.FILE_SIZE, Setting.REWRITES);
+    private static final Set<Setting<?>> WITHOUT_A_METHOD = Set.of(
+            Setting.RESERVE, Setting.IN_ONE_TASK, Setting.PARTIAL_AGGREGATE, Setting.FILE_SIZE, Setting.REWRITES);
 
     private TuningCode() {}
 
@@ -19,16 +19,16 @@ public final class TuningCode {
     public static Optional<String> of(Settings settings) {
         boolean neverShuffles = settings.isFinalBroadcast();
         String calls = settings
-                .only(setting -> !WITHOUT_A_METHOD.contains(setting) && (setting == Setting.JOIN || !neverShuffles))
-                .values()
-                .entrySet()
+                .only(setting ->
+                        !WITHOUT_A_METHOD.contains(setting) && (setting.equals(Setting.JOIN) || !neverShuffles))
+                .keys()
                 .stream()
-                .map(entry -> call(entry.getKey(), entry.getValue(), settings))
+                .map(setting -> call(setting, settings.get(setting).orElseThrow(), settings))
                 .collect(joining());
         return calls.isEmpty() ? Optional.empty() : Optional.of(".tune(t -> t" + calls + ")");
     }
 
-    private static String call(Setting setting, Object value, Settings all) {
+    private static String call(Setting<?> setting, Object value, Settings all) {
         if (value instanceof JoinStrategy strategy) {
             return switch (strategy) {
                 case BROADCAST_RIGHT -> ".broadcast()";
@@ -39,7 +39,7 @@ public final class TuningCode {
                 case ADAPTIVE -> all.has(Setting.BROADCAST_THRESHOLD) ? "" : ".adaptive()";
             };
         }
-        return "." + (setting == Setting.BROADCAST_THRESHOLD ? "adaptive" : setting) + "("
+        return "." + (setting.equals(Setting.BROADCAST_THRESHOLD) ? "adaptive" : setting) + "("
                 + (value instanceof Long bytes ? '"' + size(bytes) + '"' : value) + ")";
     }
 

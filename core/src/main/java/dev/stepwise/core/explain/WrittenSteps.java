@@ -2,34 +2,42 @@ package dev.stepwise.core.explain;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.Sets;
+import com.google.common.collect.Multimap;
+import com.google.common.collect.Multimaps;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
-import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.plan.StepId;
+import dev.stepwise.core.plan.StepProperty;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
 /** Tells the steps that still run as the user wrote them from those that the planner has made or moved. */
-record WrittenSteps(List<Step> written, List<Step> planned) {
-    boolean holds(Step step) {
-        String name = step.label().name();
-        // Tuning a step would also undo what a rule has put around it.
-        return planned.stream()
-                        .map(Step::label)
-                        .noneMatch(label -> label.name().startsWith(name + " / ")
-                                || (label.name().equals(name) && changesShape(label)))
-                && written.stream()
-                        .anyMatch(own -> own.label().name().equals(name)
-                                && own.getClass() == step.getClass()
-                                && sources(own).equals(sources(step)))
-                && !isSetOperation(step);
+final class WrittenSteps {
+    private final Multimap<StepId, Step> written;
+    private final Set<StepId> rewritten = new HashSet<>();
+    private final StepProperty<Set<StepId>> scans = new StepProperty<>(this::scansBelow);
+
+    WrittenSteps(Step query, Step planned) {
+        this.written = Multimaps.index(Plans.steps(query), step -> step.label().id());
+        for (Step step : Plans.steps(planned)) {
+            // Tuning a step would also undo what a rule has put around it.
+            rewritten.addAll(step.label().id().wholes());
+            if (step.label().rewrites().stream()
+                    .anyMatch(rewrite -> rewrite.kind().needsUntunedStep())) {
+                rewritten.add(step.label().id());
+            }
+        }
     }
 
-    private static boolean changesShape(Label label) {
-        return label.rewrites().stream().anyMatch(rewrite -> !rewrite.startsWith("sum in integers"));
+    boolean holds(Step step) {
+        return !rewritten.contains(step.label().id())
+                && written.get(step.label().id()).stream()
+                        .anyMatch(own -> own.getClass() == step.getClass()
+                                && sources(own).equals(sources(step)))
+                && !isSetOperation(step);
     }
 
     /** These are joins without a join's tuning methods. */
@@ -40,18 +48,17 @@ record WrittenSteps(List<Step> written, List<Step> planned) {
                 && join.keyPairs().stream().allMatch(Join.KeyPair::nullSafe);
     }
 
-    /** For each input, the written scans below it, each by its first slot. A rule's copy of a scan has slots of its own. */
-    private List<Set<Slot>> sources(Step step) {
-        Set<Slot> own = firstSlots(written);
-        return step.inputs().stream()
-                .map(input -> Set.copyOf(Sets.intersection(firstSlots(Plans.steps(input)), own)))
-                .toList();
+    private List<Set<StepId>> sources(Step step) {
+        return step.inputs().stream().map(scans::of).toList();
     }
 
-    private static Set<Slot> firstSlots(List<Step> steps) {
-        return steps.stream()
-                .filter(Scan.class::isInstance)
-                .map(scan -> scan.output().get(0))
-                .collect(toSet());
+    /** Without those that a rule reads again only to filter by them. */
+    private Set<StepId> scansBelow(Step step) {
+        return step instanceof Scan
+                ? Set.of(step.label().id())
+                : step.children().stream()
+                        .limit(step.label().isReduction() ? 1 : Long.MAX_VALUE)
+                        .flatMap(child -> scans.of(child).stream())
+                        .collect(toSet());
     }
 }

@@ -1,18 +1,24 @@
 package dev.stepwise.core.history;
 
+import com.google.common.collect.MapMaker;
 import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hashing;
 import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.plan.Limit;
+import dev.stepwise.core.plan.Materialize;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Reuse;
 import dev.stepwise.core.plan.Scan;
-import dev.stepwise.core.plan.Shared;
-import dev.stepwise.core.plan.Sieve;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Transform;
+import dev.stepwise.core.plan.Union;
+import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Operator;
@@ -23,10 +29,8 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeSet;
 import java.util.function.Function;
 
 /**
@@ -38,9 +42,10 @@ final class Fingerprints {
 
     private final Function<Scan, String> locations;
     private final Map<Expression, Integer> literals = new HashMap<>();
-    private final IdentityHashMap<Step, Long> steps = new IdentityHashMap<>();
-    private final IdentityHashMap<Expression, Long> expressions = new IdentityHashMap<>();
-    private final Map<Slot, Long> slots = new HashMap<>();
+    // Weak, so that the plans which the planner rejects are not kept.
+    private final Map<Step, Long> steps = new MapMaker().weakKeys().makeMap();
+    private final Map<Expression, Long> expressions = new MapMaker().weakKeys().makeMap();
+    private final Map<Slot, Long> slots = new MapMaker().weakKeys().makeMap();
     private final String query;
 
     Fingerprints(Step written, Function<Scan, String> locations) {
@@ -52,7 +57,7 @@ final class Fingerprints {
                 .filter(Expression.Literal.class::isInstance)
                 .forEach(literal -> literals.putIfAbsent(literal, literals.size()));
         this.query = shown(hash(all.stream()
-                .map(step -> hash(step.getClass().getSimpleName(), step(step), sum(step.expressions())))
+                .map(step -> hash(kind(step), step(step), sum(step.expressions())))
                 .toArray()));
     }
 
@@ -72,7 +77,7 @@ final class Fingerprints {
     private long step(Step step) {
         Long known = steps.get(step);
         if (known == null) {
-            known = compute(step);
+            known = step.accept(new Rows());
             steps.put(step, known);
             long own = known;
             step.output()
@@ -82,35 +87,111 @@ final class Fingerprints {
         return known;
     }
 
-    private long compute(Step step) {
-        if (step instanceof Scan scan) {
+    /** Stored history has these names, so a class of step that is renamed must keep its old one here. */
+    private static String kind(Step step) {
+        return step.getClass().getSimpleName();
+    }
+
+    /** Steps that put out the same rows get the same number. */
+    private final class Rows implements Step.Visitor<Long> {
+        @Override
+        public Long scan(Scan step) {
             return hash(
-                    scan.table().name(),
-                    scan.table().row().fields().stream().map(Field::column).toList(),
-                    locations.apply(scan).replaceAll("\\d+", "#"));
+                    step.table().name(),
+                    step.table().row().fields().stream().map(Field::column).toList(),
+                    locations.apply(step).replaceAll("\\d+", "#"));
         }
-        long[] inputs = step.inputs().stream().mapToLong(this::step).toArray();
-        if (step instanceof Project project) {
-            project.columns().forEach(column -> slots.putIfAbsent(column.slot(), expression(column.value())));
+
+        @Override
+        public Long reuse(Reuse step) {
+            return renaming(step, step.part());
         }
-        if (step instanceof Project || step instanceof Sorting || step instanceof Shared) {
-            return inputs[0];
+
+        @Override
+        public Long filter(Filter step) {
+            return step(step.input()) + tests(step);
         }
-        long tests = sum(step.expressions().stream()
-                .flatMap(test -> Expressions.conjuncts(test).stream())
-                .toList());
-        if (step instanceof Filter || (step instanceof Join join && join.kind() == Join.Kind.INNER)) {
-            return Arrays.stream(inputs).sum() + tests;
+
+        @Override
+        public Long project(Project step) {
+            return renaming(step, step.input());
         }
-        if (step instanceof Sieve || (step instanceof Join join && !join.kind().outputsRight())) {
-            return inputs[0] + hash(step instanceof Join join ? join.kind() : Join.Kind.SEMI, inputs[1], tests);
+
+        @Override
+        public Long join(Join step) {
+            return switch (step.kind()) {
+                case INNER -> step(step.left()) + step(step.right()) + tests(step);
+                case SEMI, ANTI -> step(step.left()) + hash(step.kind(), step(step.right()), tests(step));
+                case LEFT, FULL -> distinct(step, step.kind());
+            };
         }
-        Object particular = step instanceof Join join
-                ? join.kind()
-                : step instanceof Aggregate aggregate
-                        ? aggregate.groupingSets()
-                        : step instanceof Transform ? step.label().site() : "";
-        return hash(step.getClass().getSimpleName(), particular, Arrays.toString(inputs), tests);
+
+        @Override
+        public Long bloomSemiJoin(BloomSemiJoin step) {
+            return join(step.exact());
+        }
+
+        @Override
+        public Long aggregate(Aggregate step) {
+            return distinct(step, step.groupingSets());
+        }
+
+        @Override
+        public Long window(Windowing step) {
+            return distinct(step, "");
+        }
+
+        @Override
+        public Long sort(Sorting step) {
+            return step(step.input());
+        }
+
+        @Override
+        public Long limit(Limit step) {
+            return distinct(step, "");
+        }
+
+        @Override
+        public Long union(Union step) {
+            return distinct(step, "");
+        }
+
+        @Override
+        public Long explode(Explode step) {
+            return distinct(step, "");
+        }
+
+        @Override
+        public Long transform(Transform step) {
+            return distinct(step, step.label().site());
+        }
+
+        @Override
+        public Long materialize(Materialize step) {
+            return step(step.input());
+        }
+
+        private long renaming(Step step, Step source) {
+            long rows = step(source);
+            step.definitionsIn(source).forEach((slot, value) -> slots.putIfAbsent(slot, expression(value)));
+            return rows;
+        }
+
+        private long distinct(Step step, Object particular) {
+            return hash(
+                    kind(step),
+                    particular,
+                    Arrays.toString(step.inputs().stream()
+                            .mapToLong(Fingerprints.this::step)
+                            .toArray()),
+                    tests(step));
+        }
+
+        private long tests(Step step) {
+            return sum(step.expressions().stream()
+                    .flatMap(test -> Expressions.conjuncts(test).stream())
+                    .toList());
+        }
     }
 
     private long expression(Expression expression) {
@@ -146,7 +227,7 @@ final class Fingerprints {
                                         : operator instanceof Operator.InIntegers integers
                                                 ? integers.total().name()
                                                 : operator instanceof Operator.AmongKeys among
-                                                        ? List.of(new TreeSet<>(among.hashes()), among.nulls())
+                                                        ? List.of(among.hashes().size(), among.nulls())
                                                         : operator.getClass().getSimpleName();
         return hash(name, operator == Scalar.EQ ? (Object) sum(apply.arguments()) : inOrder(apply.arguments()));
     }

@@ -12,7 +12,7 @@ import org.apache.spark.sql.Row;
 /** Whatever one of Spark's data sources gives for these options and paths. */
 public record FormatInput(String format, Map<String, String> options, List<String> paths) implements Input {
     @Override
-    public Source open(Reading reading) {
+    public OpenedTable open(Reading reading) {
         // Spark would take a database's zoneless timestamps for instants.
         boolean zoneless = format.equals("jdbc")
                 && reading.fields().stream().anyMatch(field -> field.type() == Type.Atom.DATE_TIME);
@@ -29,7 +29,7 @@ public record FormatInput(String format, Map<String, String> options, List<Strin
             throw new QueryException("cannot read table " + reading.table().name() + " from " + describe() + ": "
                     + Secrets.hidden(Messages.firstLine(e), options));
         }
-        return new Source(reading.bound(rows, describe()));
+        return new OpenedTable(reading.bound(rows, describe()));
     }
 
     @Override

@@ -5,9 +5,9 @@ import dev.stepwise.core.QueryException;
 import dev.stepwise.core.catalyst.RowEncoders;
 import dev.stepwise.core.plan.Location;
 import dev.stepwise.core.plan.type.TableSpec;
+import dev.stepwise.core.planner.estimate.ResultProfile;
 import dev.stepwise.core.schema.SparkValues;
 import dev.stepwise.core.session.Sessions;
-import dev.stepwise.core.stats.Profile;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -19,7 +19,7 @@ import org.apache.spark.sql.SparkSession;
 /** A location that can be opened. */
 public interface Input extends Location {
     /** Throws a {@link QueryException} that lists every mismatch with the table. */
-    Source open(Reading reading);
+    OpenedTable open(Reading reading);
 
     /** Whether its rows are parsed from text, so that some can be bad. */
     default boolean isText() {
@@ -29,12 +29,12 @@ public interface Input extends Location {
     /** A table or view in the session's catalog. */
     record Catalog(String name) implements Input {
         @Override
-        public Source open(Reading reading) {
+        public OpenedTable open(Reading reading) {
             Dataset<Row> rows = reading.bound(reading.spark().table(name), describe());
             // A view may hold any query, which is not to be run more than once.
             return Sessions.isRemote(reading.spark()) && isStored(reading.spark())
-                    ? Source.queried(rows)
-                    : new Source(rows);
+                    ? OpenedTable.queried(rows)
+                    : new OpenedTable(rows);
         }
 
         private boolean isStored(SparkSession spark) {
@@ -52,15 +52,15 @@ public interface Input extends Location {
     }
 
     /** A Dataset, with estimates if Stepwise made it. */
-    record Existing(Dataset<?> data, Optional<Profile> known) implements Input {
+    record Existing(Dataset<?> data, Optional<ResultProfile> known) implements Input {
         @Override
-        public Source open(Reading reading) {
+        public OpenedTable open(Reading reading) {
             if (data.isStreaming()) {
                 throw new QueryException(
                         "table " + reading.table().name()
                                 + " is bound to a streaming Dataset; run the query on each micro-batch instead, with writeStream().foreachBatch(stepwise.eachBatch(...))");
             }
-            return new Source(reading.bound(data, describe()), known, Optional.empty(), false);
+            return new OpenedTable(reading.bound(data, describe()), known, Optional.empty(), false);
         }
 
         @Override
@@ -72,8 +72,8 @@ public interface Input extends Location {
     /** The cached rows of a stream's micro-batch. */
     record MicroBatch(Dataset<?> data) implements Input {
         @Override
-        public Source open(Reading reading) {
-            return Source.queried(reading.bound(data, describe()));
+        public OpenedTable open(Reading reading) {
+            return OpenedTable.queried(reading.bound(data, describe()));
         }
 
         @Override
@@ -85,14 +85,14 @@ public interface Input extends Location {
     /** Objects of the table's class. */
     record InMemory(List<?> objects) implements Input {
         @Override
-        public Source open(Reading reading) {
+        public OpenedTable open(Reading reading) {
             TableSpec table = reading.table();
             List<Row> rows = objects.stream()
                     .map(object -> (Row) SparkValues.toSpark(object, table.row(), table.name()))
                     .toList();
             Dataset<Row> bound =
                     reading.bound(reading.spark().createDataset(rows, RowEncoders.rows(table.row())), describe());
-            return Sessions.isRemote(reading.spark()) ? Source.queried(bound) : new Source(bound);
+            return Sessions.isRemote(reading.spark()) ? OpenedTable.queried(bound) : new OpenedTable(bound);
         }
 
         @Override
@@ -122,7 +122,7 @@ public interface Input extends Location {
         }
 
         @Override
-        public Source open(Reading reading) {
+        public OpenedTable open(Reading reading) {
             return input.open(new Reading(reading.spark(), table, mayLack, badRows));
         }
 

@@ -4,19 +4,37 @@ import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
-/**
- * One row for each group, or exactly one row where there are no keys.
- *
- * @param calls each an aggregation applied to expressions of the input
- * @param groupingSets positions in {@code keys}; empty unless this is a rollup or a cube
- */
-public record Aggregate(
-        Label label, Step input, List<Output> keys, List<Output> calls, List<List<Integer>> groupingSets)
-        implements Step {
+/** One row for each group, or exactly one row where there are no keys. */
+public final class Aggregate extends UnaryStep {
+    private final List<Output> keys;
+    private final List<Output> calls;
+    private final List<List<Integer>> groupingSets;
+
+    public Aggregate(Label label, Step input, List<Output> keys, List<Output> calls, List<List<Integer>> groupingSets) {
+        super(label, input, Output.slots(Plans.concat(keys, calls)), Output.values(Plans.concat(keys, calls)));
+        this.keys = keys;
+        this.calls = calls;
+        this.groupingSets = groupingSets;
+    }
 
     public Aggregate(Label label, Step input, List<Output> keys, List<Output> calls) {
         this(label, input, keys, calls, List.of());
+    }
+
+    public List<Output> keys() {
+        return keys;
+    }
+
+    /** Each is an aggregation applied to expressions of the input. */
+    public List<Output> calls() {
+        return calls;
+    }
+
+    /** Positions in {@link #keys}; empty unless this is a rollup or a cube. */
+    public List<List<Integer>> groupingSets() {
+        return groupingSets;
     }
 
     @Override
@@ -25,23 +43,18 @@ public record Aggregate(
     }
 
     @Override
-    public List<Step> inputs() {
-        return List.of(input);
+    public Set<Slot> filterable() {
+        return Set.copyOf(Output.slots(keys));
     }
 
     @Override
-    public List<Slot> output() {
-        return Output.slots(Plans.concat(keys, calls));
-    }
-
-    @Override
-    public List<Expression> expressions() {
-        return Output.values(Plans.concat(keys, calls));
+    public <R> R accept(Visitor<R> visitor) {
+        return visitor.aggregate(this);
     }
 
     @Override
     public Step map(Mapper m) {
         return new Aggregate(
-                m.label().apply(label), m.input().apply(input), m.outputs(keys), m.outputs(calls), groupingSets);
+                m.label().apply(label()), m.input().apply(input()), m.outputs(keys), m.outputs(calls), groupingSets);
     }
 }

@@ -3,31 +3,42 @@ package dev.stepwise.core.plan;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
 import java.util.List;
+import java.util.Set;
 
 /** Repeats each row once for each element of a list, with that element as a further column. */
-public record Explode(Label label, Step input, Expression list, Slot element) implements Step {
+public final class Explode extends UnaryStep {
+    private final Slot element;
 
-    @Override
-    public List<Step> inputs() {
-        return List.of(input);
+    public Explode(Label label, Step input, Expression list, Slot element) {
+        super(label, input, Plans.concat(input.output(), List.of(element)), List.of(list));
+        this.element = element;
+    }
+
+    public Expression list() {
+        return expressions().get(0);
+    }
+
+    public Slot element() {
+        return element;
     }
 
     @Override
-    public List<Slot> output() {
-        return Plans.concat(input.output(), List.of(element));
+    public Set<Slot> filterable() {
+
+        return input().outputSet();
     }
 
     @Override
-    public List<Expression> expressions() {
-        return List.of(list);
+    public <R> R accept(Visitor<R> visitor) {
+        return visitor.explode(this);
     }
 
     @Override
     public Step map(Mapper m) {
         return new Explode(
-                m.label().apply(label),
-                m.input().apply(input),
-                m.expression().apply(list),
+                m.label().apply(label()),
+                m.input().apply(input()),
+                m.expression().apply(list()),
                 m.slot().apply(element));
     }
 }

@@ -1,6 +1,5 @@
 package dev.stepwise.core.plan;
 
-import com.google.common.base.Suppliers;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Scalar;
@@ -10,55 +9,68 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Pairs the rows of two inputs. A cross join is an inner join whose condition is true. */
-public final class Join implements Step {
-    private record Parts(
-            Label label, Kind kind, Step left, Step right, Expression condition, Optional<Spread> spread) {}
-
-    private final Parts parts;
-
-    // Ordering joins asks for these thousands of times, and each walks all that is below.
-    private final Supplier<List<Slot>> inputSlots = Suppliers.memoize(Step.super::inputSlots)::get;
-    private final Supplier<List<KeyPair>> keyPairs = Suppliers.memoize(this::findKeyPairs)::get;
-
-    public Join(Label label, Kind kind, Step left, Step right, Expression condition, Optional<Spread> spread) {
-        this.parts = new Parts(label, kind, left, right, condition, spread);
-    }
+public final class Join extends Step {
+    private final Kind kind;
+    private final Optional<Spread> spread;
+    private final boolean fenced;
+    private final List<KeyPair> keyPairs;
 
     public Join(Label label, Kind kind, Step left, Step right, Expression condition) {
-        this(label, kind, left, right, condition, Optional.empty());
+        this(label, kind, List.of(left, right), condition, Optional.empty(), false);
     }
 
-    @Override
-    public Label label() {
-        return parts.label();
+    private Join(
+            Label label, Kind kind, List<Step> inputs, Expression condition, Optional<Spread> spread, boolean fenced) {
+        super(
+                label,
+                inputs,
+                kind.outputsRight()
+                        ? Plans.concat(inputs.get(0).output(), inputs.get(1).output())
+                        : inputs.get(0).outputSet(),
+                List.of(condition));
+        this.kind = kind;
+        this.spread = spread;
+        this.fenced = fenced;
+        this.keyPairs = findKeyPairs();
     }
 
     public Kind kind() {
-        return parts.kind();
+        return kind;
     }
 
     public Step left() {
-        return parts.left();
+        return inputs().get(0);
     }
 
     public Step right() {
-        return parts.right();
+        return inputs().get(1);
     }
 
     public Expression condition() {
-        return parts.condition();
+        return expressions().get(0);
     }
 
     public Optional<Spread> spread() {
-        return parts.spread();
+        return spread;
+    }
+
+    /** Whether Spark is kept from moving this semi or anti join into its left side. */
+    public boolean isFenced() {
+        return fenced;
+    }
+
+    public Join spreadBy(Spread how) {
+        return new Join(label(), kind, inputs(), condition(), Optional.of(how), fenced);
+    }
+
+    public Join fenced() {
+        return new Join(label(), kind, inputs(), condition(), spread, true);
     }
 
     /** Deals one side's rows of some keys, given by hash, out to several tasks, each of which gets the other side's rows. */
-    public record Spread(Side dealt, Set<Long> hashes, int ways, List<Slot> dealtBy) {}
+    public record Spread(Side dealt, Set<Long> hashes, int ways, List<Expression> dealtBy) {}
 
     /** Which rows come out. */
     public enum Kind {
@@ -105,23 +117,24 @@ public final class Join implements Step {
     }
 
     public Join with(Side side, Step input) {
-        return side == Side.LEFT
-                ? new Join(label(), kind(), input, right(), condition())
-                : new Join(label(), kind(), left(), input, condition());
+        return side == Side.LEFT ? with(kind, input, right(), condition()) : with(kind, left(), input, condition());
+    }
+
+    public Join with(Kind other, Step left, Step right, Expression condition) {
+        return new Join(label(), other, List.of(left, right), condition, spread, fenced);
     }
 
     public List<KeyPair> keyPairs() {
-        return keyPairs.get();
+        return keyPairs;
     }
 
     private List<KeyPair> findKeyPairs() {
-        Set<Slot> leftSlots = Set.copyOf(left().output());
-        Set<Slot> rightSlots = Set.copyOf(right().output());
+
         List<KeyPair> pairs = new ArrayList<>();
         for (Expression part : Expressions.conjuncts(condition())) {
             if (part.is(Scalar.EQ) || part.is(Scalar.EQ_NULL_SAFE)) {
                 for (int i = 0; i < 2; i++) {
-                    if (readsOnly(part.argument(i), leftSlots) && readsOnly(part.argument(1 - i), rightSlots)) {
+                    if (readsOnly(part.argument(i), left()) && readsOnly(part.argument(1 - i), right())) {
                         pairs.add(new KeyPair(
                                 part.argument(i), part.argument(1 - i), part.is(Scalar.EQ_NULL_SAFE), part));
                     }
@@ -131,9 +144,8 @@ public final class Join implements Step {
         return List.copyOf(pairs);
     }
 
-    private static boolean readsOnly(Expression expression, Set<Slot> slots) {
-        Set<Slot> read = expression.slots();
-        return !read.isEmpty() && slots.containsAll(read);
+    private static boolean readsOnly(Expression expression, Step side) {
+        return !expression.slots().isEmpty() && side.provides(expression);
     }
 
     public List<Expression> keys(Side side) {
@@ -149,54 +161,27 @@ public final class Join implements Step {
     }
 
     @Override
-    public List<Step> inputs() {
-        return List.of(left(), right());
+    public Set<Slot> filterable() {
+        return outputSet();
     }
 
     @Override
-    public List<Slot> output() {
-        return kind().outputsRight() ? inputSlots() : left().output();
+    public <R> R accept(Visitor<R> visitor) {
+        return visitor.join(this);
     }
 
     @Override
-    public List<Expression> expressions() {
-        return List.of(condition());
-    }
-
-    @Override
-    public Step map(Mapper m) {
+    public Join map(Mapper m) {
         return new Join(
                 m.label().apply(label()),
-                kind(),
-                m.input().apply(left()),
-                m.input().apply(right()),
+                kind,
+                List.of(m.input().apply(left()), m.input().apply(right())),
                 m.expression().apply(condition()),
-                spread().map(s -> new Spread(
+                spread.map(s -> new Spread(
                         s.dealt(),
                         s.hashes(),
                         s.ways(),
-                        List.copyOf(Expressions.slots(s.dealtBy().stream()
-                                .map(slot -> m.expression().apply(slot.ref()))
-                                .toList())))));
-    }
-
-    @Override
-    public List<Slot> inputSlots() {
-        return inputSlots.get();
-    }
-
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof Join join && parts.equals(join.parts);
-    }
-
-    @Override
-    public int hashCode() {
-        return parts.hashCode();
-    }
-
-    @Override
-    public String toString() {
-        return parts.toString();
+                        s.dealtBy().stream().map(m.expression()).toList())),
+                fenced);
     }
 }

@@ -1,6 +1,7 @@
 package dev.stepwise.core.plan;
 
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Ties a step to the call that made it. One call may make several steps; those that the user would not think of as
@@ -8,39 +9,68 @@ import java.util.List;
  *
  * @param name the user's name for the step or, until {@link Plans#named} has run, what kind of step it is
  * @param site the caller's file and line
- * @param rewrites each rule that made or changed the step, with its reason
+ * @param tuning what the user has set, and nothing else
+ * @param hold why the planner must leave the step as it is
  */
 public record Label(
-        String name, boolean userNamed, String site, Settings tuning, boolean hidden, List<String> rewrites) {
-
+        StepId id,
+        String name,
+        boolean userNamed,
+        String site,
+        Settings tuning,
+        boolean hidden,
+        List<Rewrite> rewrites,
+        Optional<Hold> hold) {
     public static Label of(String kind, String site) {
-        return new Label(kind, false, site, Settings.NONE, false, List.of());
+        return new Label(new StepId(), kind, false, site, Settings.NONE, false, List.of(), Optional.empty());
     }
 
     public Label named(String other) {
-        return new Label(other, true, site, tuning, hidden, rewrites);
+        return new Label(id, other, true, site, tuning, hidden, rewrites, hold);
     }
 
     public Label tuned(Settings other) {
-        return new Label(name, userNamed, site, other, hidden, rewrites);
+        return new Label(id, name, userNamed, site, other, hidden, rewrites, hold);
     }
 
-    /** For a step that only serves this one. */
+    public Label held(Optional<Hold> other) {
+        return new Label(id, name, userNamed, site, tuning, hidden, rewrites, other);
+    }
+
+    /** For a step that only serves this one, and has its id. */
     public Label helper() {
-        return new Label(name, userNamed, site, Settings.NONE, true, List.of());
+        return new Label(id, name, userNamed, site, Settings.NONE, true, List.of(), Optional.empty());
     }
 
     /** For a step that a rewrite adds on this one's behalf. */
     public Label part(String role) {
-        return new Label(name + " / " + role, userNamed, site, Settings.NONE, false, List.of());
+        return new Label(
+                id.newPart(), name + " / " + role, userNamed, site, Settings.NONE, false, List.of(), Optional.empty());
     }
 
-    public Label rewritten(String how) {
-        return new Label(name, userNamed, site, tuning, hidden, Plans.concat(rewrites, List.of(how)));
+    public Label rewritten(Rewrite.Kind kind, String reason) {
+        List<Rewrite> all = Plans.concat(rewrites, List.of(new Rewrite(kind, reason)));
+        return new Label(id, name, userNamed, site, tuning, hidden, all, hold);
+    }
+
+    /** Whether a rule added this semi join only to anticipate a join above it. */
+    public boolean isReduction() {
+        return rewrites.stream()
+                .map(Rewrite::kind)
+                .anyMatch(kind -> kind == Rewrite.Kind.SEMI_JOIN_REDUCTION || kind == Rewrite.Kind.BLOOM_FILTER);
+    }
+
+    /** Whether a rule may take the step apart: neither the user's tuning nor a hold keeps it as it is. */
+    public boolean isOpen() {
+        return tuning.isEmpty() && hold.isEmpty();
     }
 
     Label numbered(int number) {
-        return new Label(name + " #" + number, userNamed, site, tuning, hidden, rewrites);
+        return new Label(id, name + " #" + number, userNamed, site, tuning, hidden, rewrites, hold);
+    }
+
+    Label withId(StepId other) {
+        return new Label(other, name, userNamed, site, tuning, hidden, rewrites, hold);
     }
 
     @Override

@@ -1,29 +1,34 @@
 package dev.stepwise.core.plan;
 
-import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
 import java.util.List;
+import java.util.Set;
 
 /** Keeps the first rows. */
-public record Limit(Label label, Step input, int rows) implements Step {
+public final class Limit extends UnaryStep {
+    private final int rows;
 
-    @Override
-    public List<Step> inputs() {
-        return List.of(input);
+    public Limit(Label label, Step input, int rows) {
+        super(label, input, input.outputSet(), List.of());
+        this.rows = rows;
+    }
+
+    public int rows() {
+        return rows;
     }
 
     @Override
-    public List<Slot> output() {
-        return input.output();
+    public Set<Slot> filterable() {
+        return Set.of();
     }
 
     @Override
-    public List<Expression> expressions() {
-        return List.of();
+    public <R> R accept(Visitor<R> visitor) {
+        return visitor.limit(this);
     }
 
     @Override
     public Step map(Mapper m) {
-        return new Limit(m.label().apply(label), m.input().apply(input), rows);
+        return new Limit(m.label().apply(label()), m.input().apply(input()), rows);
     }
 }

@@ -34,4 +34,8 @@ public record Output(Slot slot, Expression value) {
     public static Map<Slot, Expression> definitions(List<Output> outputs) {
         return outputs.stream().collect(Collectors.toUnmodifiableMap(Output::slot, Output::value));
     }
+
+    public boolean isPassedOn() {
+        return value instanceof Expression.Ref ref && ref.slot().equals(slot);
+    }
 }

@@ -1,102 +1,111 @@
 package dev.stepwise.core.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Slot;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
-/** Walks and copies whole plans. Every walk enters subqueries. */
+/** Walks and rebuilds whole plans. Every walk enters subqueries, meets a shared part once, and needs no deep stack. */
 public final class Plans {
     private Plans() {}
 
-    /** Every step, inputs before the steps that read them. */
+    /** Every step, each after its children. */
     public static List<Step> steps(Step plan) {
+        return walk(plan, Step::children);
+    }
+
+    /** The steps that {@code children} leads to, each after its own. */
+    public static List<Step> walk(Step plan, Function<Step, List<Step>> children) {
+        record Open(Step step, Iterator<Step> rest) {}
         List<Step> steps = new ArrayList<>();
-        collect(plan, steps);
+        Set<Step> seen = new HashSet<>();
+        Deque<Open> path =
+                new ArrayDeque<>(List.of(new Open(plan, children.apply(plan).iterator())));
+        while (!path.isEmpty()) {
+            if (!path.element().rest().hasNext()) {
+                steps.add(path.pop().step());
+                continue;
+            }
+            Step child = path.element().rest().next();
+            if (seen.add(child)) {
+                path.push(new Open(child, children.apply(child).iterator()));
+            }
+        }
         return steps;
     }
 
-    private static void collect(Step step, List<Step> steps) {
-        step.inputs().forEach(input -> collect(input, steps));
-        step.subqueries().forEach(subquery -> collect(subquery, steps));
-        steps.add(step);
+    /** The steps of the plan's own part, without those of the parts that it reuses. */
+    public static List<Step> ownSteps(Step plan) {
+        return walk(plan, step -> step instanceof Reuse ? List.of() : step.children());
+    }
+
+    public static List<Scan> scans(Step plan) {
+        return steps(plan).stream()
+                .filter(Scan.class::isInstance)
+                .map(Scan.class::cast)
+                .toList();
     }
 
     public static Step belowProjections(Step step) {
         return step instanceof Project project ? belowProjections(project.input()) : step;
     }
 
-    /** Whether this very step is in the plan. */
-    @SuppressWarnings("ReferenceEquality")
-    public static boolean holds(Step plan, Step step) {
-        return steps(plan).stream().anyMatch(other -> other == step);
-    }
-
     /** Rebuilds the plan from its leaves, passing each step through {@code change}. */
     public static Step bottomUp(Step plan, UnaryOperator<Step> change) {
-        UnaryOperator<Step> recurse = step -> bottomUp(step, change);
-        return change.apply(mapSubqueries(plan.mapInputs(recurse), recurse));
+        return rebuilt(plan, (original, step) -> change.apply(step));
     }
 
-    /** Where no input changes, the step stays the same object, and so keeps its estimates. */
-    @SuppressWarnings("ReferenceEquality")
-    public static Step changeInputs(Step step, UnaryOperator<Step> change) {
-        Step rebuilt = step.mapInputs(change);
-        return IntStream.range(0, step.inputs().size())
-                        .allMatch(i -> rebuilt.inputs().get(i) == step.inputs().get(i))
-                ? step
-                : rebuilt;
+    /** The same, where {@code change} gets each step as it was and then with its new children. */
+    public static Step rebuilt(Step plan, BinaryOperator<Step> change) {
+        Map<Step, Step> done = new HashMap<>();
+        for (Step step : steps(plan)) {
+            done.put(step, change.apply(step, mapChildren(step, child -> requireNonNull(done.get(child)))));
+        }
+        return requireNonNull(done.get(plan));
+    }
+
+    /** Applies a pass that stays within one part to each part, the reused ones first. */
+    public static Step mapParts(Step plan, UnaryOperator<Step> pass) {
+        Map<Step, Step> done = new HashMap<>();
+        return pass.apply(bottomUp(
+                plan,
+                step -> step instanceof Reuse reuse ? reuse.withPart(done.computeIfAbsent(reuse.part(), pass)) : step));
+    }
+
+    /** Where no child changes, the step stays the same object. */
+    public static Step mapChildren(Step step, UnaryOperator<Step> change) {
+        return step instanceof Reuse reuse
+                ? reuse.withPart(change.apply(reuse.part()))
+                : mapSubqueries(step.mapInputs(change), change);
     }
 
     public static Step mapSubqueries(Step step, UnaryOperator<Step> change) {
-        return step.subqueries().isEmpty() ? step : step.mapExpressions(e -> mapSubqueries(e, change));
+        Map<Step, Step> changed = new HashMap<>();
+        step.subqueries().forEach(plan -> changed.computeIfAbsent(plan, change));
+        return changed.entrySet().stream().allMatch(plan -> plan.getKey().equals(plan.getValue()))
+                ? step
+                : step.mapExpressions(e -> mapSubqueries(e, plan -> requireNonNull(changed.get(plan))));
     }
 
     public static Expression mapSubqueries(Expression expression, UnaryOperator<Step> change) {
-        return expression instanceof Expression.Subquery subquery
-                ? subquery.withPlan(change.apply(subquery.plan()))
-                : expression.mapArguments(argument -> mapSubqueries(argument, change));
-    }
-
-    /** Passes each step's expressions through {@code change}, which must see to subqueries itself. */
-    public static Step mapAllExpressions(Step plan, UnaryOperator<Expression> change) {
-        return plan.mapInputs(input -> mapAllExpressions(input, change)).mapExpressions(change);
-    }
-
-    /** The same plan with slots of its own, so that it can stand in one tree with the original. */
-    public static Step copy(Step plan) {
-        Map<Slot, Slot> twins = new HashMap<>();
-        steps(plan).forEach(step -> step.output().forEach(slot -> twins.computeIfAbsent(slot, Slot::twin)));
-        return renamed(plan, twins, label -> label);
-    }
-
-    public static Step renamed(Step plan, Map<Slot, Slot> twins, UnaryOperator<Label> labels) {
-        Map<Slot, Expression> refs = new HashMap<>();
-        twins.forEach((slot, twin) -> refs.put(slot, twin.ref()));
-        return bottomUp(
-                plan,
-                step -> step.map(new Step.Mapper(
-                        labels, input -> input, e -> e.substitute(refs), slot -> twins.getOrDefault(slot, slot))));
-    }
-
-    /** The columns that a plan reads but does not define: those of the query that it is correlated with. */
-    public static Set<Slot> outerSlots(Step plan) {
-        Set<Slot> outer = Expressions.slots(plan.expressions());
-        plan.inputSlots().forEach(outer::remove);
-        plan.inputs().forEach(input -> outer.addAll(outerSlots(input)));
-        return outer;
-    }
-
-    public static boolean isCorrelated(Step plan) {
-        return !outerSlots(plan).isEmpty();
+        return Expressions.replacingSubqueries(
+                expression, subquery -> subquery.withPlan(change.apply(subquery.plan())));
     }
 
     /** Numbers the steps that the user did not name and that would otherwise share a name. */
@@ -110,7 +119,9 @@ public final class Plans {
     }
 
     public static <T> List<T> concat(List<? extends T> first, List<? extends T> second) {
-        return Stream.<T>concat(first.stream(), second.stream()).toList();
+        List<T> both = new ArrayList<>(first);
+        both.addAll(second);
+        return Collections.unmodifiableList(both);
     }
 
     /** Each slot with the value at its position. */

@@ -5,9 +5,18 @@ import dev.stepwise.core.plan.expr.Slot;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Computes the given columns for each row. */
-public record Project(Label label, Step input, List<Output> columns) implements Step {
+public final class Project extends UnaryStep {
+    private final List<Output> columns;
+    private final Map<Slot, Expression> definitions;
+
+    public Project(Label label, Step input, List<Output> columns) {
+        super(label, input, Output.slots(columns), Output.values(columns));
+        this.columns = columns;
+        this.definitions = Output.definitions(columns);
+    }
 
     /** All of the input's columns, and more. */
     public static Project adding(Label label, Step input, List<Output> more) {
@@ -18,28 +27,32 @@ public record Project(Label label, Step input, List<Output> columns) implements 
         return new Project(label, input, Output.passing(slots));
     }
 
+    public List<Output> columns() {
+        return columns;
+    }
+
+    /** Whether it neither computes nor renames a column. */
+    public boolean onlyKeeps() {
+        return columns.stream().allMatch(Output::isPassedOn);
+    }
+
     @Override
     public Map<Slot, Expression> definitionsIn(Step source) {
-        return Output.definitions(columns);
+        return definitions;
     }
 
     @Override
-    public List<Step> inputs() {
-        return List.of(input);
+    public Set<Slot> filterable() {
+        return outputSet();
     }
 
     @Override
-    public List<Slot> output() {
-        return Output.slots(columns);
-    }
-
-    @Override
-    public List<Expression> expressions() {
-        return Output.values(columns);
+    public <R> R accept(Visitor<R> visitor) {
+        return visitor.project(this);
     }
 
     @Override
     public Step map(Mapper m) {
-        return new Project(m.label().apply(label), m.input().apply(input), m.outputs(columns));
+        return new Project(m.label().apply(label()), m.input().apply(input()), m.outputs(columns));
     }
 }

@@ -1,14 +1,22 @@
 package dev.stepwise.core.plan;
 
-import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.type.Field;
 import dev.stepwise.core.plan.type.TableSpec;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Reads a table, one slot to a field. Without a location, the runner's binding for the table is used. */
-public record Scan(Label label, TableSpec table, Optional<Location> location, List<Slot> output) implements Step {
+public final class Scan extends Step {
+    private final TableSpec table;
+    private final Optional<Location> location;
+
+    private Scan(Label label, TableSpec table, Optional<Location> location, List<Slot> output) {
+        super(label, List.of(), output, List.of());
+        this.table = table;
+        this.location = location;
+    }
 
     public static Scan of(TableSpec table, Optional<Location> location, String site) {
         List<Slot> slots = table.row().fields().stream()
@@ -17,22 +25,30 @@ public record Scan(Label label, TableSpec table, Optional<Location> location, Li
         return new Scan(Label.of("read " + table.name(), site), table, location, slots);
     }
 
+    public TableSpec table() {
+        return table;
+    }
+
+    public Optional<Location> location() {
+        return location;
+    }
+
     public Field field(Slot slot) {
-        return table.row().fields().get(output.indexOf(slot));
+        return table.row().fields().get(output().indexOf(slot));
     }
 
     @Override
-    public List<Step> inputs() {
-        return List.of();
+    public Set<Slot> filterable() {
+        return outputSet();
     }
 
     @Override
-    public List<Expression> expressions() {
-        return List.of();
+    public <R> R accept(Visitor<R> visitor) {
+        return visitor.scan(this);
     }
 
     @Override
     public Step map(Mapper m) {
-        return new Scan(m.label().apply(label), table, location, m.slots(output));
+        return new Scan(m.label().apply(label()), table, location, m.slots(output()));
     }
 }

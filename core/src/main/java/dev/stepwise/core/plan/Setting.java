@@ -1,58 +1,117 @@
 package dev.stepwise.core.plan;
 
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 
-/** One thing that can be decided for a step, with the Spark option that it stands for, if any. */
-public enum Setting {
-    JOIN("join", ""),
+/** One thing that can be decided for a step, whose values are of the class {@code T}. A Long is a size in bytes. */
+public final class Setting<T> {
+    private static final String ADAPTIVE = "spark.sql.adaptive.";
+
+    public static final Setting<JoinStrategy> JOIN =
+            new Setting<>("join", JoinStrategy.class, JoinStrategy::valueOf, "");
+
     /** The measured size up to which a side is broadcast. */
-    BROADCAST_THRESHOLD("broadcastThreshold", ""),
+    public static final Setting<Long> BROADCAST_THRESHOLD = size("broadcastThreshold", "");
+
     /** Makes the join strategy conditional: it is used only if its side, once measured, is within this size. */
-    MEMORY_LIMIT("memoryLimit", ""),
-    PARTITIONS("partitions", ""),
-    ADVISORY_SIZE("advisorySize", "spark.sql.adaptive.advisoryPartitionSizeInBytes"),
-    MIN_PARTITIONS("minPartitions", "spark.sql.adaptive.coalescePartitions.minPartitionNum"),
-    PARALLELISM_FIRST("parallelismFirst", "spark.sql.adaptive.coalescePartitions.parallelismFirst"),
-    COALESCE("coalesce", "spark.sql.adaptive.coalescePartitions.enabled"),
-    SKEW("skew", "spark.sql.adaptive.skewJoin.enabled"),
-    SKEW_FACTOR("skewFactor", "spark.sql.adaptive.skewJoin.skewedPartitionFactor"),
-    SKEW_THRESHOLD("skewThreshold", "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes"),
-    FORCE_SPLIT("forceSplit", ""),
-    LOCAL_READER("localShuffleReader", "spark.sql.adaptive.localShuffleReader.enabled"),
+    public static final Setting<Long> MEMORY_LIMIT = size("memoryLimit", "");
+
+    /** Makes a broadcast conditional: it is used at once only if the running queries leave this much memory for it. */
+    public static final Setting<Long> RESERVE = size("reserve", "");
+
+    public static final Setting<Integer> PARTITIONS = count("partitions", "");
+    public static final Setting<Long> ADVISORY_SIZE = size("advisorySize", "advisoryPartitionSizeInBytes");
+    public static final Setting<Integer> MIN_PARTITIONS = count("minPartitions", "coalescePartitions.minPartitionNum");
+    public static final Setting<Boolean> PARALLELISM_FIRST =
+            flag("parallelismFirst", "coalescePartitions.parallelismFirst");
+    public static final Setting<Boolean> COALESCE = flag("coalesce", "coalescePartitions.enabled");
+    public static final Setting<Boolean> SKEW = flag("skew", "skewJoin.enabled");
+    public static final Setting<Double> SKEW_FACTOR =
+            new Setting<>("skewFactor", Double.class, Double::valueOf, "skewJoin.skewedPartitionFactor");
+    public static final Setting<Long> SKEW_THRESHOLD =
+            size("skewThreshold", "skewJoin.skewedPartitionThresholdInBytes");
+    public static final Setting<Boolean> FORCE_SPLIT = flag("forceSplit", "");
+    public static final Setting<Boolean> LOCAL_READER = flag("localShuffleReader", "localShuffleReader.enabled");
+
     /** Whether a source is read by one task, or a sort runs in the one that also finishes the aggregate below it. */
-    IN_ONE_TASK("inOneTask", ""),
+    public static final Setting<Boolean> IN_ONE_TASK = flag("inOneTask", "");
+
     /** Whether rows are grouped in a hash table before they are shuffled. */
-    PARTIAL_AGGREGATE("partialAggregate", ""),
-    FILE_SIZE("fileSize", ""),
-    REWRITES("rewrites", "");
+    public static final Setting<Boolean> PARTIAL_AGGREGATE = flag("partialAggregate", "");
 
-    private final String method;
-    private final String sparkOption;
+    public static final Setting<Long> FILE_SIZE = size("fileSize", "");
+    public static final Setting<Boolean> REWRITES = flag("rewrites", "");
 
-    Setting(String method, String sparkOption) {
-        this.method = method;
-        this.sparkOption = sparkOption;
+    /** In the order in which they are shown. */
+    public static final List<Setting<?>> ALL = List.of(
+            JOIN,
+            BROADCAST_THRESHOLD,
+            MEMORY_LIMIT,
+            RESERVE,
+            PARTITIONS,
+            ADVISORY_SIZE,
+            MIN_PARTITIONS,
+            PARALLELISM_FIRST,
+            COALESCE,
+            SKEW,
+            SKEW_FACTOR,
+            SKEW_THRESHOLD,
+            FORCE_SPLIT,
+            LOCAL_READER,
+            IN_ONE_TASK,
+            PARTIAL_AGGREGATE,
+            FILE_SIZE,
+            REWRITES);
+
+    private static final Set<Setting<?>> OF_SHUFFLE =
+            Set.of(PARTITIONS, ADVISORY_SIZE, MIN_PARTITIONS, PARALLELISM_FIRST, COALESCE);
+
+    private final String name;
+    private final Class<T> type;
+    private final Function<String, T> parser;
+    private final String adaptiveOption;
+
+    private Setting(String name, Class<T> type, Function<String, T> parser, String adaptiveOption) {
+        this.name = name;
+        this.type = type;
+        this.parser = parser;
+        this.adaptiveOption = adaptiveOption;
     }
 
+    private static Setting<Long> size(String name, String adaptiveOption) {
+        return new Setting<>(name, Long.class, Long::valueOf, adaptiveOption);
+    }
+
+    private static Setting<Integer> count(String name, String adaptiveOption) {
+        return new Setting<>(name, Integer.class, Integer::valueOf, adaptiveOption);
+    }
+
+    private static Setting<Boolean> flag(String name, String adaptiveOption) {
+        return new Setting<>(name, Boolean.class, Boolean::valueOf, adaptiveOption);
+    }
+
+    /** The session option that this stands for. */
     public Optional<String> sparkOption() {
-        return sparkOption.isEmpty() ? Optional.empty() : Optional.of(sparkOption);
+        return adaptiveOption.isEmpty() ? Optional.empty() : Optional.of(ADAPTIVE + adaptiveOption);
     }
 
     /** Whether this belongs to the shuffle, which several steps may share, rather than to one step. */
     public boolean isOfShuffle() {
-        return switch (this) {
-            case PARTITIONS, ADVISORY_SIZE, MIN_PARTITIONS, PARALLELISM_FIRST, COALESCE -> true;
-            default -> false;
-        };
+        return OF_SHUFFLE.contains(this);
     }
 
-    /** A value of this setting as people read it. Sizes are the only values held as a Long. */
-    public String show(Object value) {
-        return method + "=" + (value instanceof Long bytes ? Quantities.bytes(bytes.doubleValue()) : value);
+    T cast(Object value) {
+        return type.cast(value);
+    }
+
+    T parse(String text) {
+        return parser.apply(text);
     }
 
     @Override
     public String toString() {
-        return method;
+        return name;
     }
 }

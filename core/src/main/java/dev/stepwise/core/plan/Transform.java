@@ -1,29 +1,50 @@
 package dev.stepwise.core.plan;
 
-import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.type.TableSpec;
 import dev.stepwise.core.plan.type.Type;
 import java.util.List;
+import java.util.Set;
 
 /** A user's function from one Dataset to another, which only the compiler can open. */
-public record Transform(
-        Label label, Step input, Type.Struct inputRow, Object function, TableSpec result, List<Slot> output)
-        implements Step {
+public final class Transform extends UnaryStep {
+    private final Type.Struct inputRow;
+    private final Object function;
+    private final TableSpec result;
 
-    @Override
-    public List<Step> inputs() {
-        return List.of(input);
+    public Transform(
+            Label label, Step input, Type.Struct inputRow, Object function, TableSpec result, List<Slot> output) {
+        super(label, input, output, List.of());
+        this.inputRow = inputRow;
+        this.function = function;
+        this.result = result;
+    }
+
+    public Type.Struct inputRow() {
+        return inputRow;
+    }
+
+    public Object function() {
+        return function;
+    }
+
+    public TableSpec result() {
+        return result;
     }
 
     @Override
-    public List<Expression> expressions() {
-        return List.of();
+    public Set<Slot> filterable() {
+        return outputSet();
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+        return visitor.transform(this);
     }
 
     @Override
     public Step map(Mapper m) {
         return new Transform(
-                m.label().apply(label), m.input().apply(input), inputRow, function, result, m.slots(output));
+                m.label().apply(label()), m.input().apply(input()), inputRow, function, result, m.slots(output()));
     }
 }

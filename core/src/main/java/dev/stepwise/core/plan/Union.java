@@ -7,32 +7,51 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/**
- * The rows of both inputs, whose columns match the output in position and type.
- *
- * @param nullable the positions of the columns that are declared nullable
- */
-public record Union(Label label, Step left, Step right, List<Slot> output, Set<Integer> nullable) implements Step {
+/** The rows of both inputs, whose columns match the output in position and type. */
+public final class Union extends Step {
+    private final Set<Integer> nullable;
+
+    public Union(Label label, Step left, Step right, List<Slot> output, Set<Integer> nullable) {
+        super(label, List.of(left, right), output, List.of());
+        this.nullable = nullable;
+    }
+
+    public Step left() {
+        return inputs().get(0);
+    }
+
+    public Step right() {
+        return inputs().get(1);
+    }
+
+    /** The positions of the columns that are declared nullable. */
+    public Set<Integer> nullable() {
+        return nullable;
+    }
 
     /** What the output's columns are called in one of the inputs. */
     @Override
     public Map<Slot, Expression> definitionsIn(Step input) {
-        return Plans.pair(output, Expressions.refs(input.output()));
+        return Plans.pair(output(), Expressions.refs(input.output()));
     }
 
     @Override
-    public List<Step> inputs() {
-        return List.of(left, right);
+    public Set<Slot> filterable() {
+        return outputSet();
     }
 
     @Override
-    public List<Expression> expressions() {
-        return List.of();
+    public <R> R accept(Visitor<R> visitor) {
+        return visitor.union(this);
     }
 
     @Override
     public Step map(Mapper m) {
         return new Union(
-                m.label().apply(label), m.input().apply(left), m.input().apply(right), m.slots(output), nullable);
+                m.label().apply(label()),
+                m.input().apply(left()),
+                m.input().apply(right()),
+                m.slots(output()),
+                nullable);
     }
 }

@@ -5,12 +5,30 @@ import org.immutables.value.Value;
 /** The cluster's shape, and the session's options that bind or inform the planner. Sizes are in bytes. */
 @Value.Immutable
 public interface Environment {
+    double DEFAULT_MEMORY_FRACTION = 0.6;
+
+    /** What Spark keeps of each heap for itself. */
+    long RESERVED_HEAP = 300 << 20;
+
     /** Spark's default for {@code spark.sql.autoBroadcastJoinThreshold}. */
     long DEFAULT_BROADCAST_THRESHOLD = 10 << 20;
 
+    /** Of the executors that are there, or will be from the start. */
     int cores();
 
+    /** What the cluster may grow to. */
+    @Value.Default
+    default int mostCores() {
+        return cores();
+    }
+
     int executors();
+
+    /** How many tasks share one executor's heap. */
+    @Value.Default
+    default double tasksPerExecutor() {
+        return Math.max(1, (double) cores() / executors());
+    }
 
     long executorHeap();
 
@@ -25,6 +43,18 @@ public interface Environment {
     @Value.Default
     default long broadcastThreshold() {
         return DEFAULT_BROADCAST_THRESHOLD;
+    }
+
+    /** Up to which inferred size Spark plans a broadcast by itself. */
+    @Value.Default
+    default long sparksBroadcastThreshold() {
+        return broadcastThreshold();
+    }
+
+    /** The share of the heap that Spark gives to execution and storage. */
+    @Value.Default
+    default double memoryFraction() {
+        return DEFAULT_MEMORY_FRACTION;
     }
 
     @Value.Default
@@ -56,21 +86,33 @@ public interface Environment {
         return false;
     }
 
-    /** The heap that all of a query's broadcasts may take. While one is built, it is held about three times over. */
+    default double smallestHeap() {
+        return (double) Math.min(driverHeap(), executorHeap());
+    }
+
+    /** The heap that the broadcasts of all running queries may take. While one is built, it is held about three times over. */
     default double broadcastBudget() {
-        return (double) Math.min(driverHeap(), executorHeap()) / 4;
+        return smallestHeap() / 8;
     }
 
     /** The size past which one broadcast is unsafe. */
     default double broadcastLimit() {
-        double safe = Math.min(Math.min(broadcastBudget() * 0.4, (double) maxResultSize()), 2.0 * (1 << 30));
+        double safe = Math.min(Math.min(smallestHeap() / 10, (double) maxResultSize()), 2.0 * (1 << 30));
         return broadcastThreshold() < DEFAULT_BROADCAST_THRESHOLD
                 ? Math.min(safe, (double) broadcastThreshold())
                 : safe;
     }
 
-    /** The size of the hash table that one task can hold beside the other tasks of its executor. */
+    /** What one task can hold beside the other tasks of its executor. */
     default double taskMemory() {
-        return (double) executorHeap() * 0.2 / Math.max(1, (double) cores() / executors());
+        return (double) executorHeap() * 0.2 / tasksPerExecutor();
+    }
+
+    /** The size up to which a task can hash a side. A hash table cannot spill, and takes up to three times its rows' size while it grows. */
+    default double hashLimit() {
+        return (double) Math.max(executorHeap() - RESERVED_HEAP, executorHeap() / 4)
+                * memoryFraction()
+                / tasksPerExecutor()
+                / 4;
     }
 }

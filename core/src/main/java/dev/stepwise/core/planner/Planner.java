@@ -1,13 +1,18 @@
 package dev.stepwise.core.planner;
 
+import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.planner.cost.Costs;
+import dev.stepwise.core.planner.decide.Decider;
 import dev.stepwise.core.planner.decide.Decisions;
 import dev.stepwise.core.planner.decide.Sizes;
 import dev.stepwise.core.planner.estimate.Estimator;
-import dev.stepwise.core.planner.estimate.Needs;
+import dev.stepwise.core.planner.estimate.SparkSizes;
 import dev.stepwise.core.planner.normalize.Decorrelate;
 import dev.stepwise.core.planner.normalize.PostponeCrossJoins;
 import dev.stepwise.core.planner.normalize.PushFilters;
+import dev.stepwise.core.planner.property.PlanProperties;
+import dev.stepwise.core.planner.property.RequiredColumns;
 import dev.stepwise.core.planner.rewrite.Rewriter;
 import dev.stepwise.core.stats.Profile;
 
@@ -15,19 +20,23 @@ import dev.stepwise.core.stats.Profile;
 public final class Planner {
     private Planner() {}
 
-    /** The plan that will run, with its estimates and decisions. */
-    public record Planned(Step plan, Sizes sizes, Decisions decisions) {}
+    /** The plan that will run, and its decisions. */
+    public record Planned(Step plan, Decisions decisions) {}
 
-    /** With subqueries as joins and filters as low as they go, whatever the data. */
-    public static Step normalized(Step query) {
-        return PostponeCrossJoins.apply(PushFilters.apply(Decorrelate.apply(query)));
+    /** With subqueries as joins and filters as low as they go. No estimate has a say in that. */
+    public static Step normalized(Step query, Profile profile, Environment environment) {
+        PlanProperties properties = new PlanProperties(new SparkSizes(new Estimator(profile), environment));
+        return PostponeCrossJoins.apply(Plans.mapParts(Decorrelate.apply(query, properties), PushFilters::apply));
     }
 
     /** Of a {@link #normalized} query. */
     public static Planned plan(Step normal, Profile profile, Environment environment) {
-        Estimator estimator = new Estimator(profile);
-        Step plan = environment.rewrites() ? Rewriter.apply(normal, estimator, environment) : normal;
-        Sizes sizes = new Sizes(estimator, Needs.of(plan), environment);
-        return new Planned(plan, sizes, Decisions.of(plan, sizes));
+        SparkSizes spark = new SparkSizes(new Estimator(profile), environment);
+        PlanProperties properties = new PlanProperties(spark);
+        Step held = properties.withHolds(normal);
+        Step plan = environment.rewrites()
+                ? new Rewriter(new Costs(spark.estimator(), environment), properties, spark).apply(held)
+                : held;
+        return new Planned(plan, Decider.decide(plan, new Sizes(spark, RequiredColumns.of(plan), environment)));
     }
 }

@@ -12,9 +12,9 @@ import org.apache.parquet.column.page.PageReader;
 
 /**
  * The pages of a column that does not repeat. Writers call its absent repetition levels bit-packed, and Parquet then unpacks
- * nothing for every row that is skipped, which is a third of a sample's time. Called RLE, they cost nothing.
+ * nothing for every row that is skipped, which is a third of a sample's time. Called RLE, they cost nothing. A page that is too large to decompress ends the read.
  */
-record FlatPages(PageReadStore stored) implements PageReadStore {
+record FlatPages(PageReadStore stored, long largestPage) implements PageReadStore {
     @Override
     public PageReader getPageReader(ColumnDescriptor column) {
         PageReader pages = stored.getPageReader(column);
@@ -32,6 +32,9 @@ record FlatPages(PageReadStore stored) implements PageReadStore {
             @Override
             public DataPage readPage() {
                 DataPage page = pages.readPage();
+                if (page != null && page.getUncompressedSize() > largestPage) {
+                    throw new SampleMemory.Exceeded();
+                }
                 return page instanceof DataPageV1 v1
                                 && page.getFirstRowIndex().isPresent()
                                 && column.getMaxRepetitionLevel() == 0

@@ -19,6 +19,7 @@ import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
 /**
@@ -29,10 +30,17 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
  */
 record Footers(Configuration hadoop, List<Footer> read, double scale, boolean complete) {
     private static final int MOST_FILES = 24;
+    private static final int BYTES_PER_CHUNK = 600;
+
+    /** A value inside a list or struct takes a cell of its own, and padding. */
+    private static final int NESTED_CELL = 16;
+
+    /** At each level around it, it may also be alone in an array or a struct, with that one's header. */
+    private static final int MOST_PER_LEVEL = 32;
 
     record Footer(ParquetListing.DataFile file, ParquetMetadata metadata) {}
 
-    static Optional<Footers> read(ParquetListing listing, Budget budget) {
+    static Optional<Footers> read(ParquetListing listing, Resources resources) {
         Configuration hadoop = listing.hadoopConfiguration();
         List<ParquetListing.DataFile> all = listing.files().stream()
                 .sorted(Comparator.comparing(file -> file.status().getPath()))
@@ -43,11 +51,22 @@ record Footers(Configuration hadoop, List<Footer> read, double scale, boolean co
                 .<Callable<Footer>>map(file -> () -> {
                     try (ParquetFileReader reader = ParquetFileReader.open(
                             HadoopInputFile.fromStatus(file.status(), hadoop), options(hadoop, file))) {
-                        return new Footer(file, reader.getFooter());
+                        long chunks = reader.getRowGroups().stream()
+                                .mapToLong(group -> group.getColumns().size())
+                                .sum();
+                        return resources
+                                .memory()
+                                .keeping(account -> {
+                                    account.accept(chunks * BYTES_PER_CHUNK);
+                                    return Optional.of(new Footer(file, reader.getFooter()));
+                                })
+                                .orElseThrow();
                     }
                 })
                 .toList();
-        List<Footer> read = budget.run(tasks).stream().flatMap(Optional::stream).toList();
+        List<Footer> read = resources.budget().read(tasks).stream()
+                .flatMap(Optional::stream)
+                .toList();
         if (read.isEmpty() && !all.isEmpty()) {
             return Optional.empty();
         }
@@ -81,35 +100,51 @@ record Footers(Configuration hadoop, List<Footer> read, double scale, boolean co
 
     /** Empty where an encoding hides the size: a dictionary can make a column a hundredth of what it is in memory. */
     Optional<Width> width(String column) {
-        List<ColumnChunkMetaData> chunks = rowGroups()
+        double usual = 0;
+        double most = 0;
+        boolean found = false;
+        for (Footer footer : read) {
+            MessageType schema = footer.metadata().getFileMetaData().getSchema();
+            for (ColumnChunkMetaData chunk : chunks(footer, column)) {
+                OptionalLong values = decodedBytes(chunk);
+                if (values.isEmpty()) {
+                    return Optional.empty();
+                }
+                // A repeated field needs no group around it, so the path alone does not show that it is a list.
+                int levels = chunk.getPath().size()
+                        - 1
+                        + schema.getMaxRepetitionLevel(chunk.getPath().toArray());
+                usual += (double) values.getAsLong() + (levels > 0 ? (double) chunk.getValueCount() * NESTED_CELL : 0);
+                most += (double) values.getAsLong() + (double) chunk.getValueCount() * levels * MOST_PER_LEVEL;
+                found = true;
+            }
+        }
+        return found
+                ? Optional.of(new Width(usual / (double) Math.max(1, rowsRead()), complete ? most : Count.UNBOUNDED))
+                : Optional.empty();
+    }
+
+    private static List<ColumnChunkMetaData> chunks(Footer footer, String column) {
+        return footer.metadata().getBlocks().stream()
                 .flatMap(group -> group.getColumns().stream())
                 .filter(chunk -> chunk.getPath().toArray()[0].equalsIgnoreCase(column))
                 .toList();
-        List<OptionalLong> sizes = chunks.stream().map(Footers::decodedBytes).toList();
-        if (sizes.isEmpty() || sizes.stream().anyMatch(OptionalLong::isEmpty)) {
-            return Optional.empty();
-        }
-        double total =
-                (double) sizes.stream().mapToLong(OptionalLong::orElseThrow).sum();
-        return Optional.of(new Width(total / (double) Math.max(1, rowsRead()), complete ? total : Count.UNBOUNDED));
     }
 
     private static OptionalLong decodedBytes(ColumnChunkMetaData chunk) {
-        // A value inside a list or struct takes a cell of its own, and padding.
-        long cells = chunk.getPath().size() > 1 ? chunk.getValueCount() * 16 : 0;
+
         if (chunk.getPrimitiveType().getPrimitiveTypeName() != PrimitiveTypeName.BINARY) {
             return OptionalLong.of(
-                    cells + chunk.getValueCount() * chunk.getPrimitiveType().getTypeLength());
+                    chunk.getValueCount() * chunk.getPrimitiveType().getTypeLength());
         }
         var sizes = chunk.getSizeStatistics();
         if (sizes != null
                 && sizes.isValid()
                 && sizes.getUnencodedByteArrayDataBytes().orElse(0L) > 0) {
-            return OptionalLong.of(
-                    cells + sizes.getUnencodedByteArrayDataBytes().orElseThrow());
+            return OptionalLong.of(sizes.getUnencodedByteArrayDataBytes().orElseThrow());
         }
         boolean packed = chunk.getEncodings().stream()
                 .anyMatch(encoding -> encoding.usesDictionary() || encoding == Encoding.DELTA_BYTE_ARRAY);
-        return packed ? OptionalLong.empty() : OptionalLong.of(cells + chunk.getTotalUncompressedSize());
+        return packed ? OptionalLong.empty() : OptionalLong.of(chunk.getTotalUncompressedSize());
     }
 }

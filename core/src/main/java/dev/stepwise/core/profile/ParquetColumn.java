@@ -1,12 +1,16 @@
 package dev.stepwise.core.profile;
 
+import dev.stepwise.core.catalyst.PlainValues;
 import dev.stepwise.core.plan.type.Type;
+import java.io.Closeable;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnReader;
@@ -15,6 +19,7 @@ import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.example.DummyRecordConverter;
 import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.internal.column.columnindex.OffsetIndexBuilder;
 import org.apache.parquet.internal.filter2.columnindex.RowRanges;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
@@ -26,9 +31,6 @@ final class ParquetColumn {
     private static final long EPOCH_JULIAN_DAY = 2_440_588;
     private static final long MICROS_PER_DAY = 86_400_000_000L;
 
-    /** Without a page index a column chunk is read whole, into the driver's memory. */
-    private static final long LARGEST_WHOLE_CHUNK = 32 << 20;
-
     /** Consecutive rows of one row group. */
     record Run(int rowGroup, long first, int rows) {}
 
@@ -36,8 +38,10 @@ final class ParquetColumn {
     private final MessageType schema;
     private final ColumnDescriptor column;
     private final boolean bytes;
+    private final SampleMemory memory;
 
-    ParquetColumn(ParquetFileReader file, MessageType schema, Type type) {
+    ParquetColumn(ParquetFileReader file, MessageType schema, Type type, SampleMemory memory) {
+        this.memory = memory;
         this.file = file;
         this.schema = schema;
         this.column = schema.getColumns().get(0);
@@ -46,20 +50,29 @@ final class ParquetColumn {
     }
 
     /** The runs are of one row group, ascending and disjoint. */
-    void read(List<Run> runs, boolean indexed, List<@Nullable Object> values) throws IOException {
+    void read(List<Run> runs, boolean indexed, Consumer<@Nullable Object> values)
+            throws IOException, InterruptedException {
+        ColumnChunkMetaData chunk = file.getRowGroups().get(runs.get(0).rowGroup()).getColumns().stream()
+                .filter(c -> Arrays.equals(c.getPath().toArray(), column.getPath()))
+                .findFirst()
+                .orElseThrow();
+        for (PageBatch batch :
+                PageBatch.of(runs, chunk, indexed ? Optional.of(file) : Optional.empty(), memory.limit())) {
+            Closeable room = memory.reading(batch.bytes());
+            try (room) {
+                readAtOnce(batch.runs(), indexed, values);
+            }
+        }
+    }
+
+    private void readAtOnce(List<Run> runs, boolean indexed, Consumer<@Nullable Object> values) throws IOException {
         int group = runs.get(0).rowGroup();
         var metadata = file.getRowGroups().get(group);
-        if (!indexed
-                && metadata.getColumns().stream()
-                        .anyMatch(c -> Arrays.equals(c.getPath().toArray(), column.getPath())
-                                && c.getTotalSize() > LARGEST_WHOLE_CHUNK)) {
-            throw new IOException("the column chunk is too large to sample without a page index");
-        }
         try (PageReadStore pages = indexed
                 ? file.readFilteredRowGroup(group, ranges(runs, metadata.getRowCount()))
                 : file.readRowGroup(group)) {
             ColumnReader reader = new ColumnReadStoreImpl(
-                            new FlatPages(pages),
+                            new FlatPages(pages, memory.limit()),
                             new DummyRecordConverter(schema).getRootConverter(),
                             schema,
                             file.getFileMetaData().getCreatedBy())
@@ -73,7 +86,7 @@ final class ParquetColumn {
                     reader.consume();
                 }
                 for (int i = 0; i < run.rows(); i++, row++) {
-                    values.add(isPresent(reader) ? value(reader) : null);
+                    values.accept(isPresent(reader) ? value(reader) : null);
                     reader.consume();
                 }
             }

@@ -1,57 +1,58 @@
 package dev.stepwise.core.profile;
 
-import com.google.common.base.Suppliers;
-import dev.stepwise.core.catalyst.DatasetFacts;
 import dev.stepwise.core.catalyst.ParquetListing;
 import dev.stepwise.core.compile.ExpressionCompiler;
-import dev.stepwise.core.io.Source;
+import dev.stepwise.core.io.OpenedTable;
+import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Selectivity;
-import dev.stepwise.core.stats.SourceProfile;
 import dev.stepwise.core.stats.Width;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.functions;
 
 /** A Parquet table: sizes from its footers, and the rest from a sample of the partitions that the filters leave. */
-final class ParquetProfile implements SourceProfile {
-    private record Measured(Footers footers, Supplier<SampleStats> sample) {}
+final class ParquetProfile implements TableReader {
+    /** A question about wide columns gets a sample that is smaller by a power of this. */
+    private static final int THINNING = 4;
 
-    private final Source source;
+    /** Where the footers hide a column's width, sixteen short runs show it. */
+    private static final int ROWS_FOR_WIDTH = 8192;
+
+    private static final int THINNING_FOR_WIDTH = 32;
+
+    private record Files(ParquetListing listing, Footers footers) {}
+
+    private record SampleSize(List<Expression> pruning, int rows, int thinning) {}
+
+    private final OpenedTable source;
     private final ParquetListing listing;
     private final List<Slot> columns;
-    private final Prepass prepass;
-    private final Map<List<Expression>, Optional<Measured>> byPruning = new HashMap<>();
-    private final Supplier<Traits> traits = Suppliers.memoize(this::findTraits)::get;
+    private final Resources resources;
+    private final Map<List<Expression>, Optional<Files>> byPruning = new HashMap<>();
+    private final Map<SampleSize, SampleStats> samples = new HashMap<>();
 
-    ParquetProfile(Source source, ParquetListing listing, List<Slot> columns, Prepass prepass) {
+    ParquetProfile(OpenedTable source, ParquetListing listing, List<Slot> columns, Resources resources) {
         this.source = source;
         this.listing = listing;
         this.columns = columns;
-        this.prepass = prepass;
+        this.resources = resources;
     }
 
     @Override
     public Traits traits() {
-        return traits.get();
-    }
-
-    private Traits findTraits() {
-        boolean stored = IntStream.range(0, columns.size())
-                .allMatch(i -> listing.column(i).isPresent());
-        return new Traits(
-                new DatasetFacts(source.rows()).rows().orElse(0),
-                stored,
-                source.hasPlainStrings(),
+        return SourceTraits.of(
+                source,
+                IntStream.range(0, columns.size())
+                        .allMatch(i -> listing.column(i).isPresent()),
                 listing.buckets(),
                 IntStream.range(0, columns.size())
                         .filter(listing::isPartition)
@@ -61,62 +62,104 @@ final class ParquetProfile implements SourceProfile {
 
     @Override
     public Optional<Count> rows(List<Expression> filters) {
-        return measured(filters).map(measured -> measured.footers().rows());
+        return files(filters).map(files -> files.footers().rows());
+    }
+
+    @Override
+    public Optional<Count> knownRows(List<Expression> filters) {
+        return rows(filters);
+    }
+
+    @Override
+    public boolean prunesBy(List<Expression> filters) {
+        return unpruned(filters).isEmpty();
     }
 
     @Override
     public Optional<Selectivity> selectivity(List<Expression> filters) {
-        List<Expression> rest = unpruned(filters);
-        return rest.isEmpty() ? Optional.of(Selectivity.ALL) : sample(filters).map(sample -> sample.selectivity(rest));
+        return prunesBy(filters)
+                ? Optional.of(Selectivity.ALL)
+                : sample(List.of(), filters).map(sample -> sample.selectivity(unpruned(filters)));
     }
 
     @Override
     public Optional<Width> width(Slot column, List<Expression> filters) {
-        return measured(filters)
-                .flatMap(m -> listing.column(columns.indexOf(column))
-                        .flatMap(m.footers()::width)
-                        .or(() -> prepass.sampleRows() > 0 ? m.sample().get().width(column) : Optional.empty()));
+        int rows = Math.min(ROWS_FOR_WIDTH, resources.limits().rows());
+        return files(filters)
+                .flatMap(files -> listing.column(columns.indexOf(column))
+                        .flatMap(files.footers()::width)
+                        .or(() -> rows > 0
+                                ? sample(files, new SampleSize(pruning(filters), rows, THINNING_FOR_WIDTH))
+                                        .width(column)
+                                : Optional.empty()));
+    }
+
+    /** Without a width, a table of long repeated texts would pass for tiny. */
+    @Override
+    public Optional<Width> knownWidth(Slot column, List<Expression> filters) {
+        return width(column, filters);
     }
 
     @Override
     public Optional<KeyStats> keys(List<Expression> key, List<Expression> filters) {
-        return sample(filters).flatMap(sample -> sample.keys(key, unpruned(filters)));
+        return sample(key, filters).flatMap(sample -> sample.keys(key, unpruned(filters)));
     }
 
     @Override
     public Optional<Double> changes(List<Expression> key, List<Expression> filters) {
-        return sample(filters).flatMap(sample -> sample.changes(key, unpruned(filters)));
+        return sample(key, filters).flatMap(sample -> sample.changes(key, unpruned(filters)));
     }
 
-    private Optional<SampleStats> sample(List<Expression> filters) {
-        return prepass.samples()
-                ? measured(filters).map(measured -> measured.sample().get())
-                : Optional.empty();
+    /** The largest whose widest column stays within a question's memory. */
+    private Optional<SampleStats> sample(List<Expression> key, List<Expression> filters) {
+        return files(filters).map(files -> {
+            int rows = resources.limits().rows();
+            double widest = Expressions.slots(Plans.concat(key, unpruned(filters))).stream()
+                    .filter(slot -> Width.isText(slot.type()) && columns.contains(slot))
+                    .flatMap(slot -> width(slot, filters).stream())
+                    .mapToDouble(width -> SampleMemory.VALUE_BYTES + 2 * width.average())
+                    .max()
+                    .orElse(0);
+            double bytes = Math.min(rows, files.footers().rows().expected()) * (SampleMemory.VALUE_BYTES + widest);
+            int thinning = 1;
+            while (bytes / thinning > (double) resources.memory().shareOfAQuestion() && thinning < rows) {
+                thinning *= THINNING;
+            }
+            return sample(files, new SampleSize(pruning(filters), rows, thinning));
+        });
+    }
+
+    private SampleStats sample(Files files, SampleSize size) {
+        return samples.computeIfAbsent(
+                size,
+                any -> new SampleStats(
+                        source.rows(),
+                        new ParquetSample(files.listing(), files.footers(), size.rows(), size.thinning(), resources),
+                        columns,
+                        resources.memory()));
     }
 
     private boolean prunes(Expression filter) {
-        return !filter.isOpaque()
+        return filter.isDeterministic()
                 && !filter.slots().isEmpty()
                 && filter.slots().stream()
                         .allMatch(slot -> columns.contains(slot) && listing.isPartition(columns.indexOf(slot)));
+    }
+
+    private List<Expression> pruning(List<Expression> filters) {
+        return filters.stream().filter(this::prunes).toList();
     }
 
     private List<Expression> unpruned(List<Expression> filters) {
         return filters.stream().filter(filter -> !prunes(filter)).toList();
     }
 
-    private Optional<Measured> measured(List<Expression> filters) {
+    private Optional<Files> files(List<Expression> filters) {
         return byPruning.computeIfAbsent(
-                filters.stream().filter(this::prunes).toList(),
+                pruning(filters),
                 pruning -> Budget.attempt(() -> {
                     ParquetListing files = pruning.isEmpty() ? listing : pruned(pruning);
-                    Footers footers = Footers.read(files, prepass.budget()).orElseThrow();
-                    return new Measured(
-                            footers,
-                            Suppliers.memoize(() -> new SampleStats(
-                                    source.rows(),
-                                    new ParquetSample(files, footers, prepass.sampleRows(), prepass.budget()),
-                                    columns))::get);
+                    return new Files(files, Footers.read(files, resources).orElseThrow());
                 }));
     }
 

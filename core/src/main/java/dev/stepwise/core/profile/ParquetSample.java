@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
+import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
@@ -33,14 +34,15 @@ final class ParquetSample implements Sample {
 
     private final ParquetListing listing;
     private final Footers footers;
-    private final Budget budget;
+    private final Resources resources;
     private final boolean indexed;
     private final List<Part> parts = new ArrayList<>();
 
-    ParquetSample(ParquetListing listing, Footers footers, int size, Budget budget) {
+    /** {@code thinning} shortens the runs by that factor, and leaves them where they are. */
+    ParquetSample(ParquetListing listing, Footers footers, int size, int thinning, Resources resources) {
         this.listing = listing;
         this.footers = footers;
-        this.budget = budget;
+        this.resources = resources;
         this.indexed = footers.rowGroups()
                 .flatMap(group -> group.getColumns().stream())
                 .allMatch(chunk -> chunk.getOffsetIndexReference() != null);
@@ -58,9 +60,13 @@ final class ParquetSample implements Sample {
             List<BlockMetaData> groups = footer.metadata().getBlocks();
             for (int group = 0; group < groups.size(); group++) {
                 long rows = groups.get(group).getRowCount();
-                List<ParquetColumn.Run> runs = total <= size
+                List<ParquetColumn.Run> runs = total <= size / thinning
                         ? runs(group, rows, LongStream.of(0), size)
-                        : runs(group, rows, within(starts, offset, rows), size / count);
+                        : runs(
+                                group,
+                                rows,
+                                within(starts, offset, rows),
+                                Math.max(1, (int) Math.min(size, total) / count / thinning));
                 if (!runs.isEmpty()) {
                     parts.add(new Part(footer, runs));
                 }
@@ -107,17 +113,22 @@ final class ParquetSample implements Sample {
 
     @Override
     public Optional<List<@Nullable Object>> column(int position, Type type) {
-        return listing.column(position).flatMap(name -> {
-            var pieces = budget.run(parts.stream()
-                    .<Callable<List<@Nullable Object>>>map(part -> () -> read(part, name, type))
-                    .toList());
-            List<@Nullable Object> values = new ArrayList<>();
-            pieces.forEach(piece -> piece.ifPresent(values::addAll));
-            return pieces.stream().allMatch(Optional::isPresent) ? Optional.of(values) : Optional.empty();
-        });
+        return listing.column(position)
+                .flatMap(name -> resources.memory().keeping(account -> {
+                    var pieces = resources
+                            .budget()
+                            .read(parts.stream()
+                                    .<Callable<List<@Nullable Object>>>map(
+                                            part -> () -> read(part, name, type, account))
+                                    .toList());
+                    List<@Nullable Object> values = new ArrayList<>();
+                    pieces.forEach(piece -> piece.ifPresent(values::addAll));
+                    return pieces.stream().allMatch(Optional::isPresent) ? Optional.of(values) : Optional.empty();
+                }));
     }
 
-    private List<@Nullable Object> read(Part part, String name, Type type) throws IOException {
+    private List<@Nullable Object> read(Part part, String name, Type type, LongConsumer account)
+            throws IOException, InterruptedException {
         ParquetListing.DataFile file = part.footer().file();
         var stored = part.footer().metadata().getFileMetaData().getSchema().getFields().stream()
                 .filter(field -> field.getName().equalsIgnoreCase(name))
@@ -134,7 +145,11 @@ final class ParquetSample implements Sample {
                 file.status().getPath(),
                 part.footer().metadata(),
                 Footers.options(footers.hadoop(), file))) {
-            new ParquetColumn(reader, new MessageType("sample", stored.get()), type).read(part.runs(), indexed, values);
+            new ParquetColumn(reader, new MessageType("sample", stored.get()), type, resources.memory())
+                    .read(part.runs(), indexed, value -> {
+                        account.accept(SampleMemory.bytesOf(value));
+                        values.add(value);
+                    });
         }
         return values;
     }

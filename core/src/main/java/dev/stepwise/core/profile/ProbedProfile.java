@@ -2,14 +2,14 @@ package dev.stepwise.core.profile;
 
 import com.google.common.base.Suppliers;
 import dev.stepwise.core.catalyst.DatasetFacts;
-import dev.stepwise.core.io.Source;
+import dev.stepwise.core.catalyst.FirstRows;
+import dev.stepwise.core.io.OpenedTable;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Selectivity;
-import dev.stepwise.core.stats.SourceProfile;
 import dev.stepwise.core.stats.Width;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Any source without footers. It gets at most one probe, for its first rows. If those are all it has, they say everything;
  * otherwise they give only widths, since the head of a source misleads about keys and filters.
  */
-final class ProbedProfile implements SourceProfile {
+final class ProbedProfile implements TableReader {
     private static final int PROBE_ROWS = 10_000;
 
     /** Below this Spark's own estimate decides well enough, and a job would cost more than it saves. */
@@ -44,34 +44,41 @@ final class ProbedProfile implements SourceProfile {
         }
     }
 
-    private record Probe(int rows, SampleStats stats) {
-        boolean isWhole() {
-            return rows <= PROBE_ROWS;
-        }
-    }
+    private record Probe(int rows, boolean isWhole, SampleStats stats) {}
 
-    private final Source source;
+    private final OpenedTable source;
     private final DatasetFacts facts;
     private final List<Slot> columns;
-    private final Prepass prepass;
+    private final Resources resources;
+    private boolean probed;
     private final Supplier<Optional<Probe>> probe = Suppliers.memoize(this::takeHead)::get;
     private final Supplier<Optional<Integer>> counted = Suppliers.memoize(this::count)::get;
 
-    ProbedProfile(Source source, List<Slot> columns, Prepass prepass) {
+    ProbedProfile(OpenedTable source, List<Slot> columns, Resources resources) {
         this.source = source;
         this.facts = new DatasetFacts(source.rows());
         this.columns = columns;
-        this.prepass = prepass;
+        this.resources = resources;
     }
 
     @Override
     public Traits traits() {
-        return new Traits(
-                facts.rows().orElse(Count.UNBOUNDED),
-                facts.isLocal(),
-                source.hasPlainStrings(),
-                List.of(),
-                facts.partitionColumns());
+        return SourceTraits.of(source, facts.isLocal(), List.of(), facts.partitionColumns());
+    }
+
+    @Override
+    public boolean isInMemory() {
+        return facts.isLocal();
+    }
+
+    @Override
+    public boolean hasProbed() {
+        return probed;
+    }
+
+    @Override
+    public Optional<Count> knownRows(List<Expression> filters) {
+        return facts.database().isPresent() ? Optional.empty() : volume(filters);
     }
 
     @Override
@@ -80,7 +87,7 @@ final class ProbedProfile implements SourceProfile {
             return Optional.of(Count.exactly(facts.rows().orElseThrow()));
         }
         if (facts.database().isPresent()) {
-            return (prepass.probes() ? counted.get() : Optional.<Integer>empty())
+            return (resources.limits().probe() ? counted.get() : Optional.<Integer>empty())
                     .filter(rows -> rows <= PROBE_ROWS)
                     .map(rows -> new Count(rows, rows, Count.UNBOUNDED, Count.Evidence.SAMPLE));
         }
@@ -105,11 +112,9 @@ final class ProbedProfile implements SourceProfile {
                                 rows.evidence())));
     }
 
-    /** Each cell of a text file takes at least its separator. */
+    /** A row takes at least one character and a line end, since it may lack columns. */
     private double atMost() {
-        return source.textBytes().isPresent()
-                ? (double) source.textBytes().getAsLong() / columns.size() + 1
-                : Count.UNBOUNDED;
+        return source.textBytes().isPresent() ? (double) source.textBytes().getAsLong() / 2 + 1 : Count.UNBOUNDED;
     }
 
     @Override
@@ -118,16 +123,21 @@ final class ProbedProfile implements SourceProfile {
     }
 
     @Override
+    public Optional<Width> knownWidth(Slot column, List<Expression> filters) {
+        return source.textBytes().stream()
+                .mapToObj(bytes -> new Width(Width.assumed(column.type()).average(), (double) bytes))
+                .findFirst();
+    }
+
+    @Override
     public Optional<Width> width(Slot column, List<Expression> filters) {
-        if (source.textBytes().isPresent()) {
-            return Optional.of(new Width(Width.assumed(column.type()).average(), (double)
-                    source.textBytes().getAsLong()));
-        }
-        return probe().flatMap(head -> head.stats()
-                .width(column)
-                .map(width -> facts.isLocal() && head.isWhole()
-                        ? new Width(width.average(), width.average() * head.rows())
-                        : width));
+        return source.textBytes().isPresent()
+                ? knownWidth(column, filters)
+                : probe().flatMap(head -> head.stats()
+                        .width(column)
+                        .map(width -> facts.isLocal() && head.isWhole()
+                                ? new Width(width.average(), width.average() * head.rows())
+                                : width));
     }
 
     @Override
@@ -136,20 +146,33 @@ final class ProbedProfile implements SourceProfile {
     }
 
     private Optional<Probe> probe() {
-        boolean worthAJob =
-                prepass.probes() && facts.rows().orElse(Count.UNBOUNDED) > TOO_FEW_TO_PROBE && facts.streams();
+        boolean worthAJob = resources.limits().probe()
+                && facts.rows().orElse(Count.UNBOUNDED) > TOO_FEW_TO_PROBE
+                && facts.streams();
         return facts.isLocal() || worthAJob ? probe.get() : Optional.empty();
     }
 
     private Optional<Integer> count() {
+        probed = true;
         Callable<Integer> task = () -> facts.database().orElseThrow().count(PROBE_ROWS + 1);
-        return prepass.budget().run(List.of(task)).get(0);
+        return resources.budget().read(List.of(task)).get(0);
     }
 
     private Optional<Probe> takeHead() {
-        Optional<List<List<@Nullable Object>>> head = prepass.budget().query(() -> facts.head(PROBE_ROWS + 1));
-        return head.map(values -> new Probe(
-                values.get(0).size(),
-                new SampleStats(source.rows(), new Head(values, values.get(0).size()), columns)));
+        probed = !facts.isLocal();
+        SampleMemory memory = resources.memory();
+        return memory.keeping(account -> resources
+                .budget()
+                .query(() -> FirstRows.of(source.rows(), PROBE_ROWS, memory.shareOfAQuestion() / 2))
+                .map(head -> {
+                    head.columns()
+                            .forEach(column -> account.accept(column.stream()
+                                    .mapToLong(SampleMemory::bytesOf)
+                                    .sum()));
+                    return new Probe(
+                            head.rows(),
+                            head.whole(),
+                            new SampleStats(source.rows(), new Head(head.columns(), head.rows()), columns, memory));
+                }));
     }
 }

@@ -3,7 +3,7 @@ package dev.stepwise.core.profile;
 import com.google.common.base.Suppliers;
 import dev.stepwise.core.compile.ExpressionCompiler;
 import dev.stepwise.core.compile.HotKeys;
-import dev.stepwise.core.io.Source;
+import dev.stepwise.core.io.OpenedTable;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
@@ -12,7 +12,6 @@ import dev.stepwise.core.schema.ColumnNames;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Selectivity;
-import dev.stepwise.core.stats.SourceProfile;
 import dev.stepwise.core.stats.Width;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -32,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * A source that is cheap to scan but whose files are out of reach: a table over Spark Connect, or a cached micro-batch. Queries
  * count it and draw a uniform sample of the columns that are used.
  */
-final class QueriedProfile implements SourceProfile {
+final class QueriedProfile implements TableReader {
     private static final long SEED = 1;
 
     /** A larger table is never broadcast whole, so it needs no bound on its size. */
@@ -40,31 +39,46 @@ final class QueriedProfile implements SourceProfile {
 
     private record Drawn(Dataset<Row> rows, int size, double fraction) {}
 
-    private final Source source;
+    private final OpenedTable source;
     private final List<Slot> columns;
     private final List<Slot> used;
-    private final Prepass prepass;
+    private final Resources resources;
     private final Supplier<Optional<Long>> count = Suppliers.memoize(this::count)::get;
     private final Supplier<Optional<Drawn>> sample = Suppliers.memoize(this::draw)::get;
     private final Supplier<Map<Slot, Width>> widths = Suppliers.memoize(this::weigh)::get;
     private final Map<List<List<Expression>>, Optional<List<@Nullable Object>>> hashes = new HashMap<>();
 
-    QueriedProfile(Source source, List<Slot> columns, List<Slot> used, Prepass prepass) {
+    QueriedProfile(OpenedTable source, List<Slot> columns, List<Slot> used, Resources resources) {
         this.source = source;
         this.columns = columns;
-        this.used = used;
-        this.prepass = prepass;
+        this.used = used.stream().filter(slot -> !slot.type().isNested()).toList();
+        this.resources = resources;
     }
 
     /** Not repeatable, since each read of a plan may list the files anew. */
     @Override
     public Traits traits() {
-        return new Traits(count.get().orElse(0L), false, source.hasPlainStrings(), List.of(), List.of());
+        return Traits.stored(count.get().orElse(0L), false, source.hasPlainStrings(), List.of(), List.of());
     }
 
     @Override
     public Optional<Count> rows(List<Expression> filters) {
         return count.get().map(rows -> Count.exactly((double) rows));
+    }
+
+    @Override
+    public Optional<Count> knownRows(List<Expression> filters) {
+        return rows(filters);
+    }
+
+    @Override
+    public Optional<Width> knownWidth(Slot column, List<Expression> filters) {
+        return width(column, filters);
+    }
+
+    @Override
+    public boolean hasProbed() {
+        return true;
     }
 
     @Override
@@ -98,13 +112,14 @@ final class QueriedProfile implements SourceProfile {
 
     /** The hash of the key, or null, for each sampled row that passes. */
     private Optional<List<@Nullable Object>> hashes(List<Expression> key, List<Expression> filters) {
-        if (!prepass.samples() || Plans.concat(key, filters).stream().anyMatch(Expression::isOpaque)) {
+        if (!Plans.concat(key, filters).stream()
+                .allMatch(value -> SampleStats.canEvaluate(value) && used.containsAll(value.slots()))) {
             return Optional.empty();
         }
         return hashes.computeIfAbsent(
                 List.of(key, filters),
                 question -> sample.get()
-                        .flatMap(drawn -> prepass.budget().query(() -> {
+                        .flatMap(drawn -> resources.budget().query(() -> {
                             Column hash = HotKeys.hashOrNull(
                                     key.stream().map(this::compiled).toList(),
                                     key.stream().map(Expression::type).toList());
@@ -119,21 +134,33 @@ final class QueriedProfile implements SourceProfile {
     }
 
     private Optional<Long> count() {
-        return prepass.mayQuery() ? prepass.budget().query(source.rows()::count) : Optional.empty();
+        return resources.limits().probe() ? resources.budget().query(source.rows()::count) : Optional.empty();
     }
 
+    /** Fewer rows where they are wide. The same seed draws some of the same rows again, whose widths are known. */
     private Optional<Drawn> draw() {
+        double rowBytes = used.stream()
+                .mapToDouble(slot -> SampleMemory.VALUE_BYTES
+                        + (Width.isText(slot.type())
+                                ? 2 * width(slot, List.of()).map(Width::average).orElse(Count.UNBOUNDED)
+                                : 0))
+                .sum();
+        double size = Math.min(
+                resources.limits().rows(), (double) resources.memory().shareOfAQuestion() / Math.max(1, rowBytes));
         return count.get()
-                .flatMap(rows -> prepass.budget().query(() -> {
-                    double fraction = Math.min(1, prepass.sampleRows() / Math.max(1.0, (double) rows));
-                    Dataset<Row> drawn = source.rows()
-                            .select(used.stream()
-                                    .map(slot -> compiled(slot.ref()))
-                                    .toArray(Column[]::new))
-                            .sample(fraction, SEED);
+                .filter(any -> size >= 1)
+                .flatMap(rows -> resources.budget().query(() -> {
+                    double fraction = Math.min(1, size / Math.max(1.0, (double) rows));
+                    Dataset<Row> drawn = drawn(fraction);
                     List<Row> held = drawn.collectAsList();
                     return new Drawn(source.spark().createDataFrame(held, drawn.schema()), held.size(), fraction);
                 }));
+    }
+
+    private Dataset<Row> drawn(double fraction) {
+        return source.rows()
+                .select(used.stream().map(slot -> compiled(slot.ref())).toArray(Column[]::new))
+                .sample(fraction, SEED);
     }
 
     private Map<Slot, Width> weigh() {
@@ -142,7 +169,9 @@ final class QueriedProfile implements SourceProfile {
         boolean whole = count.get().filter(rows -> rows <= MOST_ROWS_WEIGHED).isPresent();
         Optional<Dataset<Row>> rows = whole
                 ? Optional.of(source.rows())
-                : prepass.samples() ? sample.get().map(Drawn::rows) : Optional.empty();
+                : count.get()
+                        .filter(any -> resources.limits().rows() > 0)
+                        .map(all -> drawn(Math.min(1, resources.limits().rows() / (double) all)));
         Column[] lengths = texts.stream()
                 .map(slot -> functions.avg(
                         functions.coalesce(functions.octet_length(compiled(slot.ref())), functions.lit(0))))
@@ -150,7 +179,7 @@ final class QueriedProfile implements SourceProfile {
         Map<Slot, Width> weighed = new HashMap<>();
         rows.filter(any -> !texts.isEmpty())
                 .flatMap(some ->
-                        prepass.budget().query(() -> some.select(lengths).head()))
+                        resources.budget().query(() -> some.select(lengths).head()))
                 .ifPresent(averages -> {
                     for (int i = 0; i < texts.size(); i++) {
                         double average = averages.isNullAt(i) ? 0 : averages.getDouble(i);

@@ -25,7 +25,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
-/** Answers questions from a sample, reading each column and evaluating each expression once. */
+/** RememberedSamples questions from a sample, reading each column and evaluating each expression once. */
 final class SampleStats {
     private static final double NEARLY_UNIQUE = 0.95;
 
@@ -35,12 +35,14 @@ final class SampleStats {
     private final Dataset<Row> source;
     private final Sample sample;
     private final List<Slot> columns;
+    private final SampleMemory memory;
     private final int size;
     private final Map<Expression, Optional<List<@Nullable Object>>> values = new HashMap<>();
     private final Map<List<Expression>, Passing> passing = new HashMap<>();
     private final Map<List<List<Expression>>, Optional<KeyStats>> keys = new HashMap<>();
 
-    SampleStats(Dataset<Row> source, Sample sample, List<Slot> columns) {
+    SampleStats(Dataset<Row> source, Sample sample, List<Slot> columns, SampleMemory memory) {
+        this.memory = memory;
         this.source = source;
         this.sample = sample;
         this.columns = columns;
@@ -137,7 +139,7 @@ final class SampleStats {
     }
 
     private Optional<List<@Nullable Object>> compute(Expression expression, BitSet rows) {
-        if (expression.isOpaque()
+        if (!canEvaluate(expression)
                 || expression.type().isNested()
                 || expression.slots().isEmpty()
                 || !columns.containsAll(expression.slots())) {
@@ -156,6 +158,23 @@ final class SampleStats {
         expression.slots().forEach(slot -> values(slot.ref()).ifPresent(column -> inputs.put(slot, column)));
         return inputs.size() < expression.slots().size()
                 ? Optional.empty()
-                : Budget.attempt(() -> Interpreter.evaluate(source, columns, expression, inputs, rows));
+                : memory.keeping(account -> Optional.of(Interpreter.evaluate(
+                        source,
+                        columns,
+                        expression,
+                        inputs,
+                        rows,
+                        value -> account.accept(value instanceof Boolean ? 1 : SampleMemory.bytesOf(value)))));
+    }
+
+    /** The user's code is never run, and neither is a pattern that nothing could stop once it had begun. */
+    static boolean canEvaluate(Expression expression) {
+        return expression.isDeterministic()
+                && (!expression.canFail()
+                        || expression
+                                .nodes()
+                                .noneMatch(node -> node instanceof Expression.Apply call
+                                        && call.operator() instanceof Scalar scalar
+                                        && scalar.backtracks(call.arguments())));
     }
 }

@@ -11,7 +11,7 @@ import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
-import dev.stepwise.core.planner.decide.Decisions;
+import dev.stepwise.core.planner.decide.Reason;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.run.ShuffleRead;
 import dev.stepwise.core.run.Stage;
@@ -28,8 +28,7 @@ import java.util.stream.Stream;
  * @param stages in which it ran
  * @param charged those of them in which it did the most
  */
-record Findings(
-        Step step, ExplainedStep explained, StepRun run, List<Stage> stages, List<Stage> charged, List<String> notes) {
+record Findings(Step step, ExplainedStep explained, StepRun run, List<Stage> stages, List<Stage> charged) {
     private static final double FAR_OFF = 10;
     private static final long FEW_ESTIMATED = 100;
     private static final long MANY_ROWS = 10_000;
@@ -125,11 +124,8 @@ record Findings(
     }
 
     private Stream<String> notHonoured() {
-        List<String> refused = notes.stream()
-                .filter(note -> note.contains(step.label().toString()))
-                .toList();
-        if (!refused.isEmpty()) {
-            return refused.stream();
+        if (explained.refusal().isPresent()) {
+            return explained.refusal().stream();
         }
         Settings asked = step.label().tuning();
         List<String> misses = new ArrayList<>();
@@ -137,10 +133,11 @@ record Findings(
                 .settings()
                 .strategy()
                 .filter(strategy -> strategy != JoinStrategy.ADAPTIVE
-                        && !explained.settings().has(Setting.MEMORY_LIMIT))
+                        && !explained.settings().isConditional())
                 .ifPresent(strategy -> run.ran()
                         .filter(ran -> ran != strategy)
-                        .ifPresent(ran -> misses.add(Setting.JOIN.show(strategy) + ": it ran as " + ran)));
+                        .ifPresent(ran ->
+                                misses.add(explained.settings().only(Setting.JOIN::equals) + ": it ran as " + ran)));
         if (asked.has(Setting.PARTITIONS)
                 && run.shuffles().isEmpty()
                 && !run.stages().isEmpty()
@@ -148,21 +145,21 @@ record Findings(
             misses.add(asked.only(Setting.PARTITIONS::equals) + ": it ran without a shuffle");
         }
         for (ShuffleRead shuffle : run.shuffles()) {
-            if (asked.number(Setting.PARTITIONS).orElse(shuffle.partitions()) != shuffle.partitions()) {
+            if (asked.get(Setting.PARTITIONS).orElse(shuffle.partitions()) != shuffle.partitions()) {
                 misses.add(asked.only(Setting.PARTITIONS::equals) + ": it shuffled to " + shuffle.partitions());
             }
             if (asked.is(Setting.COALESCE, false) && !shuffle.local() && shuffle.tasks() < shuffle.partitions()) {
-                misses.add(Setting.COALESCE.show(false) + ": partitions were merged");
+                misses.add(asked.only(Setting.COALESCE::equals) + ": partitions were merged");
             }
             if (asked.is(Setting.SKEW, false) && shuffle.split() > 0) {
-                misses.add(Setting.SKEW.show(false) + ": a partition was split");
+                misses.add(asked.only(Setting.SKEW::equals) + ": a partition was split");
             }
             if (asked.is(Setting.SKEW, true)
                     && shuffle.split() == 0
                     && !shuffle.local()
                     && shuffle.hotShare() > 0
                     && shuffle.largestBytes()
-                            > asked.number(Setting.SKEW_THRESHOLD).orElse(Long.MAX_VALUE)) {
+                            > asked.get(Setting.SKEW_THRESHOLD).orElse(Long.MAX_VALUE)) {
                 misses.add(asked.only(Setting.SKEW_THRESHOLD::equals) + ": a partition of "
                         + Quantities.bytes((double) shuffle.largestBytes()) + " was not split");
             }
@@ -171,6 +168,6 @@ record Findings(
     }
 
     private boolean sharesShuffle() {
-        return explained.reasons().stream().anyMatch(reason -> reason.startsWith(Decisions.SHARES_SHUFFLE));
+        return explained.reasons().stream().anyMatch(reason -> reason.kind() == Reason.Kind.SHARED_SHUFFLE);
     }
 }

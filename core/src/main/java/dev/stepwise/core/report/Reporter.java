@@ -5,12 +5,14 @@ import dev.stepwise.core.explain.Explainer;
 import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.core.explain.TuningCode;
 import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.plan.Scan;
-import dev.stepwise.core.plan.Sieve;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.planner.decide.Reason;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.run.Execution;
 import dev.stepwise.core.run.Stage;
@@ -19,7 +21,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,7 +35,6 @@ public final class Reporter {
     private final Explanation explanation;
     private final Execution execution;
     private final int cores;
-    private final IdentityHashMap<Step, StepRun> measuredCopies = new IdentityHashMap<>();
 
     public Reporter(Step plan, Explanation explanation, Execution execution, int cores) {
         this.plan = plan;
@@ -42,12 +42,6 @@ public final class Reporter {
         this.explanation = explanation;
         this.execution = execution;
         this.cores = cores;
-        // Of what is computed once, Spark runs whichever copy it meets first.
-        Explainer.firstCopies(plan).forEach((copy, first) -> {
-            if (!execution.of(copy).stages().isEmpty()) {
-                measuredCopies.put(first, execution.of(copy));
-            }
-        });
     }
 
     public Report report(Duration planningTime) {
@@ -91,19 +85,19 @@ public final class Reporter {
                 .filter(above -> (step instanceof Aggregate || step instanceof Windowing)
                         && above instanceof Filter
                         && above.label().hidden()
-                        && above.label().name().equals(step.label().name())
-                        && Plans.holds(above, step))
+                        && above.label().id().equals(step.label().id())
+                        && Plans.steps(above).contains(step))
                 .flatMapToLong(filter -> run(filter).rows().stream())
                 .findFirst();
     }
 
     private StepRun run(Step step) {
-        return measuredCopies.getOrDefault(step, execution.of(step));
+        return execution.of(step);
     }
 
     /** Testing a row is cheap beside reading, joining or grouping it. */
     private long rowsHandled(Step step) {
-        return step instanceof Filter || step instanceof Sieve
+        return step instanceof Filter || step instanceof BloomSemiJoin
                 ? 0
                 : Stream.concat(Stream.of(step), step.inputs().stream())
                         .mapToLong(part -> run(part).rows().orElse(0))
@@ -115,7 +109,7 @@ public final class Reporter {
         List<Stage> stages = execution.stages().stream()
                 .filter(stage -> run.stages().contains(stage.id()))
                 .toList();
-        Findings findings = new Findings(step, explained, run, stages, charged, explanation.notes());
+        Findings findings = new Findings(step, explained, run, stages, charged);
         List<Flag> flags = findings.flags();
         return new ReportedStep(
                 explained.name(),
@@ -139,9 +133,9 @@ public final class Reporter {
                                 isWhole(step, explained, rows),
                                 keptRows(step)))
                         .findFirst(),
-                explained.rewrites(),
+                explained.rewrites().stream().map(Rewrite::toString).toList(),
                 explained.settings().toString(),
-                explained.reasons(),
+                explained.reasons().stream().map(Reason::words).toList(),
                 explained.decidedBy(),
                 run.ran(),
                 findings.changes(),

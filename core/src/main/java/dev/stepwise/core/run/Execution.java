@@ -12,7 +12,7 @@ import java.util.Optional;
  * One finished action over a query.
  *
  * @param failure the class of what it threw; a message could quote data
- * @param steps by the identity of each step of the plan
+ *
  */
 public record Execution(
         Duration time,

@@ -5,6 +5,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * How rows spread over the values of a key of one or more columns.
@@ -24,6 +26,18 @@ public record KeyStats(double distinct, double domain, double nullShare, Map<Lon
 
     public static KeyStats even(double distinct, double domain) {
         return new KeyStats(distinct, domain, 0, Map.of());
+    }
+
+    /** Frequent values of which only the shares are known. They stand under the least longs, which no rule takes for hashes. */
+    public static Map<Long, Double> anonymous(List<Double> shares) {
+        return IntStream.range(0, shares.size())
+                .boxed()
+                .collect(Collectors.toMap(i -> Long.MIN_VALUE + i, shares::get));
+    }
+
+    /** Whether rows can be picked out by this hash. */
+    public static boolean isKnown(long hash) {
+        return hash > Long.MIN_VALUE + Integer.MAX_VALUE;
     }
 
     public double topShare() {

@@ -4,6 +4,7 @@ import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 
 /**
  * What is known of one scan, in terms of its slots. An implementation may measure when it is asked, so only open
@@ -25,14 +26,32 @@ public interface SourceProfile {
      * @param plainStrings whether strings are equal only when their bytes are, there being no collation
      * @param buckets the columns by which the rows are already hash-partitioned
      * @param partitions the columns by which the files are kept in folders
+     * @param sorted whether the rows may come in an order that their own query asks for
+     * @param computed whether that query may compute the column at a position in a way that can fail
      */
     record Traits(
             double sparkRows,
             boolean repeatable,
             boolean plainStrings,
             List<Integer> buckets,
-            List<Integer> partitions) {
-        public static final Traits UNKNOWN = new Traits(0, false, false, List.of(), List.of());
+            List<Integer> partitions,
+            boolean sorted,
+            IntPredicate computed) {
+        public static final Traits UNKNOWN = new Traits(0, false, false, List.of(), List.of(), true, column -> true);
+
+        /** Of rows that are read as they are stored. */
+        public static Traits stored(
+                double sparkRows,
+                boolean repeatable,
+                boolean plainStrings,
+                List<Integer> buckets,
+                List<Integer> partitions) {
+            return new Traits(sparkRows, repeatable, plainStrings, buckets, partitions, false, column -> false);
+        }
+
+        public Traits withSparkRows(double rows) {
+            return new Traits(rows, repeatable, plainStrings, buckets, partitions, sorted, computed);
+        }
     }
 
     Traits traits();

@@ -10,12 +10,15 @@ import dev.stepwise.core.log.Messages;
 import dev.stepwise.core.log.Secrets;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Settings;
+import dev.stepwise.core.plan.StepId;
+import dev.stepwise.core.planner.decide.Reason;
 import dev.stepwise.core.report.Report;
 import dev.stepwise.core.write.size.SizedFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
@@ -62,6 +65,7 @@ public final class Write {
                         : SizedFiles.of(held, target.partitionColumns(), order, request.fileBytes(), target.trials());
                 List<String> files = target.commit(sized.rows());
                 ExplainedStep step = new ExplainedStep(
+                        new StepId(),
                         "write",
                         request.site(),
                         List.of(query.steps().size() - 1),
@@ -69,7 +73,8 @@ public final class Write {
                         Map.of(),
                         List.of(),
                         sized.settings(),
-                        List.of(sized.reason()),
+                        List.of(Reason.Kind.PARTITIONING.because(sized.reason())),
+                        Optional.empty(),
                         Author.SAMPLE,
                         false);
                 return new Written(

@@ -34,7 +34,7 @@ record WriteChecks(WriteRequest request, List<String> names, List<String> partit
             problems.add("every column is a partition column, which leaves the files nothing to hold");
         }
         request.replaced()
-                .filter(test -> test.isOpaque()
+                .filter(test -> !test.isDeterministic()
                         || test.slots().isEmpty()
                         || !test.slots().stream()
                                 .allMatch(slot -> partitionColumns.contains(

@@ -1,5 +1,6 @@
 package dev.stepwise.dsl.function;
 
+import dev.stepwise.core.plan.expr.Determinism;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.type.Type;
@@ -33,7 +34,8 @@ final class UserCode {
     }
 
     static <X> X sparkColumn(Class<?> result, Function<List<Column>, Column> function, Typed... arguments) {
-        return Kind.VAL.typed(typed(result, new Operator.SparkColumn(function, CallSite.here()), arguments), false);
+        return Kind.VAL.typed(
+                typed(result, new Operator.SparkColumn(function, CallSite.here(), Determinism.NONE), arguments), false);
     }
 
     @SuppressWarnings("unchecked")

@@ -60,7 +60,7 @@ final class GroupSteps {
                         ? selection.having()
                         : Plans.concat(selection.having(), List.of(nonEmpty));
         GroupSteps group = new GroupSteps(Plans.concat(selection.values(), having));
-        List<Expression> mistakes = group.mistakes(keyed)
+        List<Expression> mistakes = group.mistakes(keyed, new GroupSteps(selection.values()))
                 .map(problem -> CallSite.mistake(Type.Atom.BOOLEAN, problem))
                 .toList();
         return Pending.of(keyed ? "aggregate" : "total", label -> {
@@ -84,13 +84,17 @@ final class GroupSteps {
         return Kind.VAL.typed(new Expression.Subquery(plan, false), false);
     }
 
-    private Stream<String> mistakes(boolean keyed) {
+    /** {@code shown} has the keys and calls of the output row alone. */
+    private Stream<String> mistakes(boolean keyed, GroupSteps shown) {
         boolean strayTotalOver = calls.keySet().stream()
                 .anyMatch(call -> call.is(Aggregation.GROUPING)
                         && groupings.getOrDefault(call.argument(0), Grouping.KEY) == Grouping.KEY);
         return Stream.of(
                         keyed && keys.isEmpty()
                                 ? "aggregate has no key(...); over all rows, of which there may be none, use total with ALL.sum and the like"
+                                : "",
+                        shown.keys.size() < keys.size()
+                                ? "having uses a key(...) that the row is not grouped by; put that key into the row, or filter with where before the aggregate"
                                 : "",
                         strayTotalOver ? "isTotalOver needs a value that is also a rollup(...) or cube(...) key" : "",
                         positions(Grouping.CUBE).size() > MOST_CUBE_KEYS

@@ -1,5 +1,6 @@
 package dev.stepwise.dsl.query;
 
+import dev.stepwise.core.plan.Copies;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Scan;
@@ -11,6 +12,7 @@ import dev.stepwise.dsl.expr.Typed;
 import dev.stepwise.dsl.table.Source;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** Builds joins. The right side is copied first, so that a self-join cannot be ambiguous. */
@@ -19,12 +21,10 @@ final class JoinSteps {
 
     static Function<Relation.Lambda<? extends Typed>, Pending> join(Relation left, Join.Kind kind, Source<?> source) {
         Source.Origin origin = source.origin();
-        Relation right = Relation.of(Plans.copy(origin.plan()), origin.shape());
-        List<Step> scans = Plans.steps(right.plan()).stream()
-                .filter(Scan.class::isInstance)
-                .toList();
+        Relation right = Relation.of(Copies.reusing(origin.plan()), origin.shape());
+        Optional<Scan> only = onlyScan(right.plan());
         String name = (kind == Join.Kind.INNER ? "" : kind.name().toLowerCase(Locale.ROOT) + " ") + "join"
-                + (scans.size() == 1 ? " " + ((Scan) scans.get(0)).table().name() : "");
+                + only.map(scan -> " " + scan.table().name()).orElse("");
         List<Relation.Side> sides = Plans.concat(
                 kind == Join.Kind.FULL ? padded(left) : left.sides(),
                 !kind.outputsRight() ? List.of() : kind == Join.Kind.INNER ? right.sides() : padded(right));
@@ -42,5 +42,13 @@ final class JoinSteps {
 
     private static List<Relation.Side> padded(Relation relation) {
         return relation.sides().stream().map(Relation.Side::padded).toList();
+    }
+
+    private static Optional<Scan> onlyScan(Step plan) {
+        Step step = plan;
+        while (step.children().size() == 1) {
+            step = step.children().get(0);
+        }
+        return step instanceof Scan scan ? Optional.of(scan) : Optional.empty();
     }
 }

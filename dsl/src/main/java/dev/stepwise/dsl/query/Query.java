@@ -2,10 +2,10 @@ package dev.stepwise.dsl.query;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.stepwise.core.plan.Copies;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Limit;
-import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
@@ -13,7 +13,6 @@ import dev.stepwise.core.plan.Transform;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.expr.SortKey;
 import dev.stepwise.core.plan.type.TableSpec;
-import dev.stepwise.core.planner.estimate.Origin;
 import dev.stepwise.dsl.expr.Sort;
 import dev.stepwise.dsl.function.Fn1;
 import dev.stepwise.dsl.phase.PerRow;
@@ -104,7 +103,7 @@ public class Query<A> extends Join1<A> implements Source<A> {
     }
 
     private static Step copyOf(Source<?> source) {
-        return Plans.copy(source.origin().plan());
+        return Copies.reusing(source.origin().plan());
     }
 
     private static <X> QueryStep<X, Tuning> step(String kind, Function<Label, Relation> build) {

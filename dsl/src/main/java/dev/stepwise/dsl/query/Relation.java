@@ -1,5 +1,6 @@
 package dev.stepwise.dsl.query;
 
+import dev.stepwise.core.plan.Copies;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;
@@ -45,7 +46,7 @@ record Relation(Step plan, List<Side> sides) {
     record Answer<V>(V value, Map<Slot, Expression> columns) {
         Expression resolve(Expression expression) {
             // A subquery gets slots of its own at each use, since it may read this very plan or be used twice.
-            return Plans.mapSubqueries(expression, Plans::copy).substitute(columns);
+            return Plans.mapSubqueries(expression, Copies::reusing).substitute(columns);
         }
     }
 

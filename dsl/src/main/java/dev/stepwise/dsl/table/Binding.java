@@ -5,7 +5,6 @@ import dev.stepwise.core.io.Input;
 import dev.stepwise.core.io.Reading;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.type.TableSpec;
-import dev.stepwise.core.planner.estimate.Origin;
 import dev.stepwise.dsl.expr.CallSite;
 import java.util.Optional;
 import java.util.Set;

@@ -8,7 +8,6 @@ import dev.stepwise.core.io.text.JsonInput;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.type.Field;
 import dev.stepwise.core.plan.type.TableSpec;
-import dev.stepwise.core.planner.estimate.Origin;
 import dev.stepwise.dsl.expr.CallSite;
 import java.util.HashMap;
 import java.util.List;

@@ -55,7 +55,7 @@ public abstract class ShuffleTuning<S> {
         return with(Setting.REWRITES, false);
     }
 
-    final S with(Setting setting, Object value) {
+    final <T> S with(Setting<T> setting, T value) {
         return holding(settings.with(setting, value));
     }
 

@@ -5,11 +5,12 @@ import static dev.stepwise.tests.support.HitTable.HIT;
 import static dev.stepwise.tests.support.PersonTable.PERSON;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stepwise.core.catalyst.PlainValues;
 import dev.stepwise.core.explain.Author;
 import dev.stepwise.core.explain.Explanation;
-import dev.stepwise.core.history.Memo;
-import dev.stepwise.core.history.MemoFolder;
-import dev.stepwise.core.history.MemoStore;
+import dev.stepwise.core.history.HistoryEntry;
+import dev.stepwise.core.history.HistoryFolder;
+import dev.stepwise.core.history.HistoryStore;
 import dev.stepwise.core.log.Warnings;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.dsl.Prepared;
@@ -74,12 +75,12 @@ class HistoryFolderTest {
         }
     }
 
-    private MemoFolder store() {
-        return new MemoFolder(folder.toString(), new Configuration(), new Warnings());
+    private HistoryFolder store() {
+        return new HistoryFolder(folder.toString(), new Configuration(), new Warnings());
     }
 
-    private static Memo memo(double rows) {
-        return new Memo(true, Map.of(), Map.of("a", rows), Map.of(), Map.of(), Map.of(), Set.of());
+    private static HistoryEntry memo(double rows) {
+        return new HistoryEntry(true, Map.of(), Map.of("a", rows), Map.of(), Map.of(), Map.of(), Set.of());
     }
 
     @Test
@@ -87,7 +88,9 @@ class HistoryFolderTest {
         assertThat(List.of(runBy(spark, folder), runBy(spark, folder))).containsExactly(Author.SAMPLE, Author.HISTORY);
 
         assertThat(files()).hasSize(1);
-        assertThat(Files.readString(files().get(0))).contains("frequent").doesNotContain("tier", "person", "\"7\"");
+        assertThat(Files.readString(files().get(0)))
+                .contains("shares")
+                .doesNotContain("tier", "person", "\"7\"", Long.toString(PlainValues.hash(List.of(7L))));
     }
 
     @Test
@@ -115,7 +118,7 @@ class HistoryFolderTest {
         store().write(QUERY, memo(1));
         Files.writeString(folder.resolve(QUERY + "/9999999999998-" + UUID.randomUUID() + ".v1.json"), torn);
         Path newer = Files.writeString(
-                folder.resolve(QUERY + "/9999999999999-" + UUID.randomUUID() + ".v2.json"), "{\"other\": 1}");
+                folder.resolve(QUERY + "/9999999999999-" + UUID.randomUUID() + ".v3.json"), "{\"other\": 1}");
 
         assertThat(store().read(QUERY)).contains(memo(1));
         store().write(QUERY, memo(2));
@@ -142,7 +145,7 @@ class HistoryFolderTest {
     @Test
     void theOldestQueriesMakeRoomAndOtherFilesStay() throws IOException {
         Path notes = Files.writeString(folder.resolve("notes.txt"), "mine");
-        for (int i = 0; i < MemoStore.MOST_QUERIES; i++) {
+        for (int i = 0; i < HistoryStore.MOST_QUERIES; i++) {
             Path query = Files.createDirectory(folder.resolve("%016x".formatted(i)));
             Files.writeString(query.resolve("0000000000001-" + UUID.randomUUID() + ".v1.json"), "{}");
             Files.setLastModifiedTime(query, java.nio.file.attribute.FileTime.fromMillis(1000L * (i + 1)));
@@ -150,7 +153,7 @@ class HistoryFolderTest {
 
         store().write(QUERY, memo(1));
 
-        assertThat(files()).hasSize(MemoStore.MOST_QUERIES + 1).contains(notes);
+        assertThat(files()).hasSize(HistoryStore.MOST_QUERIES + 1).contains(notes);
         assertThat(folder.resolve("%016x".formatted(0))).doesNotExist();
     }
 

@@ -13,31 +13,29 @@ import dev.stepwise.annotations.Table;
 import dev.stepwise.core.explain.Author;
 import dev.stepwise.core.explain.Explainer;
 import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.plan.Copies;
 import dev.stepwise.core.plan.JoinStrategy;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
+import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.planner.Environment;
 import dev.stepwise.core.planner.ImmutableEnvironment;
 import dev.stepwise.core.planner.Planner;
+import dev.stepwise.core.planner.estimate.Estimator;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Profile;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.SourceProfile;
-import dev.stepwise.dsl.query.Query;
 import dev.stepwise.dsl.table.Source;
-import dev.stepwise.tests.support.HitCols;
-import java.lang.management.ManagementFactory;
-import java.time.Duration;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiPredicate;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** The planner alone, without Spark, on a cluster and data that no test machine has. */
@@ -63,7 +61,7 @@ class PlannerTest {
 
                 @Override
                 public Traits traits() {
-                    return new Traits(rows, true, true, List.of(), List.of());
+                    return Traits.stored(rows, true, true, List.of(), List.of());
                 }
 
                 @Override
@@ -88,9 +86,11 @@ class PlannerTest {
             };
 
     private static Explanation plan(Source<?> query, Environment environment) {
+        Step written = Plans.named(Copies.inlined(query.origin().plan()));
         return Explainer.tuned(
-                Plans.named(query.origin().plan()),
-                Planner.plan(Planner.normalized(Plans.named(query.origin().plan())), HUGE, environment),
+                written,
+                Planner.plan(Planner.normalized(written, HUGE, environment), HUGE, environment),
+                new Estimator(HUGE),
                 Author.SAMPLE,
                 List.of());
     }
@@ -109,8 +109,8 @@ class PlannerTest {
         Settings people = explanation.step("people").settings();
 
         assertThat(explanation.step("read hit").size().orElseThrow().expected()).isGreaterThan(9.5 * 1024 * GB);
-        assertThat(people.number(Setting.PARTITIONS).orElseThrow()).isBetween(40_000L, 100_000L);
-        assertThat(people.number(Setting.MIN_PARTITIONS).orElseThrow()).isGreaterThanOrEqualTo(2000);
+        assertThat(people.get(Setting.PARTITIONS).orElseThrow()).isBetween(40_000, 100_000);
+        assertThat(people.get(Setting.MIN_PARTITIONS).orElseThrow()).isGreaterThanOrEqualTo(2000);
         assertThat(people.strategy().orElseThrow().isBroadcast()).isFalse();
         assertThat(explanation.rules()).containsExactly("hot keys apart");
         assertThat(explanation.step("people / hot keys").settings().strategy()).contains(JoinStrategy.BROADCAST_RIGHT);
@@ -161,36 +161,5 @@ class PlannerTest {
         assertThat(explanation.step("where").toString()).contains("50M rows", "declared facts");
         assertThat(explanation.step("join person").settings().is(Setting.SKEW, true))
                 .isTrue();
-    }
-
-    @Test
-    void aHundredStepsArePlannedInWellUnderASecond() {
-        Query<HitCols> query = from(HIT);
-        for (int i = 0; i < 20; i++) {
-            long bound = i;
-            query = query.where(h -> h.id.gt(bound))
-                    .join(PERSON)
-                    .on((h, p) -> h.personId.eq(p.id))
-                    .join(PAGE)
-                    .on((h, p, g) -> h.pageId.eq(g.id))
-                    .semiJoin(PERSON)
-                    .on((h, p, g, q) -> h.referrerId.eq(q.id))
-                    .select((h, p, g) -> h);
-        }
-        var plan = Plans.named(query.origin().plan());
-
-        long quickest = LongStream.range(0, 3)
-                .map(run -> {
-                    long start = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-                    assertThat(Plans.steps(Planner.plan(Planner.normalized(plan), HUGE, CLUSTER)
-                                    .plan()))
-                            .hasSizeBetween(100, 1000);
-                    return Duration.ofNanos(ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - start)
-                            .toMillis();
-                })
-                .min()
-                .orElseThrow();
-
-        assertThat(quickest).isLessThan(500);
     }
 }

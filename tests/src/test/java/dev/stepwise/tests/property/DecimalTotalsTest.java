@@ -10,7 +10,7 @@ import dev.stepwise.annotations.Table;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Source;
 import dev.stepwise.testkit.LocalSpark;
-import dev.stepwise.tests.support.Pretences;
+import dev.stepwise.tests.support.FakeProfiles;
 import dev.stepwise.tests.support.Results;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -43,7 +43,7 @@ class DecimalTotalsTest {
     DecimalTotalsTest(SparkSession spark) {
         spark.conf().set("spark.sql.shuffle.partitions", 2);
         this.spark = spark;
-        this.stepwise = Stepwise.on(spark).assuming(Pretences.uniform(1e6, 10));
+        this.stepwise = Stepwise.on(spark).assuming(FakeProfiles.uniform(1e6, 10));
     }
 
     private static BigInteger digits(Random random, int most) {

@@ -8,7 +8,7 @@ import dev.stepwise.core.report.ReportedStep;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.testkit.LocalSpark;
-import dev.stepwise.tests.support.Pretences;
+import dev.stepwise.tests.support.FakeProfiles;
 import dev.stepwise.tests.support.Results;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -57,7 +57,7 @@ class RandomQueriesTest {
             for (int lie = 0; lie <= WRONG_PROFILES; lie++) {
                 Prepared<RandomTables.Cell> tuned = (lie == 0
                                 ? stepwise
-                                : stepwise.assuming(Pretences.wrong(random.nextLong())))
+                                : stepwise.assuming(FakeProfiles.wrong(random.nextLong())))
                         .prepare(drawn.query());
                 // Running takes far longer than planning, so further lies run only where they lead to other rules.
                 if (seen.add(tuned.explain().rules()) || lie == 1) {

@@ -8,13 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stepwise.core.explain.Author;
 import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.core.plan.JoinStrategy;
-import dev.stepwise.core.plan.Setting;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Source;
 import dev.stepwise.dsl.tuning.JoinTuning;
 import dev.stepwise.testkit.LocalSpark;
+import dev.stepwise.tests.support.FakeProfiles;
 import dev.stepwise.tests.support.Pasted;
-import dev.stepwise.tests.support.Pretences;
 import dev.stepwise.tests.support.Traffic;
 import java.nio.file.Path;
 import java.util.List;
@@ -48,7 +47,7 @@ class TuningCodeTest {
     @ValueSource(doubles = {1, 3, 300, 100_000})
     void pastedCodeMakesTheSameDecisionOnOtherData(double scale, SparkSession spark) {
         Stepwise stepwise = Traffic.on(spark, folder).withoutRewrites();
-        Explanation planned = stepwise.assuming(scale == 1 ? UnaryOperator.identity() : Pretences.scaled(scale))
+        Explanation planned = stepwise.assuming(scale == 1 ? UnaryOperator.identity() : FakeProfiles.scaled(scale))
                 .explain(joined(t -> t));
         List<String> code = planned.toTuningCode().lines().toList();
         assertThat(code).hasSize(2).first().asString().startsWith("// people (TuningCodeTest.java:");
@@ -58,9 +57,8 @@ class TuningCodeTest {
         assertThat(pinned.step("people").decidedBy()).isEqualTo(Author.USER);
         assertThat(pinned.step("people").settings().strategy())
                 .isEqualTo(planned.step("people").settings().strategy());
-        assertThat(pinned.step("people").settings().values())
-                .containsKeys(
-                        planned.step("people").settings().values().keySet().toArray(Setting[]::new));
+        assertThat(pinned.step("people").settings().keys())
+                .containsAll(planned.step("people").settings().keys());
         assertThat(pinned.notes()).isEmpty();
     }
 
@@ -80,7 +78,7 @@ class TuningCodeTest {
     @Test
     void aRewrittenStepIsLeftToThePlanner(SparkSession spark) {
         Explanation planned =
-                Traffic.on(spark, folder).assuming(Pretences.scaled(10_000)).explain(joined(t -> t));
+                Traffic.on(spark, folder).assuming(FakeProfiles.scaled(10_000)).explain(joined(t -> t));
 
         assertThat(planned.rules()).isNotEmpty();
         assertThat(planned.toTuningCode()).contains("left to the planner").doesNotContain(".tune(");

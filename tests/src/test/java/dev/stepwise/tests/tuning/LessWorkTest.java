@@ -9,9 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Source;
 import dev.stepwise.testkit.LocalSpark;
+import dev.stepwise.tests.support.FakeProfiles;
 import dev.stepwise.tests.support.FinalPlan;
 import dev.stepwise.tests.support.HitCols;
-import dev.stepwise.tests.support.Pretences;
 import dev.stepwise.tests.support.Results;
 import dev.stepwise.tests.support.Traffic;
 import java.nio.file.Path;
@@ -40,7 +40,7 @@ class LessWorkTest {
         spark.conf().set("spark.sql.shuffle.partitions", 4);
         this.spark = spark;
         this.real = Traffic.on(spark, folder);
-        this.large = real.assuming(Pretences.scaled(200));
+        this.large = real.assuming(FakeProfiles.scaled(200));
     }
 
     @Test

@@ -16,9 +16,9 @@ import dev.stepwise.core.stats.Count;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Source;
 import dev.stepwise.testkit.LocalSpark;
+import dev.stepwise.tests.support.FakeProfiles;
 import dev.stepwise.tests.support.FinalPlan;
 import dev.stepwise.tests.support.Observed;
-import dev.stepwise.tests.support.Pretences;
 import dev.stepwise.tests.support.Results;
 import dev.stepwise.tests.support.Shop;
 import dev.stepwise.tests.support.Traffic;
@@ -131,7 +131,7 @@ class OptionsTest {
     void withoutAqeRewritesAndHintsApplyAndTheRestIsNamed(SparkSession spark) {
         spark.conf().set("spark.sql.adaptive.enabled", false);
         spark.conf().set("spark.sql.shuffle.partitions", 4);
-        Stepwise stepwise = Traffic.on(spark, folder).assuming(Pretences.scaled(100));
+        Stepwise stepwise = Traffic.on(spark, folder).assuming(FakeProfiles.scaled(100));
         var query = from(HIT)
                 .aggregate(h -> row(
                         key(h.pageId), countDistinct(h.personId), countDistinct(h.id), countDistinct(h.referrerId)));

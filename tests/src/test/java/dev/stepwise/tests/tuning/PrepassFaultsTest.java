@@ -132,7 +132,7 @@ class PrepassFaultsTest {
         caller.start();
         while (!query.isDone()
                 && Stream.of(caller.getStackTrace())
-                        .noneMatch(frame -> frame.getMethodName().equals("awaitTermination"))) {
+                        .noneMatch(frame -> frame.getClassName().endsWith(".Budget"))) {
             Thread.sleep(20);
         }
         caller.interrupt();

@@ -14,9 +14,9 @@ import dev.stepwise.dsl.table.Binding;
 import dev.stepwise.dsl.table.Source;
 import dev.stepwise.dsl.tuning.JoinTuning;
 import dev.stepwise.testkit.LocalSpark;
+import dev.stepwise.tests.support.FakeProfiles;
 import dev.stepwise.tests.support.FinalPlan;
 import dev.stepwise.tests.support.ItemCols;
-import dev.stepwise.tests.support.Pretences;
 import dev.stepwise.tests.support.Results;
 import dev.stepwise.tests.support.Shop;
 import dev.stepwise.tests.support.Traffic;
@@ -49,7 +49,7 @@ class RewritesTest {
         spark.conf().set("spark.sql.shuffle.partitions", 4);
         this.spark = spark;
         this.real = Traffic.on(spark, folder);
-        this.large = real.assuming(Pretences.scaled(200));
+        this.large = real.assuming(FakeProfiles.scaled(200));
     }
 
     private FinalPlan sameRowsBy(String rule, Stepwise stepwise, Source<?> query) {
@@ -196,7 +196,7 @@ class RewritesTest {
 
     @Test
     void anEarlyAggregateFailsOnlyForRowsThatJoin() {
-        Stepwise stepwise = Stepwise.on(spark).assuming(Pretences.uniform(1e7, 100));
+        Stepwise stepwise = Stepwise.on(spark).assuming(FakeProfiles.uniform(1e7, 100));
         Source<?> unmatchedNull = quantitiesPerOrder("(10L, 1, 1.00), (11L, 2, 1.00)", "(99L, NULL, 1.00)");
         Source<?> matchedNull = quantitiesPerOrder("(10L, 1, 1.00), (11L, 2, 1.00)", "(11L, NULL, 1.00)");
         var extremes = HIT.list(Stream.of(1, 1, 2)
@@ -236,7 +236,7 @@ class RewritesTest {
                 .toList();
         var people = PERSON.dataset(spark.createDataFrame(
                 rows, StructType.fromDDL("id LONG, tier STRING COLLATE UTF8_LCASE, name STRING COLLATE UTF8_LCASE")));
-        Stepwise stepwise = Stepwise.on(spark).assuming(Pretences.uniform(2e7, 1e7));
+        Stepwise stepwise = Stepwise.on(spark).assuming(FakeProfiles.uniform(2e7, 1e7));
         var query = fullJoin(people, people).on((a, b) -> a.tier.eq(b.tier)).total((a, b) -> row(ALL.count()));
 
         assertThat(stepwise.explain(query).rules()).isEmpty();

@@ -1,16 +1,19 @@
 package dev.stepwise.core.catalyst.watch;
 
-import com.google.common.collect.Sets;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
 import dev.stepwise.core.catalyst.Trees;
+import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Reuse;
 import dev.stepwise.core.plan.Scan;
-import dev.stepwise.core.plan.Sieve;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Slot;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,15 +27,17 @@ import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** Which step made each of Spark's columns, and how the steps stand to each other. Spark's optimiser keeps a column's id. */
-@SuppressWarnings("ReferenceEquality")
 final class Lineage {
-    private final IdentityHashMap<Step, Step> parents = new IdentityHashMap<>();
+    private final Map<Step, Step> parents = new HashMap<>();
+    private final Map<Step, Integer> order = new HashMap<>();
     private final Map<String, Step> byName = new HashMap<>();
     private final Map<ExprId, Step> byId = new HashMap<>();
-    private final Set<Step> plainScans = Sets.newIdentityHashSet();
+    private final Set<Step> plainScans = new HashSet<>();
 
     Lineage(Step plan, Map<Slot, String> names, LogicalPlan analysed) {
         for (Step step : Plans.steps(plan)) {
+            order.put(step, order.size());
+            // A shared part has several readers, so the way up ends at its top.
             Plans.concat(step.inputs(), step.subqueries()).forEach(part -> parents.put(part, step));
             step.output().stream()
                     .filter(names::containsKey)
@@ -44,8 +49,10 @@ final class Lineage {
 
     private void trace(LogicalPlan node) {
         List<Attribute> output = Trees.list(node.output());
-        if (!output.isEmpty()
-                && byName.get(output.get(0).name()) instanceof Scan scan
+        Step scan = output.isEmpty() ? null : byName.get(output.get(0).name());
+        // Spark optimises each copy of a part that is not materialized differently, so its steps have no counts of
+        // their own.
+        if ((scan instanceof Scan || (scan instanceof Reuse reuse && !reuse.isMaterialized()))
                 && bringsIn(node, output.get(0).name())) {
             SparkPlans.logical(node)
                     .forEach(part -> Trees.list(part.output()).forEach(column -> byId.put(column.exprId(), scan)));
@@ -78,11 +85,20 @@ final class Lineage {
         return common(columns.stream().flatMap(column -> Stream.ofNullable(byId.get(column.exprId()))));
     }
 
-    /** The lowest step that is at or above all of these. */
+    /** The lowest step that is at or above all of these; of steps in different parts, that of the part which reads the other. */
     Optional<Step> common(Stream<Step> steps) {
-        return steps.reduce((a, b) -> a == b
-                ? a
-                : upFrom(a).filter(above -> isAtOrAbove(above, b)).findFirst().orElseThrow());
+        return steps.reduce((a, b) -> {
+            Set<Step> aboveB = upFrom(b).collect(toSet());
+            return upFrom(a).filter(aboveB::contains).findFirst().orElseGet(() -> rank(top(a)) > rank(top(b)) ? a : b);
+        });
+    }
+
+    private Step top(Step step) {
+        return upFrom(step).reduce(step, (low, high) -> high);
+    }
+
+    private int rank(Step step) {
+        return requireNonNull(order.get(step));
     }
 
     /** The step, and those above it in turn. */
@@ -92,11 +108,11 @@ final class Lineage {
 
     /** From one step up to another, without that one. */
     Stream<Step> between(Step low, Step high) {
-        return upFrom(low).takeWhile(step -> step != high);
+        return upFrom(low).takeWhile(step -> !step.equals(high));
     }
 
     boolean isAtOrAbove(Step high, Step low) {
-        return upFrom(low).anyMatch(step -> step == high);
+        return upFrom(low).anyMatch(high::equals);
     }
 
     /** The position of the input of {@code step} that holds the other. */
@@ -109,8 +125,8 @@ final class Lineage {
     /** The step itself, and those above it that work on each of its rows alone. */
     List<Step> rowByRowFrom(Step step) {
         return upFrom(step)
-                .takeWhile(above -> above == step
-                        || ((above instanceof Project || above instanceof Filter || above instanceof Sieve)
+                .takeWhile(above -> above.equals(step)
+                        || ((above instanceof Project || above instanceof Filter || above instanceof BloomSemiJoin)
                                 && inputHolding(above, step).orElse(1) == 0))
                 .toList();
     }

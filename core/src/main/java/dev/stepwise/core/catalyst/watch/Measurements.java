@@ -1,27 +1,27 @@
 package dev.stepwise.core.catalyst.watch;
 
 import com.google.common.collect.Lists;
-import com.google.common.collect.Sets;
 import dev.stepwise.core.catalyst.Trees;
 import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Limit;
+import dev.stepwise.core.plan.Materialize;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Reuse;
 import dev.stepwise.core.plan.Scan;
-import dev.stepwise.core.plan.Shared;
-import dev.stepwise.core.plan.Sieve;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Transform;
 import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.Windowing;
-import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.run.ShuffleRead;
 import dev.stepwise.core.run.StepRun;
 import java.util.Collections;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,8 +46,8 @@ final class Measurements {
     private final Operators first;
     private final Operators last;
     private final List<StageLog> stages;
-    private final IdentityHashMap<Step, Long> rows = new IdentityHashMap<>();
-    private final IdentityHashMap<Step, Long> bytes = new IdentityHashMap<>();
+    private final Map<Step, Long> rows = new HashMap<>();
+    private final Map<Step, Long> bytes = new HashMap<>();
 
     Measurements(Lineage lineage, Operators first, Operators last, List<StageLog> stages) {
         this.lineage = lineage;
@@ -82,7 +82,7 @@ final class Measurements {
             }
         }
         steps.forEach(step -> derived(step).ifPresent(count -> rows.putIfAbsent(step, count)));
-        IdentityHashMap<Step, StepRun> runs = new IdentityHashMap<>();
+        Map<Step, StepRun> runs = new HashMap<>();
         for (Step step : steps) {
             runs.put(
                     step,
@@ -103,7 +103,7 @@ final class Measurements {
             metric(node, ROWS).ifPresent(count -> rows.put(step, count));
         }
         if (step instanceof Filter
-                || step instanceof Sieve
+                || step instanceof BloomSemiJoin
                 || (step instanceof Join join && join.spread().isPresent())) {
             return;
         }
@@ -137,10 +137,11 @@ final class Measurements {
     }
 
     private Optional<Long> derived(Step step) {
-        List<Long> inputs = step.inputs().stream()
+        List<Step> sources = step instanceof Reuse ? step.children() : step.inputs();
+        List<Long> inputs = sources.stream()
                 .flatMap(input -> Stream.ofNullable(rows.get(input)))
                 .toList();
-        if (inputs.isEmpty() || inputs.size() < step.inputs().size()) {
+        if (inputs.isEmpty() || inputs.size() < sources.size()) {
             return Optional.empty();
         }
         long sum = inputs.stream().mapToLong(Long::longValue).sum();
@@ -151,12 +152,13 @@ final class Measurements {
                 .filter(count -> step instanceof Project
                         || step instanceof Sorting
                         || step instanceof Windowing
-                        || step instanceof Shared
+                        || step instanceof Materialize
+                        || step instanceof Reuse
                         || step instanceof Union);
     }
 
     private Set<Step> cutShort(List<Step> steps) {
-        Set<Step> cut = Sets.newIdentityHashSet();
+        Set<Step> cut = new HashSet<>();
         for (Step step : steps) {
             // A sort or an aggregate reads all of its input, whatever is taken of its output.
             if (lineage.upFrom(step)
@@ -172,18 +174,16 @@ final class Measurements {
             }
             if (step instanceof Transform transform) {
                 // Spark may push the function's own filters into its input.
-                cut.addAll(Plans.steps(transform.input()));
+                cut.addAll(Plans.ownSteps(transform.input()));
             }
             if (step instanceof Filter filter && filter.input() instanceof Scan) {
                 // The source skips what cannot pass.
                 cut.add(filter.input());
             }
-            step.expressions().stream().flatMap(Expression::nodes).forEach(node -> {
-                if (node instanceof Expression.Subquery subquery
-                        && (subquery.exists() || Plans.isCorrelated(subquery.plan()))) {
-                    cut.addAll(Plans.steps(subquery.plan()));
-                }
-            });
+            step.expressions().stream()
+                    .flatMap(value -> value.subqueries().stream())
+                    .filter(subquery -> subquery.exists() || subquery.plan().isCorrelated())
+                    .forEach(subquery -> cut.addAll(Plans.ownSteps(subquery.plan())));
         }
         return cut;
     }

@@ -1,8 +1,8 @@
 package dev.stepwise.core.catalyst.watch;
 
-import com.google.common.collect.Sets;
 import dev.stepwise.core.catalyst.Trees;
 import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
@@ -10,12 +10,14 @@ import dev.stepwise.core.plan.JoinStrategy;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Scan;
-import dev.stepwise.core.plan.Sieve;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -42,15 +44,14 @@ import org.apache.spark.sql.execution.window.WindowExec;
  * Gives the operators of a physical plan to the steps that they carry out. It climbs from the leaves, keeping for each
  * operator how far up the query it has come. Operators of the caller's, or inside a source's own Dataset, go to no step.
  */
-@SuppressWarnings("ReferenceEquality")
 final class Operators {
     private final Lineage lineage;
     private final SparkPlan root;
     private final SparkPlans view;
     private final IdentityHashMap<SparkPlan, Step> owners = new IdentityHashMap<>();
     private final IdentityHashMap<SparkPlan, Step> reached = new IdentityHashMap<>();
-    private final IdentityHashMap<Step, SparkPlan> finishers = new IdentityHashMap<>();
-    private final Set<Step> thinned = Sets.newIdentityHashSet();
+    private final Map<Step, SparkPlan> finishers = new HashMap<>();
+    private final Set<Step> thinned = new HashSet<>();
 
     Operators(Lineage lineage, SparkPlan root, SparkPlans view) {
         this.lineage = lineage;
@@ -189,7 +190,7 @@ final class Operators {
         Step input = inputs.get(0);
         if (node instanceof BaseJoinExec) {
             return lineage.common(inputs.stream())
-                    .filter(join -> inputs.size() == 2 && inputs.stream().noneMatch(side -> side == join));
+                    .filter(join -> inputs.size() == 2 && inputs.stream().noneMatch(join::equals));
         }
         if (node instanceof FilterExec) {
             return lastFilterAbove(input);
@@ -220,7 +221,7 @@ final class Operators {
     /** Spark merges neighbouring filters. */
     private Optional<Step> lastFilterAbove(Step step) {
         return lineage.rowByRowFrom(step).stream()
-                .filter(above -> above instanceof Filter || above instanceof Sieve)
+                .filter(above -> above instanceof Filter || above instanceof BloomSemiJoin)
                 .reduce((a, b) -> b);
     }
 

@@ -3,6 +3,7 @@ package dev.stepwise.core.catalyst.watch;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.stepwise.core.catalyst.SessionState;
 import dev.stepwise.core.log.Warnings;
 import java.time.Duration;
 import java.util.HashMap;
@@ -45,26 +46,14 @@ final class RunListener extends SparkListener {
     }
 
     static RunListener on(SparkContext context) {
-        LiveListenerBus bus = context.listenerBus();
-        synchronized (bus) {
-            return bus.listeners().stream()
-                    .filter(RunListener.class::isInstance)
-                    .map(RunListener.class::cast)
-                    .findFirst()
-                    .orElseGet(() -> {
-                        RunListener listener = new RunListener(bus);
-                        // A queue of its own, so that a slow history folder holds up no other listener.
-                        bus.addToQueue(listener, "stepwise");
-                        return listener;
-                    });
-        }
+        return SessionState.listener(context, RunListener.class, () -> new RunListener(context.listenerBus()));
     }
 
     /** Whether every event from before has been seen in that time. */
-    boolean catchUp(Duration patience) {
+    boolean catchUp(Duration timeout) {
         Marker marker = new Marker(new CountDownLatch(1));
         bus.post(marker);
-        return Uninterruptibles.awaitUninterruptibly(marker.seen(), patience.toNanos(), TimeUnit.NANOSECONDS);
+        return Uninterruptibles.awaitUninterruptibly(marker.seen(), timeout.toNanos(), TimeUnit.NANOSECONDS);
     }
 
     @Override

@@ -56,9 +56,9 @@ public final class Watch implements Serializable {
     }
 
     /** Waits until the observers have seen every action that has ended; false if the time is up first. */
-    public static boolean catchUp(SparkSession spark, Duration patience) {
+    public static boolean catchUp(SparkSession spark, Duration timeout) {
         return spark.sparkContext().isStopped()
-                || RunListener.on(spark.sparkContext()).catchUp(patience);
+                || RunListener.on(spark.sparkContext()).catchUp(timeout);
     }
 
     /** Each watch with the top of its query. */

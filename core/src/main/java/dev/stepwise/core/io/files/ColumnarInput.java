@@ -1,8 +1,8 @@
 package dev.stepwise.core.io.files;
 
 import dev.stepwise.core.io.Input;
+import dev.stepwise.core.io.OpenedTable;
 import dev.stepwise.core.io.Reading;
-import dev.stepwise.core.io.Source;
 import dev.stepwise.core.io.files.StoredSchemas.Group;
 import dev.stepwise.core.log.Secrets;
 import dev.stepwise.core.schema.ColumnNames;
@@ -25,9 +25,9 @@ import org.apache.spark.sql.types.StructType;
  */
 public record ColumnarInput(String format, List<String> paths) implements Input {
     @Override
-    public Source open(Reading asked) {
+    public OpenedTable open(Reading asked) {
         if (Sessions.isRemote(asked.spark())) {
-            return Source.queried(asked.bound(
+            return OpenedTable.queried(asked.bound(
                     asked.spark()
                             .read()
                             .format(format)
@@ -58,7 +58,7 @@ public record ColumnarInput(String format, List<String> paths) implements Input 
         List<Group> reads = agree || groups.size() == 1
                 ? List.of(new Group(DataTypes.createStructType(all), listing.files()))
                 : groups;
-        return new Source(reads.stream()
+        return new OpenedTable(reads.stream()
                 .map(group -> read(group, reading, listing))
                 .reduce(Dataset::union)
                 .orElseThrow());

@@ -20,6 +20,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.SerializationUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -135,8 +136,12 @@ public record Listing(
                         Math.min(
                                 files.size() / FILES_PER_TASK + 1,
                                 4 * spark.sparkContext().defaultParallelism()))
-                .map(file -> inspected(inspector, file, hadoop))
-                .collect();
+                // As bytes, since the session's serializer may be Kryo, which cannot write a record.
+                .map(file -> SerializationUtils.serialize(inspected(inspector, file, hadoop)))
+                .collect()
+                .stream()
+                .<T>map(SerializationUtils::deserialize)
+                .toList();
     }
 
     private static <T> T inspected(Inspector<T> inspector, String file, SerializableConfiguration hadoop) {

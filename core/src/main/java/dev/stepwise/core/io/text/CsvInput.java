@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.io.Input;
+import dev.stepwise.core.io.OpenedTable;
 import dev.stepwise.core.io.Reading;
-import dev.stepwise.core.io.Source;
 import dev.stepwise.core.io.files.Headers;
 import dev.stepwise.core.io.files.Listing;
 import dev.stepwise.core.io.text.CsvHead.Kind;
@@ -25,7 +25,7 @@ import org.apache.spark.sql.types.StructType;
 /** CSV files, folders or globs. The head of each file shows its layout, and the files of each layout are read together. */
 public record CsvInput(List<String> paths, CsvOptions options) implements Input {
     @Override
-    public Source open(Reading reading) {
+    public OpenedTable open(Reading reading) {
         Sessions.requireClassic(
                 reading.spark(),
                 "Parsing CSV files",

@@ -1,8 +1,8 @@
 package dev.stepwise.core.io.text;
 
 import dev.stepwise.core.io.Input;
+import dev.stepwise.core.io.OpenedTable;
 import dev.stepwise.core.io.Reading;
-import dev.stepwise.core.io.Source;
 import dev.stepwise.core.io.files.Listing;
 import dev.stepwise.core.log.Secrets;
 import dev.stepwise.core.session.Sessions;
@@ -12,7 +12,7 @@ import java.util.OptionalLong;
 /** JSON Lines files, folders or globs: one object to a line. */
 public record JsonInput(List<String> paths) implements Input {
     @Override
-    public Source open(Reading reading) {
+    public OpenedTable open(Reading reading) {
         Sessions.requireClassic(
                 reading.spark(),
                 "Parsing JSON files",

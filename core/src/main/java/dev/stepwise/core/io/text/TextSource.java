@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.stepwise.core.catalyst.RowEncoders;
 import dev.stepwise.core.io.Input;
+import dev.stepwise.core.io.OpenedTable;
 import dev.stepwise.core.io.Reading;
-import dev.stepwise.core.io.Source;
 import dev.stepwise.core.io.files.Listing;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.type.Field;
@@ -31,7 +31,8 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
 /** Text files as a table: each group of them is split into rows by Spark, and parsed by a {@link LineParser}. */
-record TextSource(Reading reading, Listing listing, List<Group> groups, OptionalLong bytes) implements Source.Text {
+record TextSource(Reading reading, Listing listing, List<Group> groups, OptionalLong bytes)
+        implements OpenedTable.Text {
     private static final StructType REJECT = StructType.fromDDL("c0 STRING, c1 STRING, c2 STRING");
 
     /** The parser gets the columns of {@code schema}, then the offset in the file at which its task began. */
@@ -46,16 +47,16 @@ record TextSource(Reading reading, Listing listing, List<Group> groups, Optional
         }
     }
 
-    Source source() {
+    OpenedTable source() {
         if (groups.isEmpty()) {
             return reading.badRows() == Reading.BadRows.LIST
-                    ? new Source(reading.spark().createDataFrame(List.<Row>of(), REJECT))
+                    ? new OpenedTable(reading.spark().createDataFrame(List.<Row>of(), REJECT))
                     : new Input.InMemory(List.of()).open(reading);
         }
         Dataset<Row> all = rows(allColumns(), functions.lit(true));
         return reading.badRows() == Reading.BadRows.LIST
-                ? new Source(all)
-                : new Source(all, Optional.empty(), Optional.of(this), false);
+                ? new OpenedTable(all)
+                : new OpenedTable(all, Optional.empty(), Optional.of(this), false);
     }
 
     private Set<Integer> allColumns() {

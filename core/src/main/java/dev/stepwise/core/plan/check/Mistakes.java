@@ -5,6 +5,7 @@ import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.JoinStrategy;
 import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Reuse;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Transform;
 import dev.stepwise.core.plan.expr.Expression;
@@ -15,6 +16,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Finds the mistakes in a plan that javac cannot see. */
 public final class Mistakes {
@@ -24,11 +26,18 @@ public final class Mistakes {
     public static List<String> in(Step plan) {
         List<String> mistakes = new ArrayList<>();
         visit(plan, Set.of(), mistakes);
+        Plans.steps(plan).stream()
+                .flatMap(step -> step instanceof Reuse reuse ? Stream.of(reuse.part()) : Stream.empty())
+                .distinct()
+                .forEach(part -> visit(part, Set.of(), mistakes));
         return mistakes;
     }
 
-    private static void visit(Step step, Set<Slot> enclosing, List<String> mistakes) {
-        step.inputs().forEach(input -> visit(input, enclosing, mistakes));
+    private static void visit(Step plan, Set<Slot> enclosing, List<String> mistakes) {
+        Plans.walk(plan, Step::inputs).forEach(step -> check(step, enclosing, mistakes));
+    }
+
+    private static void check(Step step, Set<Slot> enclosing, List<String> mistakes) {
         Set<Slot> visible = Sets.union(enclosing, Set.copyOf(step.inputSlots()));
         String site = step.label().site() + ": ";
         step.expressions().stream().flatMap(Expression::nodes).forEach(node -> {
@@ -44,7 +53,7 @@ public final class Mistakes {
         boolean sealed = (step instanceof Join join && join.kind() != Join.Kind.INNER)
                 || (step instanceof Aggregate aggregate && !aggregate.keys().isEmpty())
                 || step instanceof Transform;
-        if (sealed && !Collections.disjoint(Plans.outerSlots(step), enclosing)) {
+        if (sealed && !Collections.disjoint(step.outerSlots(), enclosing)) {
             mistakes.add(site + "Spark cannot run '" + step.label().name()
                     + "' on rows that depend on the enclosing query; filter by that query's columns after this step");
         }

@@ -3,14 +3,22 @@ package dev.stepwise.core.plan.check;
 import static java.util.stream.Collectors.joining;
 
 import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.Explode;
+import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.plan.Limit;
+import dev.stepwise.core.plan.Materialize;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Reuse;
 import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.StepProperty;
 import dev.stepwise.core.plan.Transform;
+import dev.stepwise.core.plan.UnaryStep;
 import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Expression;
@@ -30,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,11 +55,14 @@ public final class NullChecks {
 
     private record Checked(Step step, Map<Slot, Promise> promises) {}
 
+    private final StepProperty<Checked> checked = new StepProperty<>(this::check);
+
     private NullChecks() {}
 
     /** The plan with its checks, ending in a step that verifies every column of the result. */
     public static Step added(Step plan, Type.Struct result) {
-        return verified(visit(plan), plan.output(), result).step();
+        return verified(new NullChecks().checked.of(plan), plan.output(), result)
+                .step();
     }
 
     private static Checked verified(Checked input, List<Slot> slots, Type.Struct row) {
@@ -71,69 +83,147 @@ public final class NullChecks {
                 + " holds a null but is declared non-null; declare it @Nullable or filter the nulls out";
     }
 
-    private static Checked visit(Step original) {
-        Step step = Plans.mapSubqueries(original, NullChecks::subquery);
-        if (step instanceof Scan scan) {
-            return new Checked(scan, declared(scan.table(), scan.output()));
-        }
-        if (step instanceof Join join) {
-            return join(join);
-        }
-        if (step instanceof Union union) {
-            return union(union);
-        }
-        Step source = step.inputs().get(0);
-        Checked input = visit(source);
-        Map<Slot, Promise> promises = new HashMap<>(input.promises());
-        if (step instanceof Transform transform) {
-            Step verified =
-                    verified(input, source.output(), transform.inputRow()).step();
-            return new Checked(transform.mapInputs(old -> verified), declared(transform.result(), transform.output()));
-        }
-        if (step instanceof Project project) {
-            return project(project, input);
-        }
-        if (step instanceof Aggregate aggregate) {
-            List<Output> keys = aggregate.keys().stream()
-                    .map(key -> key(key, aggregate.groupingSets().isEmpty(), promises))
-                    .toList();
-            List<Output> calls = strict(aggregate.calls(), input.promises());
-            return new Checked(
-                    new Aggregate(step.label(), input.step(), keys, calls, aggregate.groupingSets()), promises);
-        }
-        if (step instanceof Windowing window) {
-            List<Expression> partition = window.partition().stream()
-                    .map(key -> lenient(key, promises))
-                    .toList();
-            List<SortKey> order = window.order().stream()
-                    .map(key -> new SortKey(lenient(key.value(), promises), key.direction()))
-                    .toList();
-            return new Checked(
-                    new Windowing(
-                            step.label(),
-                            input.step(),
-                            partition,
-                            order,
-                            window.frame(),
-                            strict(window.calls(), promises)),
-                    promises);
-        }
-        if (step instanceof Explode explode) {
-            if (explode.list().type() instanceof Type.ListOf list && !list.nullableElements()) {
-                promises.put(explode.element(), new Promise(origin(explode.list(), promises) + "[]", List.of()));
+    private Checked check(Step original) {
+        return Plans.mapSubqueries(original, this::subquery).accept(new Step.Visitor<>() {
+            @Override
+            public Checked scan(Scan step) {
+                return new Checked(step, declared(step.table(), step.output()));
             }
-            return new Checked(
-                    new Explode(step.label(), input.step(), strict(explode.list(), promises), explode.element()),
-                    promises);
-        }
-        return new Checked(step.mapInputs(old -> input.step()).mapExpressions(e -> lenient(e, promises)), promises);
+
+            @Override
+            public Checked reuse(Reuse step) {
+                return NullChecks.reuse(step, checked.of(step.part()));
+            }
+
+            @Override
+            public Checked filter(Filter step) {
+                return leniently(step);
+            }
+
+            @Override
+            public Checked project(Project step) {
+                return NullChecks.project(step, checked.of(step.input()));
+            }
+
+            @Override
+            public Checked join(Join step) {
+                return NullChecks.join(step, checked.of(step.left()), checked.of(step.right()));
+            }
+
+            @Override
+            public Checked bloomSemiJoin(BloomSemiJoin step) {
+                return join(step.exact());
+            }
+
+            @Override
+            public Checked aggregate(Aggregate step) {
+                return NullChecks.aggregate(step, checked.of(step.input()));
+            }
+
+            @Override
+            public Checked window(Windowing step) {
+                return NullChecks.window(step, checked.of(step.input()));
+            }
+
+            @Override
+            public Checked sort(Sorting step) {
+                return leniently(step);
+            }
+
+            @Override
+            public Checked limit(Limit step) {
+                return leniently(step);
+            }
+
+            @Override
+            public Checked union(Union step) {
+                return NullChecks.this.union(step);
+            }
+
+            @Override
+            public Checked explode(Explode step) {
+                return NullChecks.explode(step, checked.of(step.input()));
+            }
+
+            @Override
+            public Checked transform(Transform step) {
+                Step verified = verified(checked.of(step.input()), step.input().output(), step.inputRow())
+                        .step();
+                return new Checked(step.mapInputs(old -> verified), declared(step.result(), step.output()));
+            }
+
+            @Override
+            public Checked materialize(Materialize step) {
+                return leniently(step);
+            }
+        });
     }
 
-    private static Step subquery(Step plan) {
-        Checked checked = visit(plan);
-        return checked.step().output().equals(plan.output())
-                ? checked.step()
-                : Project.keeping(plan.label().helper(), checked.step(), plan.output());
+    private Checked leniently(UnaryStep step) {
+        Checked input = checked.of(step.input());
+        return new Checked(
+                step.mapInputs(old -> input.step()).mapExpressions(e -> lenient(e, input.promises())),
+                input.promises());
+    }
+
+    /** The checked part may have further columns, which its promises need. */
+    private static Checked reuse(Reuse step, Checked part) {
+        Map<Slot, Slot> own = new HashMap<>();
+        for (int i = 0; i < step.output().size(); i++) {
+            own.put(step.part().output().get(i), step.output().get(i));
+        }
+        UnaryOperator<Slot> renamed = slot -> own.computeIfAbsent(slot, Slot::twin);
+        Map<Slot, Promise> promises = new HashMap<>();
+        part.promises()
+                .forEach((slot, promise) -> promises.put(
+                        renamed.apply(slot),
+                        new Promise(
+                                promise.origin(),
+                                promise.matched().stream().map(renamed).toList())));
+        return new Checked(
+                new Reuse(
+                        step.label(),
+                        part.step(),
+                        part.step().output().stream().map(renamed).toList()),
+                promises);
+    }
+
+    private static Checked aggregate(Aggregate step, Checked input) {
+        Map<Slot, Promise> promises = new HashMap<>(input.promises());
+        List<Output> keys = step.keys().stream()
+                .map(key -> key(key, step.groupingSets().isEmpty(), promises))
+                .toList();
+        List<Output> calls = strict(step.calls(), input.promises());
+        return new Checked(new Aggregate(step.label(), input.step(), keys, calls, step.groupingSets()), promises);
+    }
+
+    private static Checked window(Windowing step, Checked input) {
+        Map<Slot, Promise> promises = input.promises();
+        List<Expression> partition =
+                step.partition().stream().map(key -> lenient(key, promises)).toList();
+        List<SortKey> order = step.order().stream()
+                .map(key -> new SortKey(lenient(key.value(), promises), key.direction()))
+                .toList();
+        return new Checked(
+                new Windowing(
+                        step.label(), input.step(), partition, order, step.frame(), strict(step.calls(), promises)),
+                promises);
+    }
+
+    private static Checked explode(Explode step, Checked input) {
+        Map<Slot, Promise> promises = new HashMap<>(input.promises());
+        if (step.list().type() instanceof Type.ListOf list && !list.nullableElements()) {
+            promises.put(step.element(), new Promise(origin(step.list(), promises) + "[]", List.of()));
+        }
+        return new Checked(
+                new Explode(step.label(), input.step(), strict(step.list(), promises), step.element()), promises);
+    }
+
+    private Step subquery(Step plan) {
+        Step step = checked.of(plan).step();
+        return step.output().equals(plan.output())
+                ? step
+                : Project.keeping(plan.label().helper(), step, plan.output());
     }
 
     private static Map<Slot, Promise> declared(TableSpec table, List<Slot> slots) {
@@ -176,9 +266,9 @@ public final class NullChecks {
         return new Output(key.slot(), strict(key.value(), promises));
     }
 
-    private static Checked join(Join join) {
-        Checked left = visit(join.left());
-        Checked right = visit(join.right());
+    private static Checked join(Join join, Checked leftInput, Checked rightInput) {
+        Checked left = leftInput;
+        Checked right = rightInput;
         Map<Slot, Promise> before = new HashMap<>(left.promises());
         before.putAll(right.promises());
         if (join.kind() == Join.Kind.FULL) {
@@ -215,11 +305,11 @@ public final class NullChecks {
                 promises);
     }
 
-    private static Checked union(Union union) {
+    private Checked union(Union union) {
         Map<Slot, Promise> promises = new HashMap<>();
         List<Map<Slot, Promise>> handedOn = new ArrayList<>();
-        Step checked = union.mapInputs(source -> {
-            Checked input = visit(source);
+        Step united = union.mapInputs(source -> {
+            Checked input = checked.of(source);
             Map<Slot, Promise> own = new HashMap<>();
             List<Output> columns = new ArrayList<>();
             for (int i = 0; i < source.output().size(); i++) {
@@ -238,7 +328,7 @@ public final class NullChecks {
         });
         handedOn.forEach(own -> own.forEach((slot, promise) -> promises.merge(
                 slot, promise, (a, b) -> a.equals(b) ? a : new Promise(a.origin() + " or " + b.origin(), List.of()))));
-        return new Checked(checked, promises);
+        return new Checked(united, promises);
     }
 
     /** The promise of a column that is passed on as it is, or merely widened. */

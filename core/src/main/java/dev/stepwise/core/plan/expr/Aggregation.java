@@ -1,7 +1,10 @@
 package dev.stepwise.core.plan.expr;
 
+import dev.stepwise.core.plan.type.Type;
+import java.util.List;
+
 /** The operators that reduce a group or a window frame to one value. All ignore nulls. */
-public enum Aggregation implements Operator {
+public enum Aggregation implements Operator.BuiltIn {
     /** Of rows, or of non-null values when it has an argument. */
     COUNT,
     COUNT_DISTINCT,
@@ -28,7 +31,22 @@ public enum Aggregation implements Operator {
     }
 
     @Override
-    public boolean canFail() {
-        return this == SUM || this == AVG;
+    public boolean canFail(List<Expression> arguments, Type result) {
+        return switch (this) {
+            case SUM, AVG -> !result.isFloating();
+            case COUNT,
+                    COUNT_DISTINCT,
+                    APPROX_COUNT_DISTINCT,
+                    TRY_SUM,
+                    BIT_OR,
+                    MIN,
+                    MAX,
+                    STDDEV,
+                    PERCENTILE,
+                    APPROX_PERCENTILE,
+                    COLLECT_LIST,
+                    COLLECT_SET,
+                    GROUPING -> false;
+        };
     }
 }

@@ -1,14 +1,20 @@
 package dev.stepwise.core.plan.expr;
 
+import com.google.common.collect.Lists;
 import dev.stepwise.core.plan.type.NumberTypes;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.plan.type.Type.Atom;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Builds and takes apart the expressions that every layer needs. */
 public final class Expressions {
@@ -57,19 +63,27 @@ public final class Expressions {
 
     /** The conditions that must all hold, in their order. */
     public static List<Expression> conjuncts(Expression condition) {
-        return operands(Scalar.AND, condition)
+        return operands(Scalar.AND, condition).stream()
                 .filter(part -> !part.equals(TRUE))
                 .toList();
     }
 
     public static List<Expression> disjuncts(Expression condition) {
-        return operands(Scalar.OR, condition).toList();
+        return operands(Scalar.OR, condition);
     }
 
-    private static Stream<Expression> operands(Scalar operator, Expression expression) {
-        return expression.is(operator)
-                ? expression.arguments().stream().flatMap(argument -> operands(operator, argument))
-                : Stream.of(expression);
+    private static List<Expression> operands(Scalar operator, Expression expression) {
+        List<Expression> operands = new ArrayList<>();
+        Deque<Expression> rest = new ArrayDeque<>(List.of(expression));
+        while (!rest.isEmpty()) {
+            Expression next = rest.pop();
+            if (next.is(operator)) {
+                Lists.reverse(next.arguments()).forEach(rest::push);
+            } else {
+                operands.add(next);
+            }
+        }
+        return Collections.unmodifiableList(operands);
     }
 
     public static List<Expression> refs(Collection<Slot> slots) {
@@ -90,5 +104,26 @@ public final class Expressions {
         return value.type() == Atom.NULL || NumberTypes.holds(type, value.type())
                 ? Scalar.CAST.of(type, value)
                 : new Operator.Fit(target).of(type, value);
+    }
+
+    /** The columns whose null certainly makes the value null. */
+    public static Set<Slot> nullWith(Expression value) {
+        return value instanceof Expression.Ref
+                ? value.slots()
+                : value.isStrict()
+                        ? value.arguments().stream()
+                                .flatMap(argument -> nullWith(argument).stream())
+                                .collect(Collectors.toCollection(LinkedHashSet::new))
+                        : Set.of();
+    }
+
+    public static Expression replacingSubqueries(
+            Expression expression, Function<Expression.Subquery, Expression> change) {
+        if (expression instanceof Expression.Subquery subquery) {
+            return change.apply(subquery);
+        }
+        return expression.subqueries().isEmpty()
+                ? expression
+                : expression.mapArguments(argument -> replacingSubqueries(argument, change));
     }
 }

@@ -8,23 +8,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What an {@link Expression.Apply} does with its arguments. */
-public sealed interface Operator
-        permits Scalar,
-                Aggregation,
-                Ranking,
-                Operator.Checked,
-                Operator.Fit,
-                Operator.FieldOf,
-                Operator.AmongKeys,
-                Operator.InIntegers,
-                Operator.Lambda,
-                Operator.SparkColumn,
-                Operator.Grouping,
-                Operator.Over,
-                Operator.Invalid {
+public sealed interface Operator {
 
-    default boolean canFail() {
+    /** Whether some values of the arguments make it throw. An operator can, unless it says otherwise. */
+    default boolean canFail(List<Expression> arguments, Type result) {
         return true;
+    }
+
+    default Determinism determinism() {
+        return Determinism.NONE;
     }
 
     default Expression of(Type type, Expression... arguments) {
@@ -35,22 +27,31 @@ public sealed interface Operator
         return new Expression.Apply(this, arguments, type);
     }
 
+    /** One whose value follows from its arguments alone. */
+    sealed interface BuiltIn extends Operator
+            permits Scalar, Aggregation, Ranking, Checked, Fit, FieldOf, AmongKeys, InIntegers {
+        @Override
+        default Determinism determinism() {
+            return Determinism.CERTAIN;
+        }
+    }
+
     /** Its first argument, failing with the message where that is null and no further argument is. */
-    record Checked(String message) implements Operator {}
+    record Checked(String message) implements BuiltIn {}
 
     /** Its argument as the result type, failing where that would change the value. */
-    record Fit(String target) implements Operator {}
+    record Fit(String target) implements BuiltIn {}
 
     /** One field of a struct. */
-    record FieldOf(Field field) implements Operator {
+    record FieldOf(Field field) implements BuiltIn {
         @Override
-        public boolean canFail() {
+        public boolean canFail(List<Expression> arguments, Type result) {
             return false;
         }
     }
 
     /** Whether its arguments, a key, have one of these hashes or, if {@code nulls}, hold a null. Never null itself. */
-    record AmongKeys(Set<Long> hashes, boolean nulls) implements Operator {
+    record AmongKeys(Set<Long> hashes, boolean nulls) implements BuiltIn {
         /** Whether equal values of the type have equal hashes, in a sample and in Spark alike. Strings must be plain. */
         public static boolean canHash(Type type) {
             return type.isInteger()
@@ -61,18 +62,23 @@ public sealed interface Operator
         }
 
         @Override
-        public boolean canFail() {
+        public boolean canFail(List<Expression> arguments, Type result) {
             return false;
         }
     }
 
     /** A sum or an average of decimals, worked out in machine integers by the extension's function. */
-    record InIntegers(Aggregation total) implements Operator {
+    record InIntegers(Aggregation total) implements BuiltIn {
         public static final String FUNCTION = "stepwise_total";
     }
 
     /** A Java function of values. It is not called with nulls: a null argument gives null. */
     record Lambda(Body body, String site) implements Operator {
+        @Override
+        public Determinism determinism() {
+            return Determinism.CLAIMED;
+        }
+
         /** The function, over its arguments in order. */
         public interface Body extends Serializable {
             @Nullable
@@ -81,7 +87,7 @@ public sealed interface Operator
     }
 
     /** A user's function from Spark columns to a Spark column, which only the compiler can open. */
-    record SparkColumn(Object function, String site) implements Operator {}
+    record SparkColumn(Object function, String site, Determinism determinism) implements Operator {}
 
     /** Marks its argument as a group key, until the aggregate step is built. */
     enum Grouping implements Operator {

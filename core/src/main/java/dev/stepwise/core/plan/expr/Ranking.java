@@ -1,7 +1,10 @@
 package dev.stepwise.core.plan.expr;
 
+import dev.stepwise.core.plan.type.Type;
+import java.util.List;
+
 /** The operators that exist only over an ordered window. Each is named as in SQL. */
-public enum Ranking implements Operator {
+public enum Ranking implements Operator.BuiltIn {
     ROW_NUMBER,
     RANK,
     DENSE_RANK,
@@ -13,7 +16,7 @@ public enum Ranking implements Operator {
     LAST_VALUE;
 
     @Override
-    public boolean canFail() {
+    public boolean canFail(List<Expression> arguments, Type result) {
         return false;
     }
 }

@@ -1,7 +1,12 @@
 package dev.stepwise.core.plan.expr;
 
+import dev.stepwise.core.plan.type.Type;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
 /** The operators that work on one row at a time. Most are an SQL function of the name given here. */
-public enum Scalar implements Operator {
+public enum Scalar implements Operator.BuiltIn {
     EQ("="),
     EQ_NULL_SAFE("<=>"),
     LT("<"),
@@ -45,8 +50,6 @@ public enum Scalar implements Operator {
     SHIFT_RIGHT("shiftright"),
     BIT_AND("&"),
     BIT_COUNT("bit_count"),
-    /** True, in a way that stops Spark from moving any filter or join across the filter that holds it. */
-    FENCE("fence"),
 
     UPPER("upper"),
     LOWER("lower"),
@@ -103,6 +106,9 @@ public enum Scalar implements Operator {
     MAP_KEYS("map_keys"),
     MAP_VALUES("map_values");
 
+    /** Java matches a repeated group by recursion, so a long text overflows the stack, and backtracking may never end. */
+    private static final Pattern REPEATED_GROUP = Pattern.compile("(\\)|\\\\[RX])\\s*[*+{]");
+
     private final String sql;
 
     Scalar(String sql) {
@@ -120,11 +126,111 @@ public enum Scalar implements Operator {
         };
     }
 
+    /** Whether this is a regular expression whose stack and time have no useful bound. */
+    public boolean backtracks(List<Expression> arguments) {
+        return (this == MATCHES || this == REGEX_EXTRACT || this == REGEX_REPLACE)
+                && pattern(arguments)
+                        .filter(regex -> !REPEATED_GROUP.matcher(regex).find())
+                        .isEmpty();
+    }
+
     @Override
-    public boolean canFail() {
+    public boolean canFail(List<Expression> arguments, Type result) {
         return switch (this) {
-            case FENCE, ADD_DAYS, ADD_MONTHS, ADD_SECONDS, AT_ZONE, TO_INSTANT, REGEX_REPLACE -> true;
-            default -> isArithmetic();
+            // Floats do not overflow, and neither do decimals whose type was not cut to 38 digits.
+            case PLUS, MINUS, TIMES -> !result.isFloating() && !hasSpareDigits(result);
+            case ROUND, FLOOR, CEIL -> !arguments.get(0).type().isFloating() && !hasSpareDigits(result);
+            // The farthest days have more microseconds than a long holds.
+            case CAST -> result == Type.Atom.DATE_TIME && arguments.get(0).type() == Type.Atom.DATE;
+            // Spark refuses a misplaced escape only when it meets a row.
+            case LIKE -> pattern(arguments).filter(like -> !like.contains("\\")).isEmpty();
+            case MATCHES, REGEX_EXTRACT -> backtracks(arguments);
+            case DIVIDE,
+                    DIVIDE_TO_SCALE,
+                    REMAINDER,
+                    REGEX_REPLACE,
+                    ADD_DAYS,
+                    ADD_MONTHS,
+                    ADD_SECONDS,
+                    AT_ZONE,
+                    TO_INSTANT -> true;
+            case EQ,
+                    EQ_NULL_SAFE,
+                    LT,
+                    LE,
+                    GT,
+                    GE,
+                    IN,
+                    AND,
+                    OR,
+                    NOT,
+                    IS_NULL,
+                    IS_NOT_NULL,
+                    COALESCE,
+                    CASE,
+                    GREATEST,
+                    LEAST,
+                    TRY_CAST,
+                    RINT,
+                    SQRT,
+                    POWER,
+                    EXP,
+                    LN,
+                    IS_NAN,
+                    SHIFT_LEFT,
+                    SHIFT_RIGHT,
+                    BIT_AND,
+                    BIT_COUNT,
+                    UPPER,
+                    LOWER,
+                    TRIM,
+                    LENGTH,
+                    SUBSTRING,
+                    CONCAT,
+                    REPLACE,
+                    PAD_LEFT,
+                    PAD_RIGHT,
+                    POSITION,
+                    SPLIT,
+                    STARTS_WITH,
+                    ENDS_WITH,
+                    CONTAINS,
+                    YEAR,
+                    QUARTER,
+                    MONTH,
+                    DAY_OF_MONTH,
+                    WEEKDAY,
+                    HOUR,
+                    MINUTE,
+                    SECOND,
+                    DAYS_BETWEEN,
+                    TRUNCATE_DATE,
+                    LAST_DAY,
+                    EPOCH_DAY,
+                    EPOCH_MICROS,
+                    OF_EPOCH_MICROS,
+                    STRUCT,
+                    LIST,
+                    SIZE,
+                    LIST_GET,
+                    LIST_CONTAINS,
+                    LIST_SORT,
+                    LIST_DISTINCT,
+                    LIST_JOIN,
+                    MAP_GET,
+                    MAP_CONTAINS,
+                    MAP_KEYS,
+                    MAP_VALUES -> false;
         };
+    }
+
+    private static boolean hasSpareDigits(Type type) {
+        return type instanceof Type.Decimal decimal && decimal.precision() < Type.Decimal.MAX_PRECISION;
+    }
+
+    private static Optional<String> pattern(List<Expression> arguments) {
+        return arguments.get(1) instanceof Expression.Literal literal && literal.value() instanceof String text
+                ? Optional.of(text)
+                : Optional.empty();
     }
 }

@@ -1,7 +1,13 @@
 package dev.stepwise.core.plan.expr;
 
+import java.util.List;
+
 /** One term of an ordering. */
 public record SortKey(Expression value, Direction direction) {
+
+    public static List<Expression> values(List<SortKey> keys) {
+        return keys.stream().map(SortKey::value).toList();
+    }
 
     /** Which way values run, and at which end the nulls are. */
     public record Direction(boolean ascending, boolean nullsFirst) {

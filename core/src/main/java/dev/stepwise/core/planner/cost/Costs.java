@@ -1,16 +1,24 @@
 package dev.stepwise.core.planner.cost;
 
+import com.google.common.collect.Sets;
 import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.plan.Limit;
+import dev.stepwise.core.plan.Materialize;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Reuse;
 import dev.stepwise.core.plan.Scan;
-import dev.stepwise.core.plan.Shared;
-import dev.stepwise.core.plan.Sieve;
+import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.Transform;
+import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Expression;
@@ -20,13 +28,13 @@ import dev.stepwise.core.planner.Environment;
 import dev.stepwise.core.planner.decide.Sizes;
 import dev.stepwise.core.planner.estimate.Estimator;
 import dev.stepwise.core.planner.estimate.JoinEstimates;
-import dev.stepwise.core.planner.estimate.Needs;
 import dev.stepwise.core.planner.estimate.Size;
+import dev.stepwise.core.planner.property.RequiredColumns;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Width;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,7 +47,10 @@ import java.util.stream.Stream;
  * constants are rough measurements of Spark's operators, and matter only in comparing two plans of one query. The cost is
  * NaN where an estimate is missing, so that no comparison favours such a plan.
  */
-public record Costs(Estimator estimator, Environment environment) {
+public final class Costs {
+    /** For work that is about the same in every alternative, and so decides nothing. */
+    private static final double NO_RULE_CHANGES = 0;
+
     private static final double STAGE = 25e6;
     private static final double SHUFFLE_ROW = 250;
     private static final double SHUFFLE_BYTE = 2;
@@ -51,8 +62,8 @@ public record Costs(Estimator estimator, Environment environment) {
     private static final double WINDOW_ROW = 120;
     private static final double REREAD_ROW = 60;
     private static final double PLANNED_STEP = 3e6;
-    private static final double SIEVE_BUILD_ROW = 100;
-    private static final double SIEVE_TEST_ROW = 15;
+    private static final double BLOOM_BUILD_ROW = 100;
+    private static final double BLOOM_TEST_ROW = 15;
     private static final double CACHED_LOOKUP = 15;
 
     /** Any key but one whole number is written into a row, which is hashed and compared. */
@@ -71,63 +82,159 @@ public record Costs(Estimator estimator, Environment environment) {
     /** Reading and joining a row in a task that the others wait for. AQE is no help where the key is in one file. */
     private static final double STRAGGLER_ROW = 400;
 
-    public double of(Step step, Set<Slot> needed) {
-        return of(step, needed, new HashSet<>());
+    /** The work of a step and all below it, but for the materialized parts, which count once however often they are read. */
+    private record Work(double time, Set<Step> parts) {
+        Work and(Work other) {
+            return new Work(
+                    time + other.time, other.parts.isEmpty() ? parts : Set.copyOf(Sets.union(parts, other.parts)));
+        }
     }
 
-    private double of(Step step, Set<Slot> needed, Set<Object> computed) {
-        if (step instanceof Shared shared && !computed.add(shared.identity())) {
-            return rows(step) * REREAD_ROW + Plans.steps(step).size() * PLANNED_STEP * environment.cores();
+    private record Question(Step step, Set<Slot> needed) {}
+
+    private final Estimator estimator;
+    private final Environment environment;
+    private final Map<Question, Work> known = new HashMap<>();
+
+    public Costs(Estimator estimator, Environment environment) {
+        this.estimator = estimator;
+        this.environment = environment;
+    }
+
+    public Estimator estimator() {
+        return estimator;
+    }
+
+    public Environment environment() {
+        return environment;
+    }
+
+    public double of(Step step, Set<Slot> needed) {
+        Work work = work(step, needed);
+        return work.time()
+                + work.parts().stream()
+                        .mapToDouble(part -> work(part, part.outputSet()).time() - rereading(part))
+                        .sum();
+    }
+
+    private Work work(Step step, Set<Slot> needed) {
+        Work work = known.get(new Question(step, needed));
+        if (work == null) {
+            work = new Work(own(step, needed), Set.of());
+            for (Step input : step.inputs()) {
+                work = work.and(work(input, RequiredColumns.ofInput(step, input, needed)));
+            }
+            for (Step subquery : step.subqueries()) {
+                work = subquery.isCorrelated() ? work : work.and(work(subquery, subquery.outputSet()));
+            }
+            if (step instanceof Reuse reuse) {
+                Work part = work(reuse.part(), reuse.part().outputSet());
+                work = work.and(
+                        reuse.isMaterialized()
+                                ? new Work(0, Set.copyOf(Sets.union(part.parts(), Set.of(reuse.part()))))
+                                : part);
+            }
+            known.put(new Question(step, needed), work);
         }
-        double cost = own(step, needed);
-        for (Step input : step.inputs()) {
-            cost += of(input, Needs.ofInput(step, input, needed), computed);
-        }
-        for (Step subquery : step.subqueries()) {
-            cost += Plans.isCorrelated(subquery) ? 0 : of(subquery, Set.copyOf(subquery.output()), computed);
-        }
-        return cost;
+        return work;
+    }
+
+    /** Spark plans the part once more for each reader. */
+    private double rereading(Step part) {
+        return rows(part) * REREAD_ROW + Plans.steps(part).size() * PLANNED_STEP * environment.cores();
     }
 
     /** Without its inputs. */
-    public double own(Step step, Set<Slot> needed) {
-        if (step instanceof Scan) {
-            return STAGE
-                    + rows(step)
-                            * needed.stream()
-                                    .mapToDouble(slot -> 6
-                                            + (Width.isText(slot.type())
-                                                    ? 6
-                                                            + estimator
-                                                                            .width(step, slot)
-                                                                            .average()
-                                                                    / 2
-                                                    : 0))
-                                    .sum();
-        }
-        if (step instanceof Join join) {
-            return join(join, needed);
-        }
-        Step input = step.inputs().get(0);
-        if (step instanceof Sieve sieve) {
-            return 2 * STAGE * environment.cores()
-                    + rows(sieve.exact().right()) * SIEVE_BUILD_ROW
-                    + rows(input) * SIEVE_TEST_ROW;
-        }
-        if (step instanceof Shared) {
-            return shuffle(size(step, input, needed));
-        }
-        if (step instanceof Aggregate aggregate) {
-            return aggregate(aggregate, Needs.ofInput(step, input, needed));
-        }
-        if (step instanceof Windowing window) {
-            double top = estimator
-                    .keys(input, window.partition())
-                    .map(keys -> Math.max(keys.topShare(), keys.nullShare()))
-                    .orElse(0.0);
-            return shuffle(size(step, input, needed)) + rows(input) * (SORT_ROW + WINDOW_ROW) * imbalance(top);
-        }
-        return step instanceof Filter ? rows(input) * 2 : 0;
+    public double own(Step any, Set<Slot> needed) {
+        return any.accept(new Step.Visitor<Double>() {
+            @Override
+            public Double scan(Scan step) {
+                return STAGE
+                        + rows(step)
+                                * needed.stream()
+                                        .mapToDouble(slot -> 6
+                                                + (Width.isText(slot.type())
+                                                        ? 6
+                                                                + estimator
+                                                                                .width(step, slot)
+                                                                                .average()
+                                                                        / 2
+                                                        : 0))
+                                        .sum();
+            }
+
+            @Override
+            public Double reuse(Reuse step) {
+                return step.isMaterialized() ? rereading(step.part()) : 0;
+            }
+
+            @Override
+            public Double filter(Filter step) {
+                return rows(step.input()) * 2;
+            }
+
+            @Override
+            public Double project(Project step) {
+                return NO_RULE_CHANGES;
+            }
+
+            @Override
+            public Double join(Join step) {
+                return Costs.this.join(step, needed);
+            }
+
+            @Override
+            public Double bloomSemiJoin(BloomSemiJoin step) {
+                return 2 * STAGE * environment.cores()
+                        + rows(step.exact().right()) * BLOOM_BUILD_ROW
+                        + rows(step.exact().left()) * BLOOM_TEST_ROW;
+            }
+
+            @Override
+            public Double aggregate(Aggregate step) {
+                return Costs.this.aggregate(step, RequiredColumns.ofInput(step, step.input(), needed));
+            }
+
+            @Override
+            public Double window(Windowing step) {
+                double top = estimator
+                        .keys(step.input(), step.partition())
+                        .map(keys -> Math.max(keys.topShare(), keys.nullShare()))
+                        .orElse(0.0);
+                return shuffle(size(step, step.input(), needed))
+                        + rows(step.input()) * (SORT_ROW + WINDOW_ROW) * imbalance(top);
+            }
+
+            @Override
+            public Double sort(Sorting step) {
+                return NO_RULE_CHANGES;
+            }
+
+            @Override
+            public Double limit(Limit step) {
+                return NO_RULE_CHANGES;
+            }
+
+            @Override
+            public Double union(Union step) {
+                return NO_RULE_CHANGES;
+            }
+
+            @Override
+            public Double explode(Explode step) {
+                return NO_RULE_CHANGES;
+            }
+
+            @Override
+            public Double transform(Transform step) {
+                return NO_RULE_CHANGES;
+            }
+
+            @Override
+            public Double materialize(Materialize step) {
+                return shuffle(size(step, step.input(), needed));
+            }
+        });
     }
 
     /** The side that the planner would broadcast. */
@@ -196,7 +303,8 @@ public record Costs(Estimator estimator, Environment environment) {
         Size table = size(join, join.input(build), needed).orElseThrow();
         double keys = table.rows().expected();
         boolean measuredFirst = table.atMost() > environment.broadcastLimit()
-                && !(join.input(build) instanceof Shared || join.input(build) instanceof Aggregate);
+                && !((Plans.belowProjections(join.input(build)) instanceof Reuse reuse && reuse.isMaterialized())
+                        || join.input(build) instanceof Aggregate);
         List<Expression> key = join.keys(build);
         boolean isOneLong = key.size() == 1 && key.get(0).type().isInteger();
         double misses = misses(keys, estimates.keys(build.other()));
@@ -283,7 +391,7 @@ public record Costs(Estimator estimator, Environment environment) {
     }
 
     private Optional<Size> size(Step step, Step input, Set<Slot> needed) {
-        return estimator.size(input, Needs.ofInput(step, input, needed));
+        return estimator.size(input, RequiredColumns.ofInput(step, input, needed));
     }
 
     private double rows(Step step) {

@@ -6,11 +6,11 @@ import dev.stepwise.core.plan.Settings;
 import java.util.List;
 
 /** The settings of one step, and why. */
-public record Decision(Settings settings, List<String> reasons) {
+public record Decision(Settings settings, List<Reason> reasons) {
     public static final Decision NONE = new Decision(Settings.NONE, List.of());
 
-    public static Decision of(Settings settings, String reason) {
-        return new Decision(settings, List.of(reason));
+    public static Decision of(Settings settings, Reason.Kind kind, String words) {
+        return new Decision(settings, List.of(kind.because(words)));
     }
 
     /** Both decisions' settings and reasons; where they set the same thing, the other wins. */

@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner.decide;
 
+import dev.stepwise.core.plan.Hold;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.JoinStrategy;
@@ -7,8 +8,6 @@ import dev.stepwise.core.plan.Quantities;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.planner.Environment;
-import dev.stepwise.core.planner.estimate.JoinEstimates;
-import dev.stepwise.core.planner.estimate.RuntimePruning;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.stats.Count;
 import java.util.Comparator;
@@ -50,13 +49,17 @@ final class JoinStrategies {
             // A limit can be kept only where a side can be measured.
             boolean measures = environment.adaptive() && !join.keyPairs().isEmpty();
             return new Decision(
-                    tuning.only(setting -> setting == Setting.MEMORY_LIMIT && measures)
+                    tuning.only(setting -> setting.equals(Setting.MEMORY_LIMIT) && measures)
                             .with(Setting.JOIN, strategy),
                     List.of());
+        }
+        if (join.label().hold().filter(Hold::leavesAllToSpark).isPresent()) {
+            return Decision.NONE;
         }
         if (join.spread().isPresent()) {
             return Decision.of(
                     Settings.NONE.with(Setting.JOIN, JoinStrategy.SORT_MERGE),
+                    Reason.Kind.JOIN_STRATEGY,
                     "sorted runs pair up the rows of a large key fastest");
         }
         Optional<Build> smallest = smallest(join, JoinStrategy::broadcast);
@@ -66,22 +69,22 @@ final class JoinStrategies {
         }
         if (join.keyPairs().isEmpty()) {
             return Decision.of(
-                    Settings.NONE, "no equality to shuffle by and no side known to be small, so Spark's choice stands");
+                    Settings.NONE,
+                    Reason.Kind.JOIN_STRATEGY,
+                    "no equality to shuffle by and no side known to be small, so Spark's choice stands");
         }
         if (join.inputs().stream().allMatch(input -> sizes.of(input).isEmpty())) {
-            return Decision.of(Settings.NONE, "no estimate for either side, so Spark's choice stands");
+            return Decision.of(
+                    Settings.NONE, Reason.Kind.JOIN_STRATEGY, "no estimate for either side, so Spark's choice stands");
         }
         Optional<Build> harmful = builds(join, JoinStrategy::broadcast)
-                .filter(build -> sizes.estimator()
-                                .sparkWouldBroadcast(
-                                        join.input(build.side()),
-                                        sizes.needs().from(join.input(build.side())),
-                                        environment.broadcastThreshold())
+                .filter(build -> sizes.sparkWouldBroadcast(join.input(build.side()))
                         && build.size().expected() > environment.broadcastLimit())
                 .findFirst();
         if (harmful.isPresent()) {
             return Decision.of(
                     Settings.NONE.with(Setting.JOIN, JoinStrategy.SORT_MERGE),
+                    Reason.Kind.JOIN_STRATEGY,
                     harmful.get() + " is small on disk, so Spark would broadcast it, but too large in memory");
         }
         boolean uncertain = join.inputs().stream()
@@ -90,7 +93,7 @@ final class JoinStrategies {
                         .isEmpty());
         return smallest(join, JoinStrategy::hash)
                 .filter(build -> !uncertain)
-                .flatMap(build -> hash(join, build))
+                .flatMap(this::hash)
                 .orElseGet(() -> adaptive(join, uncertain));
     }
 
@@ -113,15 +116,23 @@ final class JoinStrategies {
         }
         Settings settings = Settings.NONE.with(Setting.JOIN, JoinStrategy.broadcast(build.side()));
         double limit = Math.min(environment.broadcastLimit(), broadcastBudget);
-        if (size.atMost() <= limit) {
+        boolean prunes = sizes.sparkPrunesBy(join, build.side());
+        boolean reserves = environment.extension() && !join.keyPairs().isEmpty();
+        double free = (double) environment.broadcastThreshold();
+        if (size.atMost() <= limit && (reserves || prunes || size.high() <= free)) {
             broadcastBudget -= Math.min(size.atMost(), size.high() * 2);
-            return Optional.of(
-                    Decision.of(settings, build + " is small, and cannot exceed " + Quantities.bytes(size.atMost())));
+            // What is larger than Spark's own broadcasts must find room beside those of other queries.
+            return Optional.of(Decision.of(
+                    reserves && !prunes && size.atMost() > free
+                            ? settings.with(Setting.RESERVE, (long) size.atMost())
+                            : settings,
+                    Reason.Kind.JOIN_STRATEGY,
+                    build + " is small, and cannot exceed " + Quantities.bytes(size.atMost())));
         }
-        if (new RuntimePruning(sizes.estimator(), environment.broadcastThreshold())
-                .prunesBy(join, build.side(), sizes.needs().from(join.input(build.side())))) {
+        if (prunes) {
             return Optional.of(Decision.of(
                     Settings.NONE,
+                    Reason.Kind.JOIN_STRATEGY,
                     "Spark broadcasts " + build + " by itself, and skips the partitions that it cannot match"));
         }
         if (!environment.adaptive() || join.keyPairs().isEmpty()) {
@@ -131,25 +142,23 @@ final class JoinStrategies {
         broadcastBudget -= Math.min(allowed, size.high() * 2);
         return Optional.of(Decision.of(
                 settings.with(Setting.MEMORY_LIMIT, (long) allowed),
+                Reason.Kind.JOIN_STRATEGY,
                 build + " is small according to " + size.rows().evidence()
                         + "; it is measured first, while the other side waits"));
     }
 
-    private Optional<Decision> hash(Join join, Build build) {
-        Size size = build.size();
-        double hottest = new JoinEstimates(sizes.estimator(), join)
-                .keys(build.side())
-                .map(keys -> Math.max(keys.topShare(), keys.nullShare()))
-                .orElse(0.0);
+    /** Spark measures only compressed partitions, of which any may hold nearly all of a side. So the whole side must fit one task. */
+    private Optional<Decision> hash(Build build) {
         Settings settings = Settings.NONE.with(Setting.JOIN, JoinStrategy.hash(build.side()));
         String reason = "neither side is worth broadcasting; hashing " + build + " saves sorting both";
-        if (size.atMost() <= environment.taskMemory()) {
-            return Optional.of(Decision.of(settings, reason));
+        if (build.size().atMost() <= environment.hashLimit()) {
+            return Optional.of(Decision.of(settings, Reason.Kind.JOIN_STRATEGY, reason));
         }
-        return environment.adaptive() && size.expected() * hottest < environment.taskMemory() / 2
+        return environment.adaptive() && build.size().expected() <= environment.hashLimit()
                 ? Optional.of(Decision.of(
-                        settings.with(Setting.MEMORY_LIMIT, (long) environment.taskMemory()),
-                        reason + ", if its partitions prove to fit"))
+                        settings.with(Setting.MEMORY_LIMIT, (long) environment.hashLimit()),
+                        Reason.Kind.JOIN_STRATEGY,
+                        reason + ", if it proves to fit"))
                 : Optional.empty();
     }
 
@@ -168,6 +177,7 @@ final class JoinStrategies {
         }
         return Decision.of(
                 settings,
+                Reason.Kind.JOIN_STRATEGY,
                 uncertain
                         ? "a side's size is uncertain, so it is judged once it is shuffled"
                         : "no side is known to fit in memory, so the join sorts unless one proves small");

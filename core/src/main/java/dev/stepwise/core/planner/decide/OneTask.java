@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner.decide;
 
+import dev.stepwise.core.plan.Hold;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.JoinStrategy;
 import dev.stepwise.core.plan.Scan;
@@ -7,6 +8,7 @@ import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Transform;
+import dev.stepwise.core.plan.UnaryStep;
 import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.stats.Count;
@@ -24,6 +26,7 @@ final class OneTask {
                 && steps.stream()
                         .allMatch(step -> step.label().tuning().isEmpty()
                                 && !(step instanceof Transform)
+                                && !isLeftToSpark(step)
                                 && !(step instanceof Join join
                                         && join.keyPairs().isEmpty()))
                 && steps.stream()
@@ -41,11 +44,21 @@ final class OneTask {
             // Spark shuffles all the same where it fears that a join below has made many rows.
             return Optional.of(Decision.of(
                     Settings.NONE.with(Setting.JOIN, JoinStrategy.SORT_MERGE).with(Setting.PARTITIONS, 1),
+                    Reason.Kind.PARTITIONING,
                     "both sides are in one task already"));
         }
         return Optional.of(Decision.of(
                         Settings.NONE.with(Setting.IN_ONE_TASK, true),
+                        Reason.Kind.PARTITIONING,
                         "the inputs are tiny, so one task runs the query"))
                 .filter(any -> step instanceof Scan || step instanceof Union);
+    }
+
+    /** A sort keeps its order in one task too, and so do the filters and projections above it. */
+    private static boolean isLeftToSpark(Step step) {
+        return step.label()
+                .hold()
+                .filter(hold -> hold.leavesAllToSpark() && (hold != Hold.ROW_ORDER || !(step instanceof UnaryStep)))
+                .isPresent();
     }
 }

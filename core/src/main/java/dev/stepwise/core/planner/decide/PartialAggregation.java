@@ -44,19 +44,23 @@ final class PartialAggregation {
         Settings off = Settings.NONE.with(Setting.PARTIAL_AGGREGATE, false);
         if (rows <= groups * MOST_GROWTH) {
             return Decision.of(
-                    off, "nearly every row is a group of its own, so a partial aggregate would merge nothing");
+                    off,
+                    Reason.Kind.PARTIAL_AGGREGATE,
+                    "nearly every row is a group of its own, so a partial aggregate would merge nothing");
         }
         return estimator
                 .changes(step.input(), key)
                 .filter(changes -> rows * changes <= groups * MOST_GROWTH)
-                .map(changes ->
-                        Decision.of(off, "a group's rows are neighbours, so they are merged without a hash table"))
+                .map(changes -> Decision.of(
+                        off,
+                        Reason.Kind.PARTIAL_AGGREGATE,
+                        "a group's rows are neighbours, so they are merged without a hash table"))
                 .orElse(Decision.NONE);
     }
 
     private static boolean readsFiles(Step input, Estimator estimator) {
         return input instanceof Scan scan
-                ? estimator.source(scan).traits().repeatable()
+                ? estimator.traits(scan).repeatable()
                 : (input instanceof Filter || input instanceof Project)
                         && readsFiles(input.inputs().get(0), estimator);
     }

@@ -3,24 +3,31 @@ package dev.stepwise.core.planner.decide;
 import static java.util.stream.Collectors.toSet;
 
 import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.plan.Limit;
+import dev.stepwise.core.plan.Materialize;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Reuse;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
-import dev.stepwise.core.plan.Sieve;
+import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.StepProperty;
+import dev.stepwise.core.plan.Transform;
+import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Expression;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,8 +48,10 @@ final class SharedShuffles {
     private final Function<Step, Settings> settings;
     private final Function<Scan, List<Integer>> buckets;
     private final List<List<Step>> groups = new ArrayList<>();
-    private final IdentityHashMap<Step, Step> reusedBy = new IdentityHashMap<>();
-    private final IdentityHashMap<Step, Step> reuses = new IdentityHashMap<>();
+    private final Set<Step> reused = new HashSet<>();
+    private final Set<Step> reuses = new HashSet<>();
+
+    private final StepProperty<Optional<Layout>> layouts = new StepProperty<>(this::layout);
 
     private SharedShuffles(Function<Step, Settings> settings, Function<Scan, List<Integer>> buckets) {
         this.settings = settings;
@@ -51,7 +60,7 @@ final class SharedShuffles {
 
     static SharedShuffles in(Step plan, Function<Step, Settings> settings, Function<Scan, List<Integer>> buckets) {
         SharedShuffles shared = new SharedShuffles(settings, buckets);
-        shared.visit(plan);
+        shared.layouts.of(plan);
         return shared;
     }
 
@@ -62,41 +71,93 @@ final class SharedShuffles {
 
     /** Whether a later step relies on this one's partitioning. */
     boolean isReused(Step step) {
-        return reusedBy.containsKey(step);
+        return reused.contains(step);
     }
 
     /** Whether an input of this step arrives already partitioned. */
     boolean reuses(Step step) {
-        return reuses.containsKey(step);
+        return reuses.contains(step);
     }
 
-    private Optional<Layout> visit(Step step) {
-        step.subqueries().forEach(this::visit);
-        List<Optional<Layout>> inputs = step.inputs().stream().map(this::visit).toList();
-        if (step instanceof Scan scan) {
-            Set<Expression> key = buckets.apply(scan).stream()
-                    .map(i -> scan.output().get(i).ref())
-                    .collect(toSet());
-            return key.isEmpty() ? Optional.empty() : Optional.of(new Layout(List.of(key), scan));
-        }
-        if (step instanceof Join join) {
-            return join(join, inputs);
-        }
-        if (step instanceof Aggregate aggregate) {
-            return aggregate.groupingSets().isEmpty()
-                    ? clustered(step, inputs.get(0), Output.values(aggregate.keys()))
-                            .map(layout -> renamed(layout, aggregate.keys()))
-                    : Optional.empty();
-        }
-        if (step instanceof Windowing window) {
-            return clustered(step, inputs.get(0), window.partition());
-        }
-        if (step instanceof Project project) {
-            return inputs.get(0).map(layout -> renamed(layout, project.columns()));
-        }
-        return step instanceof Filter || step instanceof Sieve || step instanceof Explode
-                ? inputs.get(0)
-                : Optional.empty();
+    private Optional<Layout> layout(Step any) {
+        List<Optional<Layout>> inputs = any.inputs().stream().map(layouts::of).toList();
+        return any.accept(new Step.Visitor<>() {
+            @Override
+            public Optional<Layout> scan(Scan step) {
+                Set<Expression> key = buckets.apply(step).stream()
+                        .map(i -> step.output().get(i).ref())
+                        .collect(toSet());
+                return key.isEmpty() ? Optional.empty() : Optional.of(new Layout(List.of(key), step));
+            }
+
+            @Override
+            public Optional<Layout> join(Join step) {
+                return SharedShuffles.this.join(step, inputs);
+            }
+
+            @Override
+            public Optional<Layout> aggregate(Aggregate step) {
+                return step.groupingSets().isEmpty()
+                        ? clustered(step, inputs.get(0), Output.values(step.keys()))
+                                .map(layout -> renamed(layout, step.keys()))
+                        : Optional.empty();
+            }
+
+            @Override
+            public Optional<Layout> window(Windowing step) {
+                return clustered(step, inputs.get(0), step.partition());
+            }
+
+            @Override
+            public Optional<Layout> project(Project step) {
+                return inputs.get(0).map(layout -> renamed(layout, step.columns()));
+            }
+
+            @Override
+            public Optional<Layout> filter(Filter step) {
+                return inputs.get(0);
+            }
+
+            @Override
+            public Optional<Layout> bloomSemiJoin(BloomSemiJoin step) {
+                return inputs.get(0);
+            }
+
+            @Override
+            public Optional<Layout> explode(Explode step) {
+                return inputs.get(0);
+            }
+
+            @Override
+            public Optional<Layout> reuse(Reuse step) {
+                return Optional.empty();
+            }
+
+            @Override
+            public Optional<Layout> sort(Sorting step) {
+                return Optional.empty();
+            }
+
+            @Override
+            public Optional<Layout> limit(Limit step) {
+                return Optional.empty();
+            }
+
+            @Override
+            public Optional<Layout> union(Union step) {
+                return Optional.empty();
+            }
+
+            @Override
+            public Optional<Layout> transform(Transform step) {
+                return Optional.empty();
+            }
+
+            @Override
+            public Optional<Layout> materialize(Materialize step) {
+                return Optional.empty();
+            }
+        });
     }
 
     private Optional<Layout> join(Join join, List<Optional<Layout>> inputs) {
@@ -144,16 +205,14 @@ final class SharedShuffles {
     }
 
     private void share(Step owner, Step later) {
-        reusedBy.put(owner, later);
-        reuses.put(later, owner);
+        reused.add(owner);
+        reuses.add(later);
         if (owner instanceof Scan) {
             return;
         }
-        Set<Step> group = Collections.newSetFromMap(new IdentityHashMap<>());
-        List<Step> ordered = new ArrayList<>();
-        groups.removeIf(
-                other -> other.stream().anyMatch(step -> step == owner || step == later) && ordered.addAll(other));
-        ordered.addAll(List.of(owner, later));
-        groups.add(ordered.stream().filter(group::add).toList());
+        Set<Step> merged = new LinkedHashSet<>();
+        groups.removeIf(other -> (other.contains(owner) || other.contains(later)) && merged.addAll(other));
+        merged.addAll(List.of(owner, later));
+        groups.add(List.copyOf(merged));
     }
 }

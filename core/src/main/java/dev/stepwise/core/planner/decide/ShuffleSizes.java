@@ -3,9 +3,7 @@ package dev.stepwise.core.planner.decide;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Output;
-import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Quantities;
-import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Sorting;
@@ -23,13 +21,15 @@ import java.util.stream.Stream;
 final class ShuffleSizes {
     private static final double TINY = 8 << 20;
     private static final int TINY_PARTITIONS = 4;
+    private static final int SPARKS_PARTITIONS = 200;
+    private static final double WORTH_A_CORE = 32 << 20;
     private static final double FEW_SORTED_ROWS = 100_000;
 
     /** The estimate of a join that explodes is the least sure of all, so it counts only up to this many times its input. */
     private static final int MOST_GROWTH = 8;
 
     private static final int MOST_PARTITIONS = 100_000;
-    private static final double SMALLEST_ADVISORY = 1 << 20;
+    private static final double SMALLEST_PARTITION = 1 << 20;
 
     /** A hash table of this size stays in the processor's cache, which is worth some more tasks. */
     private static final double CACHED_TABLE = 4 << 20;
@@ -45,18 +45,20 @@ final class ShuffleSizes {
     static Decision decide(Step step, Sizes sizes, Optional<Step> hashed) {
         Optional<Double> shuffled = shuffledBytes(step, sizes);
         if (shuffled.isEmpty()) {
-            return Decision.of(Settings.NONE, "no estimate of the shuffle, so the session's partitioning stands");
+            return Decision.of(
+                    Settings.NONE,
+                    Reason.Kind.PARTITIONING,
+                    "no estimate of the shuffle, so the session's partitioning stands");
         }
         Environment environment = sizes.environment();
-        int cores = environment.cores();
+
         // A join that multiplies its rows has the work of its output, which AQE does not see.
         double output =
                 step instanceof Join ? sizes.of(step).map(Size::expected).orElse(0.0) / 4 : 0;
-        double read = Plans.steps(step).stream()
-                .filter(Scan.class::isInstance)
-                .mapToDouble(scan -> sizes.of(scan).map(Size::high).orElse(Count.UNBOUNDED))
-                .sum();
+        double read = sizes.scannedBytes(step);
         double work = Math.min(Math.max(shuffled.get(), output), Math.min(shuffled.get(), read) * MOST_GROWTH);
+        // A cluster that can grow does so only for work that keeps the further cores busy.
+        int cores = (int) Math.max(environment.cores(), Math.min(environment.mostCores(), work / WORTH_A_CORE));
         String amount = "about " + Quantities.bytes(shuffled.get()) + " to shuffle";
         if (step instanceof Sorting
                 && sizes.of(step)
@@ -65,6 +67,7 @@ final class ShuffleSizes {
                         .isPresent()) {
             return Decision.of(
                     Settings.NONE.with(Setting.PARTITIONS, 1),
+                    Reason.Kind.PARTITIONING,
                     amount + ", so one task sorts, and no job samples the ranges");
         }
         if (work < TINY) {
@@ -72,7 +75,15 @@ final class ShuffleSizes {
             boolean certain = step.inputs().stream()
                     .allMatch(input -> sizes.of(input).orElseThrow().atMost() < TINY * 16);
             return Decision.of(
-                    Settings.NONE.with(Setting.PARTITIONS, certain ? Math.min(cores, TINY_PARTITIONS) : cores),
+                    Settings.NONE.with(
+                            Setting.PARTITIONS,
+                            Math.min(
+                                    cores,
+                                    certain
+                                            ? TINY_PARTITIONS
+                                            : (int) Math.max(
+                                                    TINY_PARTITIONS, Math.min(SPARKS_PARTITIONS, read / TINY)))),
+                    Reason.Kind.PARTITIONING,
                     amount + ", so few partitions");
         }
         double fitting = Math.min((double) environment.advisorySize() * 2, environment.taskMemory() / 4);
@@ -83,17 +94,18 @@ final class ShuffleSizes {
                 .orElse(0.0);
         double perTask = Math.min(fitting, work / Math.max(1, tables));
         int waves = (int) Math.max(2, Math.ceil(work / perTask / cores));
-        int partitions = (int) Math.min(MOST_PARTITIONS, (long) waves * cores);
+        int partitions = (int) Math.min(Math.min(MOST_PARTITIONS, work / SMALLEST_PARTITION), (double) waves * cores);
         // AQE measures compressed bytes, which are commonly under half of those in memory.
-        long advisory = (long) Math.max(SMALLEST_ADVISORY, perTask / 2 * Math.min(1, shuffled.get() / work));
+        long advisory = (long) Math.max(SMALLEST_PARTITION, perTask / 2 * Math.min(1, shuffled.get() / work));
         boolean parallelismFirst = work < perTask * cores;
         Settings settings = Settings.NONE
                 .with(Setting.PARTITIONS, partitions)
                 .with(Setting.ADVISORY_SIZE, advisory)
                 .with(Setting.PARALLELISM_FIRST, parallelismFirst)
-                .with(Setting.MIN_PARTITIONS, parallelismFirst ? cores : Math.min(partitions, 2 * cores));
+                .with(Setting.MIN_PARTITIONS, Math.min(partitions, parallelismFirst ? cores : 2 * cores));
         return Decision.of(
                 settings,
+                Reason.Kind.PARTITIONING,
                 amount + " on " + cores + " cores"
                         + (parallelismFirst
                                 ? ", so every core gets a share"

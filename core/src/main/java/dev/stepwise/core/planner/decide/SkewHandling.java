@@ -37,7 +37,8 @@ final class SkewHandling {
         Hot hot = hottest.get();
         String found = "one key holds " + Quantities.percent(hot.share()) + " of the " + hot.side() + " side";
         if (join.kind() == Join.Kind.FULL || (hot.side() == Side.RIGHT && join.kind() != Join.Kind.INNER)) {
-            return Decision.of(Settings.NONE, found + ", which AQE cannot split in this kind of join");
+            return Decision.of(
+                    Settings.NONE, Reason.Kind.SKEW, found + ", which AQE cannot split in this kind of join");
         }
         long piece = (long) Math.max(
                 SMALLEST_PIECE,
@@ -52,9 +53,10 @@ final class SkewHandling {
                 .with(Setting.SKEW_FACTOR, 2.0)
                 .with(Setting.SKEW_THRESHOLD, piece)
                 .with(Setting.ADVISORY_SIZE, piece)
-                .with(Setting.PARTITIONS, Math.max(enough, (int)
-                        shuffle.number(Setting.PARTITIONS).orElse(200)));
-        return Decision.of(settings, found + ", so its partition is split");
+                .with(
+                        Setting.PARTITIONS,
+                        Math.max(enough, shuffle.get(Setting.PARTITIONS).orElse(200)));
+        return Decision.of(settings, Reason.Kind.SKEW, found + ", so its partition is split");
     }
 
     private static Optional<Hot> hot(Join join, Side side, Sizes sizes) {

@@ -1,16 +1,10 @@
 package dev.stepwise.core.planner.estimate;
 
-import dev.stepwise.core.plan.Aggregate;
-import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.plan.Output;
-import dev.stepwise.core.plan.Plans;
-import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
-import dev.stepwise.core.plan.Union;
+import dev.stepwise.core.plan.StepProperty;
 import dev.stepwise.core.plan.expr.Expression;
-import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.stats.Count;
@@ -20,11 +14,9 @@ import dev.stepwise.core.stats.SourceProfile;
 import dev.stepwise.core.stats.Width;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 
 /** Estimates any step of any plan over the profiled sources, remembering each answer. Empty means unknown. */
@@ -37,12 +29,14 @@ public final class Estimator {
     private static final int PADDING_BYTES = 4;
 
     private final Profile profile;
-    private final IdentityHashMap<Step, Optional<Count>> rows = new IdentityHashMap<>();
-    private final IdentityHashMap<Step, Map<List<Expression>, Optional<KeyStats>>> keys = new IdentityHashMap<>();
-    private final IdentityHashMap<Step, Map<Slot, Width>> widths = new IdentityHashMap<>();
-    private final IdentityHashMap<Scan, SourceProfile> sources = new IdentityHashMap<>();
+    private final Map<Step, Optional<Count>> rows = new HashMap<>();
+    private final Map<Step, Map<List<Expression>, Optional<KeyStats>>> keys = new HashMap<>();
+    private final Map<Step, Map<Slot, Width>> widths = new HashMap<>();
+    private final Map<Scan, SourceProfile> sources = new HashMap<>();
 
-    private final Map<Origin, Optional<Double>> changes = new HashMap<>();
+    private final Map<ScanTrace, Optional<Double>> changes = new HashMap<>();
+
+    private final StepProperty<Double> largestScan = new StepProperty<>(this::rowsOfLargestScan);
 
     public Estimator(Profile profile) {
         this.profile = profile;
@@ -52,8 +46,12 @@ public final class Estimator {
         return sources.computeIfAbsent(scan, profile::of);
     }
 
+    public SourceProfile.Traits traits(Scan scan) {
+        return source(scan).traits();
+    }
+
     public Optional<Count> rows(Step step) {
-        return remembered(rows, step, () -> corrected(step, new RowEstimates(this).of(step)));
+        return remembered(rows, step, () -> corrected(step, step.accept(new RowEstimates(this))));
     }
 
     /** An estimate that was about right stays, so that a good plan is not traded for one of which less is known. */
@@ -77,6 +75,17 @@ public final class Estimator {
         return estimate.evidence() != Count.Evidence.GUESS && ratio < PROVED_WRONG && ratio > 1 / PROVED_WRONG;
     }
 
+    /** The rows of the largest table at or below the step. This asks for no sample. */
+    public double largestScan(Step step) {
+        return largestScan.of(step);
+    }
+
+    private double rowsOfLargestScan(Step step) {
+        return step instanceof Scan
+                ? rows(step).map(Count::expected).orElse(0.0)
+                : step.children().stream().mapToDouble(largestScan::of).max().orElse(0);
+    }
+
     /** The share of a join's input that went to one partition beyond the usual, when it last ran; 0 if that is unknown. */
     public double measuredSkew(Join join, Join.Side side) {
         return profile.measuredSkew(join.input(side), join.keys(side));
@@ -89,14 +98,18 @@ public final class Estimator {
         return remembered(
                 keys.computeIfAbsent(step, s -> new HashMap<>()),
                 parts,
-                () -> parts.isEmpty() ? Optional.of(KeyStats.even(1, 1)) : new KeyEstimates(this).of(step, parts));
+                () -> parts.isEmpty()
+                        ? Optional.of(KeyStats.even(1, 1))
+                        : parts.stream().allMatch(step::provides)
+                                ? step.accept(new KeyEstimates(this, parts))
+                                : Optional.empty());
     }
 
     /** The share of the rows whose key differs from that of the row before, in the order of their source. */
     public Optional<Double> changes(Step step, List<Expression> key) {
-        return Origin.of(step, key)
-                .flatMap(origin -> remembered(
-                        changes, origin, () -> source(origin.scan()).changes(origin.expressions(), origin.filters())));
+        return ScanTrace.of(step, key)
+                .flatMap(trace -> remembered(
+                        changes, trace, () -> source(trace.scan()).changes(trace.expressions(), trace.filters())));
     }
 
     /** Of the step's output, with these columns alone. */
@@ -123,36 +136,7 @@ public final class Estimator {
                 : remembered(
                         widths.computeIfAbsent(step, s -> new HashMap<>()),
                         column,
-                        () -> traceWidth(step, column).orElse(assumed));
-    }
-
-    private Optional<Width> traceWidth(Step step, Slot column) {
-        Optional<Origin> scan = Origin.ofFilteredScan(step, List.of());
-        if (scan.isPresent()) {
-            return source(scan.get().scan()).width(column, scan.get().filters());
-        }
-        if (step instanceof Union union) {
-            return union.inputs().stream()
-                    .map(input -> width(input, input.output().get(union.output().indexOf(column))))
-                    .reduce((a, b) -> new Width(Math.max(a.average(), b.average()), a.totalAtMost() + b.totalAtMost()));
-        }
-        List<Output> defined = step instanceof Project project
-                ? project.columns()
-                : step instanceof Aggregate aggregate ? Plans.concat(aggregate.keys(), aggregate.calls()) : List.of();
-        Expression value = Output.definitions(defined).getOrDefault(column, column.ref());
-        boolean repeats = step instanceof Join join
-                ? join.kind().outputsRight()
-                : step instanceof Explode
-                        || (step instanceof Aggregate a && !a.groupingSets().isEmpty());
-        return value.slots().stream()
-                .filter(slot -> !Width.assumed(slot.type()).equals(Width.NONE))
-                .flatMap(slot -> step.inputs().stream()
-                        .filter(input -> input.output().contains(slot))
-                        .map(input -> width(input, slot)))
-                .reduce((a, b) -> new Width(a.average() + b.average(), Count.UNBOUNDED))
-                .map(width -> (value instanceof Expression.Ref || value.is(Operator.Checked.class)) && !repeats
-                        ? width
-                        : new Width(width.average(), Count.UNBOUNDED));
+                        () -> step.accept(new WidthEstimates(this, column)).orElse(assumed));
     }
 
     /** Unlike {@code computeIfAbsent}, this lets the computation recurse. */
@@ -163,15 +147,5 @@ public final class Estimator {
             memory.put(key, known);
         }
         return known;
-    }
-
-    /** Spark scales a file's size by the share of its columns that is read, and knows nothing of encodings. */
-    public boolean sparkWouldBroadcast(Step side, Set<Slot> columns, long threshold) {
-        double inferred = Plans.steps(side).stream()
-                .filter(Scan.class::isInstance)
-                .mapToDouble(scan -> source((Scan) scan).traits().sparkRows())
-                .max()
-                .orElse(0);
-        return inferred * CELL_BYTES * (1 + columns.size()) <= (double) threshold;
     }
 }

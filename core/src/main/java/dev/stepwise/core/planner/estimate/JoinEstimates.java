@@ -91,7 +91,7 @@ public record JoinEstimates(Estimator estimator, Join join) {
         keys(Side.LEFT)
                 .ifPresent(left -> keys(Side.RIGHT)
                         .ifPresent(right -> left.frequent().forEach((hash, share) -> {
-                            if (right.frequent().containsKey(hash)) {
+                            if (KeyStats.isKnown(hash) && right.frequent().containsKey(hash)) {
                                 pairs.put(hash, share * right.frequent().get(hash) * product);
                             }
                         })));

@@ -1,16 +1,24 @@
 package dev.stepwise.core.planner.estimate;
 
 import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
+import dev.stepwise.core.plan.Limit;
+import dev.stepwise.core.plan.Materialize;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
-import dev.stepwise.core.plan.Shared;
-import dev.stepwise.core.plan.Sieve;
+import dev.stepwise.core.plan.Reuse;
+import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.Transform;
+import dev.stepwise.core.plan.UnaryStep;
 import dev.stepwise.core.plan.Union;
+import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Slot;
@@ -24,82 +32,122 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** How a key's spread carries from the sources through each kind of step. */
-record KeyEstimates(Estimator estimator) {
+record KeyEstimates(Estimator estimator, List<Expression> key) implements Step.Visitor<Optional<KeyStats>> {
     /** The share assumed for the hottest value of a column that is declared skewed. */
     private static final double DECLARED_SKEW = 0.3;
 
     private static final double NEARLY_UNIQUE = 0.8;
 
-    Optional<KeyStats> of(Step step, List<Expression> key) {
-        if (!step.output().containsAll(Expressions.slots(key))) {
-            return Optional.empty();
-        }
-        Optional<Origin> scan = Origin.ofFilteredScan(step, key);
+    @Override
+    public Optional<KeyStats> scan(Scan step) {
+        return sampled(step, new ScanTrace(step, List.of(), key));
+    }
+
+    @Override
+    public Optional<KeyStats> reuse(Reuse step) {
+        return restatedIn(step, step.part());
+    }
+
+    @Override
+    public Optional<KeyStats> filter(Filter step) {
+        Optional<ScanTrace> scan = ScanTrace.ofFilteredScan(step, key);
         if (scan.isPresent()) {
-            return estimator
-                    .source(scan.get().scan())
-                    .keys(key, scan.get().filters())
-                    .or(() -> declared(step, scan.get()));
+            return sampled(step, scan.get());
         }
-        if (step instanceof Join join) {
-            return ofJoin(join, key);
-        }
-        if (step instanceof Sieve sieve) {
-            return estimator.keys(sieve.exact(), key);
-        }
-        if (step instanceof Shared shared) {
-            return estimator.keys(shared.input(), key);
-        }
-        if (step instanceof Union union) {
-            return ofInput(union, union.left(), key)
-                    .flatMap(a -> ofInput(union, union.right(), key)
-                            .map(b -> merged(a, rows(union.left()), b, rows(union.right()))));
-        }
-        Step input = step.inputs().get(0);
-        Optional<KeySplit> split = step instanceof Filter filter
-                ? KeySplit.in(filter.condition()).filter(s -> s.key().equals(key))
-                : Optional.empty();
-        if (split.isPresent()) {
-            return estimator.keys(input, key).map(split.get()::kept);
-        }
-        if (step instanceof Project project) {
-            return estimator.keys(input, substituted(key, Output.definitions(project.columns())));
-        }
-        if (step instanceof Aggregate aggregate) {
-            boolean whole =
-                    !aggregate.keys().isEmpty() && key.containsAll(Expressions.refs(Output.slots(aggregate.keys())));
-            return estimator
-                    .keys(
-                            input,
-                            whole
-                                    ? Output.values(aggregate.keys())
-                                    : substituted(key, Output.definitions(aggregate.keys())))
-                    .map(keys -> KeyStats.even(Math.min(keys.distinct(), rows(step)), keys.domain()));
-        }
-        return carried(input, step, key);
+        Optional<KeySplit> split =
+                KeySplit.in(step.condition()).filter(s -> s.key().equals(key));
+        return split.isPresent() ? estimator.keys(step.input(), key).map(split.get()::kept) : carried(step);
+    }
+
+    @Override
+    public Optional<KeyStats> project(Project step) {
+        return restatedIn(step, step.input());
+    }
+
+    @Override
+    public Optional<KeyStats> bloomSemiJoin(BloomSemiJoin step) {
+        return estimator.keys(step.exact(), key);
+    }
+
+    @Override
+    public Optional<KeyStats> aggregate(Aggregate step) {
+        boolean whole = !step.keys().isEmpty() && key.containsAll(Expressions.refs(Output.slots(step.keys())));
+        return (whole ? estimator.keys(step.input(), Output.values(step.keys())) : restatedIn(step, step.input()))
+                .map(keys -> KeyStats.even(Math.min(keys.distinct(), rows(step)), keys.domain()));
+    }
+
+    @Override
+    public Optional<KeyStats> window(Windowing step) {
+        return carried(step);
+    }
+
+    @Override
+    public Optional<KeyStats> sort(Sorting step) {
+        return carried(step);
+    }
+
+    @Override
+    public Optional<KeyStats> limit(Limit step) {
+        return carried(step);
+    }
+
+    @Override
+    public Optional<KeyStats> union(Union step) {
+        Optional<KeyStats> left = restatedIn(step, step.left());
+        return left.flatMap(a ->
+                restatedIn(step, step.right()).map(b -> merged(a, rows(step.left()), b, rows(step.right()))));
+    }
+
+    @Override
+    public Optional<KeyStats> explode(Explode step) {
+        return carried(step);
+    }
+
+    @Override
+    public Optional<KeyStats> transform(Transform step) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<KeyStats> materialize(Materialize step) {
+        return estimator.keys(step.input(), key);
+    }
+
+    private Optional<KeyStats> sampled(Step step, ScanTrace trace) {
+        return estimator.source(trace.scan()).keys(key, trace.filters()).or(() -> declared(step, trace));
+    }
+
+    private Optional<KeyStats> restatedIn(Step step, Step input) {
+        Optional<List<Expression>> restated = step.restatedIn(input, key);
+        return restated.isPresent() ? estimator.keys(input, restated.get()) : Optional.empty();
+    }
+
+    private Optional<KeyStats> carried(UnaryStep step) {
+        return carried(step.input(), step, key);
     }
 
     private Optional<KeyStats> carried(Step input, Step step, List<Expression> key) {
         return estimator.keys(input, key).map(keys -> keys.resized(rows(input), rows(step)));
     }
 
-    private Optional<KeyStats> declared(Step step, Origin origin) {
-        boolean skewed = Expressions.slots(origin.expressions()).stream()
-                .allMatch(slot -> origin.scan().table().facts().skewedColumns().contains(slot.name()));
+    private Optional<KeyStats> declared(Step step, ScanTrace trace) {
+        boolean skewed = Expressions.slots(trace.expressions()).stream()
+                .allMatch(slot -> trace.scan().table().facts().skewedColumns().contains(slot.name()));
         return estimator
                 .rows(step)
                 .filter(rows -> skewed)
-                .map(rows -> new KeyStats(rows.expected() / 10, 0, 0, Map.of(0L, DECLARED_SKEW)));
+                .map(rows -> new KeyStats(rows.expected() / 10, 0, 0, KeyStats.anonymous(List.of(DECLARED_SKEW))));
     }
 
-    private Optional<KeyStats> ofJoin(Join join, List<Expression> key) {
+    @Override
+    public Optional<KeyStats> join(Join join) {
         for (Side side : Side.values()) {
-            Optional<List<Expression>> restated = restated(join, side, key);
+            Optional<List<Expression>> restated = onOneSide(join, side);
             if (restated.isPresent()) {
                 return ofOneSide(join, side, restated.get());
             }
         }
-        Set<Slot> left = Set.copyOf(join.left().output());
+        Set<Slot> left = join.left().outputSet();
         Map<Boolean, List<Expression>> parts = Expressions.slots(key).stream()
                 .collect(Collectors.partitioningBy(left::contains, Collectors.mapping(Slot::ref, Collectors.toList())));
         return carried(join.left(), join, parts.getOrDefault(true, List.of()))
@@ -109,10 +157,9 @@ record KeyEstimates(Estimator estimator) {
     }
 
     /** The key in terms of one side, where the other side's part of it follows from the join key. */
-    private Optional<List<Expression>> restated(Join join, Side side, List<Expression> key) {
-        Set<Slot> own = Set.copyOf(join.input(side).output());
-        List<Expression> mine =
-                key.stream().filter(part -> own.containsAll(part.slots())).toList();
+    private Optional<List<Expression>> onOneSide(Join join, Side side) {
+
+        List<Expression> mine = key.stream().filter(join.input(side)::provides).toList();
         if (mine.size() == key.size()) {
             return Optional.of(key);
         }
@@ -157,15 +204,10 @@ record KeyEstimates(Estimator estimator) {
             double distinct = Math.min(
                     rows(join), keys.distinct() * surviving / Math.max(1e-9, preserved ? 1 : 1 - keys.nullShare()));
             // A semi join that a rule added anticipates the join above, whose selectivity must not count twice.
-            boolean anticipates =
-                    join.kind() == Join.Kind.SEMI && !join.label().rewrites().isEmpty();
+            boolean anticipates = join.label().isReduction();
             return new KeyStats(
                     distinct, anticipates ? distinct : keys.domain(), preserved ? keys.nullShare() : 0, frequent);
         });
-    }
-
-    private Optional<KeyStats> ofInput(Union union, Step input, List<Expression> key) {
-        return estimator.keys(input, substituted(key, union.definitionsIn(input)));
     }
 
     private static KeyStats merged(KeyStats a, double aRows, KeyStats b, double bRows) {
@@ -183,9 +225,5 @@ record KeyEstimates(Estimator estimator) {
 
     private double rows(Step step) {
         return estimator.rows(step).map(Count::expected).orElse(1e15);
-    }
-
-    private static List<Expression> substituted(List<Expression> key, Map<Slot, Expression> definitions) {
-        return key.stream().map(part -> part.substitute(definitions)).toList();
     }
 }

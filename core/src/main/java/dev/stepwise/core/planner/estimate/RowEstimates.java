@@ -1,15 +1,22 @@
 package dev.stepwise.core.planner.estimate;
 
 import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Limit;
+import dev.stepwise.core.plan.Materialize;
 import dev.stepwise.core.plan.Output;
-import dev.stepwise.core.plan.Sieve;
+import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Reuse;
+import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Transform;
+import dev.stepwise.core.plan.UnaryStep;
 import dev.stepwise.core.plan.Union;
+import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.type.TableSpec;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.Selectivity;
@@ -18,68 +25,115 @@ import java.util.List;
 import java.util.Optional;
 
 /** How many rows each kind of step puts out. */
-record RowEstimates(Estimator estimator) {
+record RowEstimates(Estimator estimator) implements Step.Visitor<Optional<Count>> {
     private static final double LIST_LENGTH = 4;
 
-    Optional<Count> of(Step step) {
-        Optional<Origin> scan = Origin.ofFilteredScan(step, List.of());
-        if (scan.isPresent()) {
-            return ofScan(scan.get());
-        }
-        if (step instanceof Join join) {
-            return new JoinEstimates(estimator, join).rows();
-        }
-        if (step instanceof Sieve sieve) {
-            return estimator.rows(sieve.exact());
-        }
-        if (step instanceof Transform transform) {
-            return declared(transform.result());
-        }
-        Optional<Count> input = estimator.rows(step.inputs().get(0));
-        if (step instanceof Filter filter) {
-            return input.map(
-                    rows -> rows.filtered(new Selectivities(estimator, filter.input()).of(filter.condition())));
-        }
-        if (step instanceof Aggregate aggregate) {
-            return aggregate.keys().isEmpty()
-                    ? Optional.of(Count.exactly(1))
-                    : input.map(rows -> groups(aggregate, rows));
-        }
-        if (step instanceof Limit limit) {
-            Count rows = input.orElse(Count.exactly(limit.rows()));
-            return Optional.of(
-                    new Count(rows.expected(), rows.high(), Math.min(rows.atMost(), limit.rows()), rows.evidence()));
-        }
-        if (step instanceof Union union) {
-            return input.flatMap(a -> estimator
-                    .rows(union.right())
-                    .map(b -> new Count(
-                            a.expected() + b.expected(),
-                            a.high() + b.high(),
-                            a.atMost() + b.atMost(),
-                            a.evidence().weaker(b.evidence()))));
-        }
-        return step instanceof Explode
-                ? input.map(rows -> new Count(
+    @Override
+    public Optional<Count> scan(Scan step) {
+        return ofScan(new ScanTrace(step, List.of(), List.of()));
+    }
+
+    @Override
+    public Optional<Count> reuse(Reuse step) {
+        return estimator.rows(step.part());
+    }
+
+    @Override
+    public Optional<Count> filter(Filter step) {
+        Optional<ScanTrace> scan = ScanTrace.ofFilteredScan(step, List.of());
+        return scan.isPresent()
+                ? ofScan(scan.get())
+                : ofInput(step)
+                        .map(rows -> rows.filtered(new Selectivities(estimator, step.input()).of(step.condition())));
+    }
+
+    @Override
+    public Optional<Count> project(Project step) {
+        return ofInput(step);
+    }
+
+    @Override
+    public Optional<Count> join(Join step) {
+        return new JoinEstimates(estimator, step).rows();
+    }
+
+    @Override
+    public Optional<Count> bloomSemiJoin(BloomSemiJoin step) {
+        return estimator.rows(step.exact());
+    }
+
+    @Override
+    public Optional<Count> aggregate(Aggregate step) {
+        return step.keys().isEmpty()
+                ? Optional.of(Count.exactly(1))
+                : ofInput(step).map(rows -> groups(step, rows));
+    }
+
+    @Override
+    public Optional<Count> window(Windowing step) {
+        return ofInput(step);
+    }
+
+    @Override
+    public Optional<Count> sort(Sorting step) {
+        return ofInput(step);
+    }
+
+    @Override
+    public Optional<Count> limit(Limit step) {
+        Count rows = ofInput(step).orElse(Count.exactly(step.rows()));
+        return Optional.of(
+                new Count(rows.expected(), rows.high(), Math.min(rows.atMost(), step.rows()), rows.evidence()));
+    }
+
+    @Override
+    public Optional<Count> union(Union step) {
+        Optional<Count> left = estimator.rows(step.left());
+        return left.flatMap(a -> estimator
+                .rows(step.right())
+                .map(b -> new Count(
+                        a.expected() + b.expected(),
+                        a.high() + b.high(),
+                        a.atMost() + b.atMost(),
+                        a.evidence().weaker(b.evidence()))));
+    }
+
+    @Override
+    public Optional<Count> explode(Explode step) {
+        return ofInput(step)
+                .map(rows -> new Count(
                         rows.expected() * LIST_LENGTH,
                         rows.high() * LIST_LENGTH * 10,
                         Count.UNBOUNDED,
-                        Count.Evidence.GUESS))
-                : input;
+                        Count.Evidence.GUESS));
     }
 
-    private Optional<Count> ofScan(Origin origin) {
-        SourceProfile source = estimator.source(origin.scan());
-        Optional<Count> measured = source.rows(origin.filters());
+    @Override
+    public Optional<Count> transform(Transform step) {
+        return declared(step.result());
+    }
+
+    @Override
+    public Optional<Count> materialize(Materialize step) {
+        return ofInput(step);
+    }
+
+    private Optional<Count> ofInput(UnaryStep step) {
+        return estimator.rows(step.input());
+    }
+
+    private Optional<Count> ofScan(ScanTrace trace) {
+        SourceProfile source = estimator.source(trace.scan());
+        Optional<Count> measured = source.rows(trace.filters());
         Optional<Count> read = measured.filter(rows -> rows.evidence() != Count.Evidence.GUESS)
-                .or(() -> declared(origin.scan().table()))
+                .or(() -> declared(trace.scan().table()))
                 .or(() -> measured);
-        if (origin.filters().isEmpty()) {
+        if (trace.filters().isEmpty()) {
             return read;
         }
-        return read.map(rows -> rows.filtered(source.selectivity(origin.filters())
-                .orElseGet(() -> origin.filters().stream()
-                        .map(filter -> Selectivities.unmeasured(origin.scan(), filter))
+        return read.map(rows -> rows.filtered(source.selectivity(trace.filters())
+                .orElseGet(() -> trace.filters().stream()
+                        .map(filter -> Selectivities.unmeasured(trace.scan(), filter))
                         .reduce(Selectivity.ALL, Selectivity::and))));
     }
 

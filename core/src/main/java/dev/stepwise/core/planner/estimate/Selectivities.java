@@ -32,15 +32,15 @@ record Selectivities(Estimator estimator, Step input) {
 
     private Optional<Selectivity> measured(Expression condition) {
         if (condition.slots().isEmpty()
-                || condition.isOpaque()
+                || !condition.isDeterministic()
                 || KeySplit.in(condition).isPresent()) {
             return Optional.empty();
         }
-        return Origin.of(input, List.of(condition)).flatMap(origin -> {
-            SourceProfile source = estimator.source(origin.scan());
+        return ScanTrace.of(input, List.of(condition)).flatMap(trace -> {
+            SourceProfile source = estimator.source(trace.scan());
             List<Expression> both = Plans.concat(
-                    origin.filters(), Expressions.conjuncts(origin.expressions().get(0)));
-            return kept(source, origin.filters())
+                    trace.filters(), Expressions.conjuncts(trace.expressions().get(0)));
+            return kept(source, trace.filters())
                     .flatMap(before -> kept(source, both)
                             .map(after -> new Selectivity(
                                     Math.min(1, after.expected() / Math.max(1e-9, before.expected())),
@@ -67,9 +67,7 @@ record Selectivities(Estimator estimator, Step input) {
     }
 
     static Selectivity guess(Expression condition) {
-        if (condition.is(Scalar.FENCE)) {
-            return Selectivity.ALL;
-        }
+
         boolean inequality = condition.is(Scalar.NOT) && condition.argument(0).is(Scalar.EQ);
         return Selectivity.guessed(
                 condition.is(Scalar.EQ) || condition.is(Scalar.IS_NULL)

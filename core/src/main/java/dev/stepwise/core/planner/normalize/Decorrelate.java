@@ -15,6 +15,11 @@ import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.core.planner.estimate.ScanTrace;
+import dev.stepwise.core.planner.property.Demand;
+import dev.stepwise.core.planner.property.Demands;
+import dev.stepwise.core.planner.property.PlanProperties;
+import dev.stepwise.core.planner.property.RowOrder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -26,35 +31,80 @@ import java.util.stream.Collectors;
 
 /**
  * Turns the common subqueries into the joins that Spark would make of them, so that those joins get decisions. Any other
- * subquery is left to Spark.
+ * subquery is left to Spark, and so is one whose join would lose an order or change the rows that something which can fail sees.
  */
 public final class Decorrelate {
     /** A subquery without its references to the enclosing row, and the conditions that held them. */
     private record Detached(Step plan, List<Expression> conditions) {}
 
-    private Decorrelate() {}
+    private final PlanProperties properties;
+    private final Demand demand;
 
-    public static Step apply(Step plan) {
-        return Plans.bottomUp(plan, step -> {
-            if (step.subqueries().isEmpty()
-                    || !(step instanceof Filter || step instanceof Project)
-                    || Plans.isCorrelated(step)) {
+    private Decorrelate(PlanProperties properties, Demand demand) {
+        this.properties = properties;
+        this.demand = demand;
+    }
+
+    public static Step apply(Step query, PlanProperties properties) {
+        if (Plans.steps(query).stream().noneMatch(Decorrelate::isCandidate)) {
+            return query;
+        }
+        Step plan = Plans.bottomUp(query, step -> lowered(step, properties));
+        Demands demands = properties.demands(plan);
+        return Plans.rebuilt(plan, (original, step) -> {
+            if (!isCandidate(step)
+                    || (demands.on(original).order() && properties.isOrdered(step))
+                    || demands.on(original).position()) {
                 return step;
             }
-            return step instanceof Filter filter ? filter(filter) : scalars(step, step.label());
+            Decorrelate here = new Decorrelate(properties, demands.on(original));
+            return step instanceof Filter filter ? here.filter(filter) : here.scalars(step, step.label());
         });
     }
 
-    private static Step filter(Filter filter) {
+    private static boolean isCandidate(Step step) {
+        return (step instanceof Filter || step instanceof Project)
+                && step.subqueries().stream().anyMatch(Step::isCorrelated)
+                && !step.isCorrelated()
+                && !RowOrder.readsPosition(step);
+    }
+
+    /** Spark moves a filter below a projection that can fail, but not the join that the filter becomes. */
+    private static Step lowered(Step step, PlanProperties properties) {
+        if (isCandidate(step)
+                && step instanceof Filter filter
+                && filter.input() instanceof Project project
+                && !RowOrder.readsPosition(project)
+                && guards(filter.condition(), project, properties)) {
+            Map<Slot, Expression> definitions = project.definitionsIn(project.input());
+            if (filter.condition().slots().stream().allMatch(slot -> definitions.get(slot) instanceof Expression.Ref)) {
+                return project.mapInputs(input -> lowered(
+                        new Filter(filter.label(), input, filter.condition().substitute(definitions)), properties));
+            }
+        }
+        return step;
+    }
+
+    /** Whether Spark could move the test to where it spares something that can fail, and a join would not get. */
+    private static boolean guards(Expression test, Step input, PlanProperties properties) {
+        Step rows = ScanTrace.ofFilteredScan(input, List.of())
+                .<Step>map(ScanTrace::scan)
+                .orElse(input);
+        return !Collections.disjoint(test.slots(), properties.exposure(rows).guardable());
+    }
+
+    private Step filter(Filter filter) {
         Map<Boolean, List<Expression>> parts = Expressions.conjuncts(filter.condition()).stream()
-                .collect(Collectors.partitioningBy(
-                        part -> part.nodes().anyMatch(Expression.Subquery.class::isInstance)));
+                .collect(Collectors.partitioningBy(part -> !part.subqueries().isEmpty()));
         Label untuned = filter.label().tuned(Settings.NONE);
         Step rows = Filter.of(untuned, filter.input(), parts.getOrDefault(false, List.of()));
         List<Expression> withSubqueries = parts.getOrDefault(true, List.of());
         boolean joined = false;
         for (Expression part : withSubqueries) {
             Step input = rows;
+            if (guards(part, input, properties)) {
+                return filter;
+            }
             rows = existence(filter.label(), input, part)
                     .orElseGet(() -> scalars(new Filter(untuned, input, part), filter.label()));
             joined |= !(rows instanceof Filter);
@@ -67,7 +117,7 @@ public final class Decorrelate {
         return joined && !reordersFailure ? rows : filter;
     }
 
-    private static Optional<Step> existence(Label label, Step input, Expression condition) {
+    private Optional<Step> existence(Label label, Step input, Expression condition) {
         boolean negated = condition.is(Scalar.NOT);
         if (!((negated ? condition.argument(0) : condition) instanceof Expression.Subquery subquery
                 && subquery.exists())) {
@@ -79,24 +129,25 @@ public final class Decorrelate {
                         label.part(negated ? "not exists" : "exists").tuned(label.tuning()),
                         negated ? Join.Kind.ANTI : Join.Kind.SEMI,
                         input,
-                        apply(detached.plan()),
-                        Expressions.and(detached.conditions())));
+                        detached.plan(),
+                        Expressions.and(detached.conditions())))
+                .filter(join -> !properties.infersFailure(join, demand))
+                .map(Step.class::cast);
     }
 
     /** Each scalar subquery that is correlated by equalities becomes an aggregate by those keys and a left join. */
-    private static Step scalars(Step step, Label label) {
+    private Step scalars(Step step, Label label) {
         Step input = step.inputs().get(0);
         Map<Expression, Expression> values = new HashMap<>();
-        for (Expression node : step.expressions().stream()
-                .flatMap(Expression::nodes)
+        for (Expression.Subquery subquery : step.expressions().stream()
+                .flatMap(e -> e.subqueries().stream())
                 .distinct()
                 .toList()) {
-            if (node instanceof Expression.Subquery subquery
-                    && !subquery.exists()
+            if (!subquery.exists()
                     && subquery.plan() instanceof Project result
                     && result.input() instanceof Aggregate total
                     && total.keys().isEmpty()
-                    && Plans.outerSlots(total).containsAll(Plans.outerSlots(result))
+                    && total.outerSlots().containsAll(result.outerSlots())
                     && total.input().output().containsAll(Expressions.slots(total.expressions()))
                     && Output.values(total.calls()).stream()
                             .noneMatch(call -> call.type().isNested())) {
@@ -112,7 +163,7 @@ public final class Decorrelate {
                                     call.slot(),
                                     Scalar.COALESCE.of(
                                             Type.Atom.LONG, call.slot().ref(), Expressions.literal(0))));
-                    values.put(node, result.columns().get(0).value().substitute(ofNoRows));
+                    values.put(subquery, result.columns().get(0).value().substitute(ofNoRows));
                 }
             }
         }
@@ -124,7 +175,8 @@ public final class Decorrelate {
                 label.helper(),
                 step.withLabel(step.label().tuned(Settings.NONE))
                         .mapInputs(old -> joined)
-                        .mapExpressions(e -> replaced(e, values)),
+                        .mapExpressions(e -> Expressions.replacingSubqueries(
+                                e, subquery -> values.getOrDefault(subquery, subquery))),
                 step.output());
     }
 
@@ -150,8 +202,8 @@ public final class Decorrelate {
                 .filter(pair -> !pair.nullSafe())
                 .map(pair -> Expressions.test(Scalar.IS_NOT_NULL, pair.right()))
                 .toList();
-        Step groups = new Aggregate(
-                total.label(), Filter.of(label.helper(), apply(inner.plan()), present), keys, total.calls());
+        Step groups =
+                new Aggregate(total.label(), Filter.of(label.helper(), inner.plan(), present), keys, total.calls());
         return Optional.of(new Join(
                 label.part("scalar").tuned(label.tuning()),
                 Join.Kind.LEFT,
@@ -160,19 +212,13 @@ public final class Decorrelate {
                 Expressions.and(conditions)));
     }
 
-    private static Expression replaced(Expression expression, Map<Expression, Expression> values) {
-        return expression instanceof Expression.Subquery
-                ? values.getOrDefault(expression, expression)
-                : expression.mapArguments(argument -> replaced(argument, values));
-    }
-
     /** Lifts the correlated conditions out through filters, projections and inner joins, if they read no row but the given one's. */
     private static Optional<Detached> detached(Step plan, Step enclosing) {
-        Set<Slot> outer = Plans.outerSlots(plan);
+        Set<Slot> outer = plan.outerSlots();
         if (outer.isEmpty()) {
             return Optional.of(new Detached(plan, List.of()));
         }
-        if (!enclosing.output().containsAll(outer)) {
+        if (!enclosing.outputSet().containsAll(outer) || RowOrder.readsPosition(plan)) {
             return Optional.empty();
         }
         if (plan instanceof Filter filter) {
@@ -181,7 +227,7 @@ public final class Decorrelate {
                     .filter(part -> !Collections.disjoint(part.slots(), outer))
                     .toList();
             return detached(filter.input(), enclosing)
-                    .filter(below -> lifted.stream().noneMatch(Expression::isOpaque))
+                    .filter(below -> lifted.stream().allMatch(Expression::isDeterministic))
                     .map(below -> new Detached(
                             Filter.of(
                                     filter.label(),

@@ -6,6 +6,7 @@ import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.planner.property.RowOrder;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,12 +26,14 @@ public final class PostponeCrossJoins {
 
     private static Step swapped(Join join) {
         if (!(join.left() instanceof Join cross
-                && cross.kind() == Join.Kind.INNER
-                && cross.condition().equals(Expressions.TRUE)
-                && cross.label().tuning().isEmpty())) {
+                        && cross.kind() == Join.Kind.INNER
+                        && cross.condition().equals(Expressions.TRUE)
+                        && cross.label().tuning().isEmpty())
+                || RowOrder.readsPosition(join)) {
             return join;
         }
-        for (Join.Side side : Join.Side.values()) {
+        // Spark starts from the left, and a condition that can fail must see no other pairs than it would there.
+        for (Join.Side side : join.condition().canFail() ? List.of(Join.Side.LEFT) : List.of(Join.Side.values())) {
             Step early = cross.input(side);
             Set<Slot> visible =
                     Set.copyOf(Plans.concat(early.output(), join.right().output()));

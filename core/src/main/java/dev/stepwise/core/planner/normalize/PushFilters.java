@@ -1,39 +1,37 @@
 package dev.stepwise.core.planner.normalize;
 
-import dev.stepwise.core.plan.Aggregate;
-import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Kind;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Plans;
-import dev.stepwise.core.plan.Project;
-import dev.stepwise.core.plan.Scan;
-import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.UnaryStep;
 import dev.stepwise.core.plan.Union;
-import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.Slot;
-import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.core.planner.property.Pushdown;
+import dev.stepwise.core.planner.property.RowOrder;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
-/** Moves each condition as near to the sources as it can go. One that could throw stays where it was written. */
+/** Moves each condition as near to the sources as it can go. One that is not {@link Expression#isMovable} stays where it was written. The pass stays within one part of a plan. */
 public final class PushFilters {
     private record Condition(Label label, Expression test) {
-        Condition substitute(Map<Slot, Expression> definitions) {
-            return new Condition(label, test.substitute(definitions));
+        Condition as(Expression other) {
+            return new Condition(label, other);
         }
 
         boolean fits(Step step) {
-            return !test.canFail() && !test.slots().isEmpty() && step.output().containsAll(test.slots());
+            return test.isMovable() && !test.slots().isEmpty() && step.provides(test);
         }
     }
 
@@ -45,71 +43,42 @@ public final class PushFilters {
 
     private static Step push(Step original, List<Condition> pending) {
         Step step = Plans.mapSubqueries(original, PushFilters::apply);
+        if (RowOrder.readsPosition(step)) {
+            return above(step.mapInputs(PushFilters::apply), pending);
+        }
         if (step instanceof Filter filter) {
             List<Condition> own = conditions(filter.label(), filter.condition());
-            if (filter.condition().is(Scalar.FENCE)) {
-                return above(filter.mapInputs(PushFilters::apply), pending);
-            }
-            List<Condition> moving = own.stream()
-                    .filter(condition -> condition.fits(filter.input()))
-                    .toList();
+            List<Condition> moving = fitting(own, filter.input());
             return above(push(filter.input(), Plans.concat(moving, pending)), without(own, moving));
         }
         if (step instanceof Join join) {
             return join(simplified(join, pending), pending);
         }
         if (step instanceof Union union) {
-            return union.mapInputs(input -> push(
-                    input,
-                    pending.stream()
-                            .map(condition -> condition.substitute(union.definitionsIn(input)))
-                            .toList()));
-        }
-        Map<Slot, Expression> definitions = step instanceof Scan
-                ? Map.of()
-                : step.definitionsIn(step.inputs().get(0));
-        List<Condition> passing = pending.stream()
-                .filter(c -> passes(step, c.test())
-                        && c.substitute(definitions).fits(step.inputs().get(0)))
-                .toList();
-        return above(
-                step.mapInputs(input -> push(
+            return union.mapInputs(input -> {
+                Map<Slot, Expression> names = union.definitionsIn(input);
+                return push(
                         input,
-                        passing.stream().map(c -> c.substitute(definitions)).toList())),
-                without(pending, passing));
-    }
-
-    private static boolean passes(Step step, Expression test) {
-        // Equal floats can differ (0.0 and -0.0), and so can strings under a collation; comparisons treat them alike.
-        boolean seesGroupsWhole = test.nodes()
-                        .allMatch(node -> !(node instanceof Expression.Apply apply)
-                                || isComparison(apply)
-                                || node.is(Scalar.AND)
-                                || node.is(Scalar.OR)
-                                || node.is(Scalar.NOT))
-                || test.slots().stream()
-                        .noneMatch(slot -> slot.type().isFloating()
-                                || slot.type() == Type.Atom.STRING
-                                || slot.type().isNested());
-        if (step instanceof Aggregate aggregate) {
-            return seesGroupsWhole && aggregate.groupingSets().isEmpty();
+                        pending.stream()
+                                .map(condition -> condition.as(condition.test().substitute(names)))
+                                .toList());
+            });
         }
-        if (step instanceof Windowing window) {
-            return seesGroupsWhole && window.partition().containsAll(Expressions.refs(test.slots()));
+        List<Condition> passing = new ArrayList<>();
+        List<Condition> staying = new ArrayList<>();
+        for (Condition condition : pending) {
+            Optional<Expression> below =
+                    step instanceof UnaryStep unary ? Pushdown.below(unary, condition.test()) : Optional.empty();
+            below.ifPresentOrElse(test -> passing.add(condition.as(test)), () -> staying.add(condition));
         }
-        return step instanceof Project || step instanceof Sorting || step instanceof Explode;
-    }
-
-    private static boolean isComparison(Expression test) {
-        return Stream.of(Scalar.EQ, Scalar.LT, Scalar.LE, Scalar.GT, Scalar.GE).anyMatch(test::is);
+        return above(step.mapInputs(input -> push(input, passing)), staying);
     }
 
     /** A filter that no padded row can pass makes an outer join an inner one. */
     private static Join simplified(Join join, List<Condition> pending) {
         Predicate<Step> rejected = side -> pending.stream().anyMatch(condition -> rejectsNulls(condition.test(), side));
         Kind kind = join.kind() == Kind.FULL && rejected.test(join.left()) ? Kind.LEFT : join.kind();
-        return new Join(
-                join.label(),
+        return join.with(
                 kind == Kind.LEFT && rejected.test(join.right()) ? Kind.INNER : kind,
                 join.left(),
                 join.right(),
@@ -117,15 +86,9 @@ public final class PushFilters {
     }
 
     private static boolean rejectsNulls(Expression test, Step side) {
-        return (isComparison(test) || test.is(Scalar.IS_NOT_NULL))
-                && test.arguments().stream().anyMatch(argument -> isNullWithout(argument, side));
-    }
-
-    private static boolean isNullWithout(Expression value, Step side) {
-
-        return value instanceof Expression.Ref ref
-                ? side.output().contains(ref.slot())
-                : value.isStrict() && value.arguments().stream().anyMatch(argument -> isNullWithout(argument, side));
+        return (Pushdown.isComparison(test) || test.is(Scalar.IS_NOT_NULL))
+                && test.arguments().stream()
+                        .anyMatch(argument -> !Collections.disjoint(Expressions.nullWith(argument), side.outputSet()));
     }
 
     private static Step join(Join join, List<Condition> pending) {
@@ -151,7 +114,7 @@ public final class PushFilters {
                 .map(Condition::test)
                 .toList());
         return above(
-                new Join(join.label(), kind, push(join.left(), left), push(join.right(), right), condition),
+                join.with(kind, push(join.left(), left), push(join.right(), right), condition),
                 without(staying, joining));
     }
 
@@ -187,8 +150,9 @@ public final class PushFilters {
     }
 
     private static List<Condition> without(List<Condition> conditions, List<Condition> removed) {
+        Set<Condition> gone = Set.copyOf(removed);
         return conditions.stream()
-                .filter(condition -> !removed.contains(condition))
+                .filter(condition -> !gone.contains(condition))
                 .toList();
     }
 

@@ -7,6 +7,7 @@ import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Quantities;
+import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Expression;
@@ -33,39 +34,43 @@ import java.util.stream.Stream;
 final class AggregateBeforeJoin implements Rule {
 
     @Override
-    public Stream<Step> alternatives(Step step, Site site) {
-        if (!(step instanceof Aggregate aggregate)
-                || !Site.isOpen(aggregate)
-                || !aggregate.groupingSets().isEmpty()) {
+    public Stream<Step> alternatives(Step step, RuleContext context) {
+        if (!(step instanceof Aggregate aggregate) || !aggregate.groupingSets().isEmpty()) {
+
             return Stream.empty();
         }
         Aggregate direct = throughProjections(aggregate);
         if (!(direct.input() instanceof Join join)
-                || !Site.isOpen(join)
+                || !join.label().isOpen()
                 || (join.kind() != Join.Kind.INNER && join.kind() != Join.Kind.LEFT)
                 || Plans.concat(direct.expressions(), join.expressions()).stream()
-                        .anyMatch(Expression::isOpaque)) {
+                        .anyMatch(value -> !value.isDeterministic())) {
             return Stream.empty();
         }
         return Stream.of(List.of(Side.LEFT), List.of(Side.RIGHT), List.of(Side.LEFT, Side.RIGHT))
-                .flatMap(sides -> rewritten(direct, join, sides, site).stream());
+                .flatMap(sides -> rewritten(direct, join, sides, context).stream());
     }
 
     private static Aggregate throughProjections(Aggregate aggregate) {
-        return aggregate.input() instanceof Project project
-                ? throughProjections((Aggregate) aggregate
-                        .mapInputs(input -> project.input())
-                        .mapExpressions(e -> e.substitute(Output.definitions(project.columns()))))
-                : aggregate;
+        if (!(aggregate.input() instanceof Project project)
+                || project.label().hold().isPresent()
+                || project.restatedIn(project.input(), aggregate.expressions()).isEmpty()) {
+            return aggregate;
+        }
+        return throughProjections((Aggregate) aggregate.map(new Step.Mapper(
+                same -> same,
+                input -> project.input(),
+                e -> e.substitute(project.definitionsIn(project.input())),
+                same -> same)));
     }
 
-    private static Optional<Step> rewritten(Aggregate aggregate, Join join, List<Side> sides, Site site) {
+    private static Optional<Step> rewritten(Aggregate aggregate, Join join, List<Side> sides, RuleContext context) {
         Set<Slot> kept = Expressions.slots(Plans.concat(Output.values(aggregate.keys()), join.expressions()));
         List<PartialAggregate> partials = sides.stream()
                 .map(side -> new PartialAggregate(
                         join.input(side), kept, join.kind() == Join.Kind.LEFT && side == Side.RIGHT))
                 .toList();
-        if (!partials.stream().allMatch(partial -> shrinks(partial, site))) {
+        if (!partials.stream().allMatch(partial -> shrinks(partial, context))) {
             return Optional.empty();
         }
         List<Output> calls = new ArrayList<>();
@@ -88,12 +93,14 @@ final class AggregateBeforeJoin implements Rule {
         Map<Slot, Expression> renamed = new HashMap<>();
         for (int i = 0; i < sides.size(); i++) {
             PartialAggregate partial = partials.get(i);
-            String reason = "the " + sides.get(i) + " side's " + Quantities.count(site.rows(partial.input()))
-                    + " rows become about " + Quantities.count(groups(partial, site));
+            String reason = "the " + sides.get(i) + " side's " + Quantities.count(context.rows(partial.input()))
+                    + " rows become about " + Quantities.count(groups(partial, context));
             smaller = smaller.with(
                     sides.get(i),
-                    partial.step(Site.noted(
-                            aggregate.label().part(sides.get(i) + " side"), "aggregate before the join", reason)));
+                    partial.step(aggregate
+                            .label()
+                            .part(sides.get(i) + " side")
+                            .rewritten(Rewrite.Kind.AGGREGATE_BEFORE_JOIN, reason)));
             partial.keys()
                     .forEach(key -> key.value()
                             .slots()
@@ -109,15 +116,15 @@ final class AggregateBeforeJoin implements Rule {
                 Plans.concat(Output.passing(Output.slots(aggregate.keys())), results)));
     }
 
-    private static boolean shrinks(PartialAggregate partial, Site site) {
+    private static boolean shrinks(PartialAggregate partial, RuleContext context) {
         // Without keys, an empty side would still give one row.
         return !partial.keys().isEmpty()
-                && site.isExact(Output.values(partial.keys()), partial.input())
-                && groups(partial, site) < site.rows(partial.input()) / 2;
+                && context.properties().isExact(Output.values(partial.keys()), partial.input())
+                && groups(partial, context) < context.rows(partial.input()) / 2;
     }
 
-    private static double groups(PartialAggregate partial, Site site) {
-        return site.estimator()
+    private static double groups(PartialAggregate partial, RuleContext context) {
+        return context.estimator()
                 .keys(partial.input(), Output.values(partial.keys()))
                 .map(KeyStats::distinct)
                 .orElse(Count.UNBOUNDED);
@@ -130,7 +137,7 @@ final class AggregateBeforeJoin implements Rule {
             return Optional.empty();
         }
         Optional<PartialAggregate> owner = partials.stream()
-                .filter(partial -> !Collections.disjoint(partial.input().output(), call.slots()))
+                .filter(partial -> !Collections.disjoint(partial.input().outputSet(), call.slots()))
                 .findFirst();
         Optional<Expression> each = owner.isPresent() ? owner.get().of(call) : Optional.of(ofOneRow(call));
         if (call.is(Aggregation.MIN) || call.is(Aggregation.MAX)) {

@@ -2,10 +2,10 @@ package dev.stepwise.core.planner.rewrite;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.stepwise.core.plan.Copies;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Output;
-import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Union;
@@ -28,13 +28,13 @@ final class Branches {
 
     /** The branches may share steps and slots, since each is copied. A column that a branch lacks is null in it. */
     static Step union(Label label, List<Slot> output, List<Step> branches) {
-        Step all = Plans.copy(padded(label, branches.get(0), output));
+        Step all = Copies.of(padded(label, branches.get(0), output));
         for (int i = 1; i < branches.size(); i++) {
             boolean last = i == branches.size() - 1;
             all = new Union(
                     last ? label : label.helper(),
                     all,
-                    Plans.copy(padded(label, branches.get(i), output)),
+                    Copies.of(padded(label, branches.get(i), output)),
                     last ? output : output.stream().map(Slot::twin).toList(),
                     Set.of());
         }
@@ -61,7 +61,8 @@ final class Branches {
     /** The keys that alone would hold up the other cores, or together are much of the input. */
     static Set<Long> hotHashes(KeyStats keys, int cores) {
         return keys.frequent().entrySet().stream()
-                .filter(e -> e.getValue() > Math.min(0.01, 0.25 / cores)
+                .filter(e -> KeyStats.isKnown(e.getKey())
+                        && e.getValue() > Math.min(0.01, 0.25 / cores)
                         && keys.hotShares().contains(e.getValue()))
                 .map(Map.Entry::getKey)
                 .collect(toSet());
@@ -69,7 +70,7 @@ final class Branches {
 
     /** A copy of a step whose output keeps the given slots, so that it can be joined to its own input. */
     static Step detached(Step step) {
-        Step copy = Plans.copy(step);
+        Step copy = Copies.of(step);
         return new Project(
                 step.label().helper(),
                 copy,

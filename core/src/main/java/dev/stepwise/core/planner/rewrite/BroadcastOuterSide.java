@@ -4,6 +4,7 @@ import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Quantities;
+import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.plan.Step;
 import java.util.List;
 import java.util.stream.Stream;
@@ -12,29 +13,28 @@ import java.util.stream.Stream;
 final class BroadcastOuterSide implements Rule {
 
     @Override
-    public Stream<Step> alternatives(Step step, Site site) {
+    public Stream<Step> alternatives(Step step, RuleContext context) {
         if (!(step instanceof Join join)
-                || !Site.isOpen(join)
                 || join.keyPairs().isEmpty()
-                || join.condition().canFail()
-                || site.costs().broadcastSide(join, site.needed()).isPresent()) {
+                || !join.condition().isMovable()
+                || context.costs().broadcastSide(join, context.needed()).isPresent()) {
             return Stream.empty();
         }
         return Stream.of(Side.values())
                 .filter(large -> join.keepsUnmatched(large.other())
                         && OneSidedJoin.isPossible(join, large)
-                        && site.isRepeatable(join))
+                        && context.properties().mayReadTwice(join))
                 .flatMap(large -> {
                     Step few = join.input(large.other());
-                    Label label = Site.noted(
-                            join.label(),
-                            "broadcast the outer side",
-                            "the " + large.other() + " side has only " + Quantities.count(site.rows(few))
-                                    + " rows; its unmatched ones are found apart");
+                    Label label = join.label()
+                            .rewritten(
+                                    Rewrite.Kind.BROADCAST_OUTER_SIDE,
+                                    "the " + large.other() + " side has only " + Quantities.count(context.rows(few))
+                                            + " rows; its unmatched ones are found apart");
                     List<Step> branches = OneSidedJoin.branches(join, large, join.input(large), few, label);
-                    return site
+                    return context
                             .costs()
-                            .broadcastSide((Join) branches.get(0), site.needed())
+                            .broadcastSide((Join) branches.get(0), context.needed())
                             .map(side -> Branches.union(label.helper(), join.output(), branches))
                             .stream();
                 });

@@ -1,19 +1,22 @@
 package dev.stepwise.core.planner.rewrite;
 
+import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Kind;
 import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Quantities;
+import dev.stepwise.core.plan.Reuse;
+import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.plan.Scan;
-import dev.stepwise.core.plan.Sieve;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.Slot;
-import dev.stepwise.core.planner.estimate.Needs;
+import dev.stepwise.core.planner.property.RequiredColumns;
 import dev.stepwise.core.planner.rewrite.KeySources.Keys;
 import dev.stepwise.core.stats.Count;
 import java.util.LinkedHashSet;
@@ -31,23 +34,24 @@ import java.util.stream.Stream;
  */
 final class FilterByOtherSide implements Rule {
     /** Every task gets the filter, which is then 8 MB. */
-    private static final double MOST_SIEVED_KEYS = 4e6;
+    private static final double MOST_BLOOM_KEYS = 4e6;
 
     private static final long LEAST_CAPACITY = 50_000;
 
     @Override
-    public Stream<Step> alternatives(Step step, Site site) {
-        if (!(step instanceof Join join) || !Site.isOpen(join) || join.kind() == Kind.FULL) {
+    public Stream<Step> alternatives(Step step, RuleContext context) {
+        if (!(step instanceof Join join) || join.kind() == Kind.FULL) {
             return Stream.empty();
         }
         return Stream.of(Side.values())
                 .filter(target -> (target == Side.RIGHT || join.kind() == Kind.INNER)
-                        && site.rows(join.input(target.other())) * 2 < site.largestScan(join.input(target)))
-                .flatMap(target -> KeySources.supersets(KeySources.of(join, target.other(), site))
+                        && context.rows(join.input(target.other())) * 2
+                                < context.estimator().largestScan(join.input(target)))
+                .flatMap(target -> KeySources.supersets(KeySources.of(join, target.other(), context))
                         .filter(source -> !(source.step() instanceof Scan || source.step() instanceof Project)
-                                && site.isRepeatable(source.step()))
+                                && context.properties().mayReadTwice(source.step()))
                         .flatMap(source -> Stream.concat(
-                                reduced(join, target, source, site), sharing(join, target, source, site))));
+                                reduced(join, target, source, context), sharing(join, target, source, context))));
     }
 
     /** It adds to a plan and takes nothing away, so a wrong estimate costs little. */
@@ -56,39 +60,50 @@ final class FilterByOtherSide implements Rule {
         return 0.03;
     }
 
-    private static Stream<Step> sharing(Join join, Side target, Keys source, Site site) {
-        Set<Slot> columns = new LinkedHashSet<>(Needs.of(join, site.needed()).from(source.step()));
+    private static Stream<Step> sharing(Join join, Side target, Keys source, RuleContext context) {
+        Set<Slot> columns =
+                new LinkedHashSet<>(RequiredColumns.of(join, context.needed()).from(source.step()));
         columns.addAll(Expressions.slots(source.values()));
-        return Sharing.of(source.step(), columns, new Object(), join, site).stream()
-                .flatMap(shared -> reduced(
-                        (Join) Sharing.replaced(join, List.of(shared)),
-                        target,
-                        new Keys(shared, source.parts()),
-                        site));
+        // A step inside a part that is shared already must stay there for that part's other readers.
+        if (!Plans.ownSteps(join).contains(source.step()) || source.step() instanceof Reuse) {
+            return Stream.empty();
+        }
+        return Sharing.of(source.step(), columns, Set.of(), context).stream().flatMap(sharing -> {
+            Step reader = sharing.readerFor(source.step());
+            return reduced(
+                    (Join) Sharing.replaced(join, Map.of(source.step(), reader)),
+                    target,
+                    new Keys(reader, source.parts()),
+                    context);
+        });
     }
 
-    private static Stream<Step> reduced(Join join, Side target, Keys source, Site site) {
+    private static Stream<Step> reduced(Join join, Side target, Keys source, RuleContext context) {
         Map<Integer, Expression> own =
-                new TreeMap<>(KeySources.of(join, target, site).parts());
+                new TreeMap<>(KeySources.of(join, target, context).parts());
         own.keySet().retainAll(source.parts().keySet());
         List<Output> wanted = source.values().stream().map(Output::of).toList();
         Step keys = Branches.detached(new Project(join.label().helper(), source.step(), wanted));
-        Count rows = site.estimator().rows(source.step()).orElse(Count.exactly(Count.UNBOUNDED));
+        Count rows = context.estimator().rows(source.step()).orElse(Count.exactly(Count.UNBOUNDED));
         Function<Boolean, Step> filtered =
-                sieve -> join.with(target, KeySources.atOrigin(new Keys(join.input(target), own), place -> {
+                bloom -> join.with(target, KeySources.atOrigin(new Keys(join.input(target), own), place -> {
                     Join semi = new Join(
-                            Site.noted(
-                                    join.label().part("keys of the " + target.other() + " side"),
-                                    sieve ? "Bloom filter of the other side" : "filter by the other side",
-                                    "only about " + Quantities.count(rows.expected()) + " rows there can match"),
+                            join.label()
+                                    .part("keys of the " + target.other() + " side")
+                                    .rewritten(
+                                            bloom ? Rewrite.Kind.BLOOM_FILTER : Rewrite.Kind.SEMI_JOIN_REDUCTION,
+                                            "only about " + Quantities.count(rows.expected())
+                                                    + " rows there can match"),
                             Kind.SEMI,
                             place.step(),
                             keys,
                             Expressions.pairwise(Scalar.EQ, place.values(), Expressions.refs(Output.slots(wanted))));
-                    return sieve ? new Sieve(semi, Math.max(LEAST_CAPACITY, (long) (rows.expected() * 1.5))) : semi;
+                    return bloom
+                            ? new BloomSemiJoin(semi, Math.max(LEAST_CAPACITY, (long) (rows.expected() * 1.5)))
+                            : semi;
                 }));
         // What a Bloom filter lets through by mistake, the untuned plan sees as well.
-        boolean maySieve = site.costs().environment().extension() && rows.expected() <= MOST_SIEVED_KEYS;
-        return (maySieve ? Stream.of(false, true) : Stream.of(false)).map(filtered);
+        boolean bloomFits = context.costs().environment().extension() && rows.expected() <= MOST_BLOOM_KEYS;
+        return (bloomFits ? Stream.of(false, true) : Stream.of(false)).map(filtered);
     }
 }

@@ -8,6 +8,7 @@ import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Quantities;
+import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Aggregation;
@@ -29,9 +30,9 @@ import java.util.stream.Stream;
 final class FirstRowByAggregate implements Rule {
 
     @Override
-    public Stream<Step> alternatives(Step step, Site site) {
+    public Stream<Step> alternatives(Step step, RuleContext context) {
         if (!(step instanceof Filter filter && filter.input() instanceof Windowing window)
-                || !Site.isOpen(window)
+                || !window.label().isOpen()
                 || window.calls().size() != 1
                 || !keepsFirst(filter.condition(), window.calls().get(0))) {
             return Stream.empty();
@@ -42,17 +43,18 @@ final class FirstRowByAggregate implements Rule {
         if (value.slots().isEmpty()
                 || !Width.assumed(value.type()).equals(Width.NONE)
                 || window.partition().stream().anyMatch(key -> key.slots().isEmpty())
-                || !site.isRepeatable(window.input())
-                || window.expressions().stream().anyMatch(Expression::isOpaque)) {
+                || !context.properties().mayReadTwice(window.input())
+                || !window.expressions().stream().allMatch(Expression::isMovable)) {
             return Stream.empty();
         }
-        return site.estimator().keys(window.input(), window.partition()).stream()
+        return context.estimator().keys(window.input(), window.partition()).stream()
                 .map(stats -> {
-                    Label label = Site.noted(
-                            window.label().part("candidates"),
-                            "first row by an aggregate",
-                            Quantities.count(site.rows(window)) + " rows have only about "
-                                    + Quantities.count(stats.distinct()) + " keys");
+                    Label label = window.label()
+                            .part("candidates")
+                            .rewritten(
+                                    Rewrite.Kind.FIRST_ROW_BY_AGGREGATE,
+                                    Quantities.count(context.rows(window)) + " rows have only about "
+                                            + Quantities.count(stats.distinct()) + " keys");
                     List<Output> keys =
                             window.partition().stream().map(Output::of).toList();
                     Expression best =

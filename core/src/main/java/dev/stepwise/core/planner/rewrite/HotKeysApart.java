@@ -8,6 +8,7 @@ import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Quantities;
+import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.planner.estimate.JoinEstimates;
@@ -25,44 +26,44 @@ final class HotKeysApart implements Rule {
     private static final double FEW_ROWS = 100;
 
     @Override
-    public Stream<Step> alternatives(Step step, Site site) {
+    public Stream<Step> alternatives(Step step, RuleContext context) {
         if (!(step instanceof Join join)
-                || !Site.isOpen(join)
-                || site.costs().broadcastSide(join, site.needed()).isPresent()) {
+                || context.costs().broadcastSide(join, context.needed()).isPresent()) {
             return Stream.empty();
         }
         boolean nullSafe = join.keyPairs().stream().anyMatch(Join.KeyPair::nullSafe);
         return Stream.of(Side.values())
                 .filter(side -> OneSidedJoin.isPossible(join, side))
-                .flatMap(side -> site.estimator().keys(join.input(side), join.keys(side)).stream()
+                .flatMap(side -> context.estimator().keys(join.input(side), join.keys(side)).stream()
                         .flatMap(keys -> {
                             // A key with many rows on both sides is for spreading: broadcast, its output would come
                             // from the few tasks that scan it.
-                            Set<Long> exploding = new JoinEstimates(site.estimator(), join)
+                            Set<Long> exploding = new JoinEstimates(context.estimator(), join)
                                     .pairsOfFrequentKeys().entrySet().stream()
                                             .filter(pairs -> pairs.getValue()
                                                     > FEW_ROWS
                                                             * keys.shareOf(Set.of(pairs.getKey()))
-                                                            * site.rows(join.input(side)))
+                                                            * context.rows(join.input(side)))
                                             .map(Map.Entry::getKey)
                                             .collect(toSet());
                             Operator.AmongKeys hot = new Operator.AmongKeys(
-                                    Set.copyOf(Sets.difference(Branches.hotHashes(keys, site.cores()), exploding)),
+                                    Set.copyOf(Sets.difference(Branches.hotHashes(keys, context.cores()), exploding)),
                                     nullSafe);
                             double share = keys.shareOf(hot.hashes()) + (nullSafe ? keys.nullShare() : 0);
                             boolean legal = share > 0
-                                    && site.canHash(Plans.concat(join.keys(side), join.keys(side.other())), join)
-                                    && site.isRepeatable(join);
+                                    && context.properties()
+                                            .canHash(Plans.concat(join.keys(side), join.keys(side.other())), join)
+                                    && context.properties().mayReadTwice(join);
                             return legal ? Stream.of(split(join, side, hot, share)) : Stream.empty();
                         }));
     }
 
     private static Step split(Join join, Side side, Operator.AmongKeys hot, double share) {
-        Label label = Site.noted(
-                join.label(),
-                "hot keys apart",
-                hot.hashes().size() + " key(s) hold " + Quantities.percent(share) + " of the " + side
-                        + " side, and are joined without a shuffle");
+        Label label = join.label()
+                .rewritten(
+                        Rewrite.Kind.HOT_KEYS_APART,
+                        hot.hashes().size() + " key(s) hold " + Quantities.percent(share) + " of the " + side
+                                + " side, and are joined without a shuffle");
         BiFunction<Side, Boolean, Step> part =
                 (of, isHot) -> Branches.split(label, join.input(of), join.keys(of), hot, isHot);
         Step cold = new Join(

@@ -34,7 +34,7 @@ final class JoinGraph {
 
     private record Condition(Expression test, int inputs) {}
 
-    private final Site site;
+    private final RuleContext context;
     private final List<Step> inputs = new ArrayList<>();
     private final List<Join> joins = new ArrayList<>();
     private final List<Expression> tests = new ArrayList<>();
@@ -46,8 +46,8 @@ final class JoinGraph {
     private final List<List<Slot>> equalColumns = new ArrayList<>();
     private final List<Condition> conditions = new ArrayList<>();
 
-    JoinGraph(Join top, Site site) {
-        this.site = site;
+    JoinGraph(Join top, RuleContext context) {
+        this.context = context;
         collect(top, MOST_INPUTS);
         IntStream.range(0, inputs.size()).forEach(i -> inputs.get(i).output().forEach(slot -> homes.put(slot, i)));
         for (Expression test : tests) {
@@ -59,10 +59,10 @@ final class JoinGraph {
 
     static boolean isMovable(Step step) {
         return step instanceof Join join
-                && Site.isOpen(join)
+                && join.label().isOpen()
                 && join.kind() != Join.Kind.LEFT
                 && join.kind() != Join.Kind.FULL
-                && !join.condition().canFail();
+                && join.condition().isMovable();
     }
 
     /** Adds at most {@code room} inputs. */
@@ -92,12 +92,10 @@ final class JoinGraph {
 
     /** Looks through safe filters, and projections that only pass columns on. */
     private static Step unwrapped(Step step) {
-        boolean transparent = step instanceof Filter filter
-                ? !filter.condition().canFail()
-                : step instanceof Project project
-                        && project.columns().stream()
-                                .allMatch(column ->
-                                        column.value().equals(column.slot().ref()));
+        boolean transparent = step.label().hold().isEmpty()
+                && (step instanceof Filter filter
+                        ? filter.condition().isMovable()
+                        : step instanceof Project project && project.onlyKeeps());
         return transparent ? unwrapped(step.inputs().get(0)) : step;
     }
 
@@ -106,7 +104,7 @@ final class JoinGraph {
                 && test.argument(0) instanceof Expression.Ref a
                 && test.argument(1) instanceof Expression.Ref b
                 && a.type().equals(b.type())
-                && site.isExact(test.arguments(), over))) {
+                && context.properties().isExact(test.arguments(), over))) {
             return false;
         }
         Set<Slot> merged = new LinkedHashSet<>();
@@ -154,7 +152,7 @@ final class JoinGraph {
                                 .filter(e -> (mask & 1 << e.getKey()) == 0 || onlyFilters(mask))
                                 .flatMap(e -> e.getValue().condition().slots().stream()))
                 .flatMap(slots -> slots);
-        return Stream.concat(site.needed().stream(), pending)
+        return Stream.concat(context.needed().stream(), pending)
                 .filter(slot -> (maskOf(List.of(slot)) & mask) != 0)
                 .collect(toSet());
     }

@@ -1,20 +1,22 @@
 package dev.stepwise.core.planner.rewrite;
 
 import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Materialize;
 import dev.stepwise.core.plan.Project;
-import dev.stepwise.core.plan.Scan;
-import dev.stepwise.core.plan.Shared;
-import dev.stepwise.core.plan.Sieve;
+import dev.stepwise.core.plan.Reuse;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.UnaryStep;
 import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.planner.estimate.ScanTrace;
+import dev.stepwise.core.planner.property.Pushdown;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Follows a join's keys down one of its sides. */
@@ -27,33 +29,35 @@ final class KeySources {
             return List.copyOf(parts.values());
         }
 
-        private Keys restated(Step input, UnaryOperator<Expression> restate) {
-            Map<Integer, Expression> below = new TreeMap<>(parts);
-            below.replaceAll((position, part) -> restate.apply(part));
-            below.values()
-                    .removeIf(part -> part.canFail()
-                            || part.slots().isEmpty()
-                            || !input.output().containsAll(part.slots()));
+        /** Those of the parts that can be restated. */
+        private Keys restated(Step input, Function<Expression, Optional<Expression>> restate) {
+            Map<Integer, Expression> below = new TreeMap<>();
+            parts.forEach((position, part) ->
+                    restate.apply(part).filter(input::provides).ifPresent(value -> below.put(position, value)));
             return new Keys(input, below);
         }
 
         private Keys in(Step input) {
-            return restated(input, part -> part.substitute(step.definitionsIn(input)));
+            return restated(
+                    input,
+                    part -> step instanceof UnaryStep unary && !(step instanceof Materialize)
+                            ? Pushdown.below(unary, part)
+                            : step.restatedIn(input, part));
         }
     }
 
     private KeySources() {}
 
     /** The keys that a filter can compare exactly. */
-    static Keys of(Join join, Join.Side side, Site site) {
+    static Keys of(Join join, Join.Side side, RuleContext context) {
         Map<Integer, Expression> parts = new TreeMap<>();
         List<Join.KeyPair> pairs = join.keyPairs();
         for (int i = 0; i < pairs.size(); i++) {
             Join.KeyPair pair = pairs.get(i);
             if (!pair.nullSafe()
-                    && !pair.conjunct().canFail()
+                    && pair.conjunct().isMovable()
                     && pair.left().type().equals(pair.right().type())
-                    && site.isExact(List.of(pair.left()), join)) {
+                    && context.properties().isExact(List.of(pair.left()), join)) {
                 parts.put(i, pair.of(side));
             }
         }
@@ -82,29 +86,28 @@ final class KeySources {
                                             && pair.of(side).type().equals(part.type()))
                                     .map(pair -> pair.of(side))
                                     .findFirst()
-                                    .orElse(part)));
-        } else if (handsKeysOn(step) || step instanceof Shared) {
-            below = Stream.of(keys.in(step.inputs().get(0)));
+                                    .or(() -> Optional.of(part))
+                                    .filter(Expression::isMovable)));
+        } else if (handsKeysOn(step) || step instanceof Reuse || step instanceof Materialize) {
+            below = Stream.of(keys.in(step.children().get(0)));
         }
         return Stream.concat(Stream.of(keys), below.flatMap(next -> supersets(next, depth - 1)));
     }
 
     private static boolean handsKeysOn(Step step) {
         return step instanceof Filter
-                || step instanceof Sieve
+                || step instanceof BloomSemiJoin
                 || step instanceof Project
-                || (step instanceof Aggregate aggregate
-                        && aggregate.groupingSets().isEmpty());
+                || step instanceof Aggregate;
     }
 
     /** Applies the filter as near to the source of the key as all its parts can go together. */
     static Step atOrigin(Keys keys, Function<Keys, Step> filter) {
         Step step = keys.step();
-        boolean filteredScan =
-                Plans.steps(step).stream().allMatch(below -> below instanceof Filter || below instanceof Scan);
+        boolean filteredScan = ScanTrace.ofFilteredScan(step, List.of()).isPresent();
         boolean passable =
                 step instanceof Join join ? join.kind() != Join.Kind.FULL : !filteredScan && handsKeysOn(step);
-        List<Step> open = !passable || !Site.isOpen(step)
+        List<Step> open = !passable || !step.label().isOpen()
                 ? List.of()
                 : step instanceof Join join && join.kind() == Join.Kind.INNER
                         ? step.inputs()
@@ -113,8 +116,7 @@ final class KeySources {
                 .map(keys::in)
                 .filter(below -> below.parts().size() == keys.parts().size())
                 .findFirst()
-                .map(below -> step.mapInputs(
-                        input -> input.output().equals(below.step().output()) ? atOrigin(below, filter) : input))
+                .map(below -> step.mapInputs(input -> input.equals(below.step()) ? atOrigin(below, filter) : input))
                 .orElseGet(() -> filter.apply(keys));
     }
 }

@@ -4,6 +4,7 @@ import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Quantities;
+import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Operator;
@@ -18,24 +19,28 @@ final class NullKeysAroundJoin implements Rule {
     private static final double FEW = 0.005;
 
     @Override
-    public Stream<Step> alternatives(Step step, Site site) {
-        if (!(step instanceof Join join)
-                || !Site.isOpen(join)
-                || join.keyPairs().stream().anyMatch(Join.KeyPair::nullSafe)) {
+    public Stream<Step> alternatives(Step step, RuleContext context) {
+        if (!(step instanceof Join join) || join.keyPairs().stream().anyMatch(Join.KeyPair::nullSafe)) {
+
             return Stream.empty();
         }
         return Stream.of(Side.values()).filter(join::keepsUnmatched).flatMap(side -> {
             List<Expression> key = join.keys(side);
             Step input = join.input(side);
-            double share =
-                    site.estimator().keys(input, key).map(KeyStats::nullShare).orElse(0.0);
-            if (share < FEW || key.stream().anyMatch(Expression::canFail) || !site.isRepeatable(input)) {
+            double share = context.estimator()
+                    .keys(input, key)
+                    .map(KeyStats::nullShare)
+                    .orElse(0.0);
+            if (share < FEW
+                    || !key.stream().allMatch(Expression::isMovable)
+                    || !context.properties().mayReadTwice(input)) {
                 return Stream.empty();
             }
-            Label label = Site.noted(
-                    join.label(),
-                    "null keys around the join",
-                    Quantities.percent(share) + " of the " + side + " side has a null key, and skips the shuffle");
+            Label label = join.label()
+                    .rewritten(
+                            Rewrite.Kind.NULL_KEYS_AROUND_JOIN,
+                            Quantities.percent(share) + " of the " + side
+                                    + " side has a null key, and skips the shuffle");
             Step keyed = join.with(side, Branches.split(label, input, key, NULLS, false))
                     .withLabel(label);
             return Stream.of(Branches.union(

@@ -27,7 +27,7 @@ final class OneSidedJoin {
         return join.keepsUnmatched(large.other())
                 ? List.of(
                         matched,
-                        Presence.filtered(Kind.ANTI, join.keyPairs(), large, many, few, label.part("unmatched")))
+                        DistinctKeyJoin.filtered(Kind.ANTI, join.keyPairs(), large, many, few, label.part("unmatched")))
                 : List.of(matched);
     }
 }

@@ -6,11 +6,9 @@ import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
-import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.plan.Step;
-import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.Slot;
-import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.planner.cost.Costs;
 import java.util.HashMap;
 import java.util.List;
@@ -21,21 +19,19 @@ import java.util.stream.Stream;
 
 /** Orders a run of joins by cost, so that the selective ones come first. It tries every tree without a cross join. */
 final class OrderJoins implements Rule {
-    private static final String NAME = "order joins";
 
     private record Tree(Step step, double cost) {}
 
     @Override
-    public Stream<Step> alternatives(Step step, Site site) {
+    public Stream<Step> alternatives(Step step, RuleContext context) {
         if (!JoinGraph.isMovable(step)) {
             return Stream.empty();
         }
-        JoinGraph graph = new JoinGraph((Join) step, site);
+        JoinGraph graph = new JoinGraph((Join) step, context);
         List<Step> inputs = graph.inputs();
         if (inputs.size() < 3
-                || site.failsAcross(inputs)
                 || inputs.stream()
-                        .anyMatch(input -> site.estimator().rows(input).isEmpty())) {
+                        .anyMatch(input -> context.estimator().rows(input).isEmpty())) {
             return Stream.empty();
         }
         Map<Integer, Tree> best = new HashMap<>();
@@ -44,14 +40,15 @@ final class OrderJoins implements Rule {
         }
         int all = (1 << inputs.size()) - 1;
         for (int mask = 3; mask <= all; mask++) {
-            improve(mask, graph, best, site.costs());
+            improve(mask, graph, best, context.costs());
         }
         return Stream.ofNullable(best.get(all)).map(tree -> {
             Step ordered = fenced(tree.step(), inputs);
-            Label label = Site.noted(
-                    ordered.label(),
-                    NAME,
-                    "the cheapest of the orders of " + inputs.size() + " inputs is " + describe(tree.step(), inputs));
+            Label label = ordered.label()
+                    .rewritten(
+                            Rewrite.Kind.ORDER_JOINS,
+                            "the cheapest of the orders of " + inputs.size() + " inputs is "
+                                    + describe(tree.step(), inputs));
             return Project.keeping(step.label().helper(), ordered.withLabel(label), step.output());
         });
     }
@@ -63,8 +60,8 @@ final class OrderJoins implements Rule {
     }
 
     @Override
-    public List<Step> parts(Step step, Site site) {
-        return JoinGraph.isMovable(step) ? new JoinGraph((Join) step, site).inputs() : step.inputs();
+    public List<Step> operands(Step step, RuleContext context) {
+        return JoinGraph.isMovable(step) ? new JoinGraph((Join) step, context).inputs() : step.inputs();
     }
 
     private static void improve(int mask, JoinGraph graph, Map<Integer, Tree> best, Costs costs) {
@@ -90,31 +87,21 @@ final class OrderJoins implements Rule {
 
     /** Spark would push each semi and anti join back down to its table. */
     private static Step fenced(Step step, List<Step> inputs) {
-        if (!(step instanceof Join join) || isOneOf(step, inputs)) {
+        if (!(step instanceof Join join) || inputs.contains(step)) {
             return step;
         }
         Join below = (Join) join.mapInputs(input -> fenced(input, inputs));
         boolean wouldMove =
                 !join.kind().outputsRight() && join.left() instanceof Join left && left.kind() == Join.Kind.INNER;
-        return wouldMove
-                ? below.with(
-                        Join.Side.LEFT,
-                        new Filter(join.label().helper(), below.left(), Scalar.FENCE.of(Type.Atom.BOOLEAN)))
-                : below;
+        return wouldMove ? below.fenced() : below;
     }
 
     private static String describe(Step step, List<Step> inputs) {
-        return step instanceof Join join && !isOneOf(step, inputs)
+        return step instanceof Join join && !inputs.contains(step)
                 ? "(" + describe(join.left(), inputs) + ", " + describe(join.right(), inputs) + ")"
-                : Plans.steps(step).stream()
-                        .filter(Scan.class::isInstance)
-                        .map(scan -> ((Scan) scan).table().name())
+                : Plans.scans(step).stream()
+                        .map(scan -> scan.table().name())
                         .findFirst()
                         .orElse("");
-    }
-
-    @SuppressWarnings("ReferenceEquality")
-    private static boolean isOneOf(Step step, List<Step> inputs) {
-        return inputs.stream().anyMatch(input -> input == step);
     }
 }

@@ -62,7 +62,7 @@ final class PartialAggregate {
     Optional<Expression> of(Expression call) {
         List<Expression> checks = new ArrayList<>();
         Expression value = unchecked(call.argument(0), checks);
-        if (!input.output().containsAll(call.slots())
+        if (!input.provides(call)
                 || value.canFail()
                 || checks.stream().anyMatch(check -> check.arguments().stream().anyMatch(Expression::canFail))
                 || (padded && !isStrict(value))) {

@@ -1,23 +1,25 @@
 package dev.stepwise.core.planner.rewrite;
 
+import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Step;
-import dev.stepwise.core.planner.Environment;
 import dev.stepwise.core.planner.cost.Costs;
-import dev.stepwise.core.planner.estimate.Estimator;
-import java.util.Collections;
-import java.util.IdentityHashMap;
+import dev.stepwise.core.planner.estimate.SparkSizes;
+import dev.stepwise.core.planner.normalize.InferNotNull;
+import dev.stepwise.core.planner.normalize.PruneColumns;
+import dev.stepwise.core.planner.property.PlanProperties;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Applies each rule in turn to every step, keeping an alternative only where it is clearly cheaper. */
 public final class Rewriter {
+    /** These compute nothing that the query does not, and see the copies of a repeated step while they are still alike. */
+    private static final List<Rule> BEFORE_PRUNING =
+            List.of(new SearchBeforeMatching(), new OrderJoins(), new ShareRepeatedSteps());
+
     /** Those that shrink a join's inputs come before those that deal with the skew which is left. */
-    private static final List<Rule> RULES = List.of(
-            new KeepRuntimePruning(),
-            new SearchBeforeMatching(),
-            new OrderJoins(),
-            new ShareRepeatedSteps(),
+    private static final List<Rule> AFTER_PRUNING = List.of(
             new DistinctKeysFirst(),
             new FilterByOtherSide(),
             new AggregateBeforeJoin(),
@@ -30,34 +32,53 @@ public final class Rewriter {
             new SpreadExplodingKeys(),
             new SumInIntegers());
 
-    private Rewriter() {}
+    private final Costs costs;
+    private final PlanProperties properties;
+    private final SparkSizes spark;
 
-    public static Step apply(Step plan, Estimator estimator, Environment environment) {
-        Costs costs = new Costs(estimator, environment);
+    public Rewriter(Costs costs, PlanProperties properties, SparkSizes spark) {
+        this.costs = costs;
+        this.properties = properties;
+        this.spark = spark;
+    }
+
+    /** The plan must have its holds. */
+    public Step apply(Step plan) {
+        boolean prunesPartitions = Plans.steps(plan).stream()
+                .anyMatch(step -> step instanceof Join join
+                        && Stream.of(Join.Side.values()).anyMatch(side -> spark.isPartitioned(join, side)));
+        RuleContext context = new RuleContext(costs, properties, Set.of(), prunesPartitions);
+        Step ordered = applied(BEFORE_PRUNING, plan, context);
+        Step explicit = InferNotNull.apply(PruneColumns.apply(ordered), properties);
+        return applied(AFTER_PRUNING, properties.withHolds(explicit), context);
+    }
+
+    private static Step applied(List<Rule> rules, Step plan, RuleContext context) {
         Step rewritten = plan;
-        for (Rule rule : RULES) {
-            rewritten = whole(rule, rewritten, costs);
+        for (Rule rule : rules) {
+            rewritten = Plans.mapParts(rewritten, part -> whole(rule, part, context));
         }
         return rewritten;
     }
 
-    private static Step whole(Rule rule, Step plan, Costs costs) {
-        return Plans.isCorrelated(plan) ? plan : visit(rule, plan, Site.atTopOf(plan, costs));
+    private static Step whole(Rule rule, Step plan, RuleContext context) {
+        return plan.isCorrelated() ? plan : visit(rule, plan, context.atTopOf(plan));
     }
 
-    /** Parts first, so that a rule sees what it has already made of them. */
-    private static Step visit(Rule rule, Step original, Site site) {
-        Set<Step> parts = Collections.newSetFromMap(new IdentityHashMap<>());
-        parts.addAll(rule.parts(original, site));
-        Step step = withPartsVisited(rule, original, site, parts);
-        List<Step> alternatives = rule.alternatives(step, site).toList();
-        if (rule.alwaysPays()) {
+    /** Operands first, so that a rule sees what it has already made of them. */
+    private static Step visit(Rule rule, Step original, RuleContext context) {
+        Step step = withOperandsVisited(rule, original, context, Set.copyOf(rule.operands(original, context)));
+        if (!rule.mayChange(step.label())) {
+            return step;
+        }
+        List<Step> alternatives = rule.alternatives(step, context).toList();
+        if (rule.alwaysPays() || alternatives.isEmpty()) {
             return alternatives.isEmpty() ? step : alternatives.get(0);
         }
         Step best = step;
-        double least = alternatives.isEmpty() ? 0 : site.costs().of(step, site.needed()) * (1 - rule.leastGain());
+        double least = context.costs().of(step, context.needed()) * (1 - rule.leastGain());
         for (Step alternative : alternatives) {
-            double cost = site.costs().of(alternative, site.needed());
+            double cost = context.costs().of(alternative, context.needed());
             if (cost < least) {
                 best = alternative;
                 least = cost;
@@ -66,12 +87,10 @@ public final class Rewriter {
         return best;
     }
 
-    private static Step withPartsVisited(Rule rule, Step step, Site site, Set<Step> parts) {
-        Step rebuilt = Plans.changeInputs(
-                step,
-                input -> parts.contains(input)
-                        ? visit(rule, input, site.below(step, input))
-                        : withPartsVisited(rule, input, site.below(step, input), parts));
-        return Plans.mapSubqueries(rebuilt, subquery -> whole(rule, subquery, site.costs()));
+    private static Step withOperandsVisited(Rule rule, Step step, RuleContext context, Set<Step> operands) {
+        Step rebuilt = step.mapInputs(input -> operands.contains(input)
+                ? visit(rule, input, context.below(step, input))
+                : withOperandsVisited(rule, input, context.below(step, input), operands));
+        return Plans.mapSubqueries(rebuilt, subquery -> whole(rule, subquery, context));
     }
 }

@@ -1,6 +1,8 @@
 package dev.stepwise.core.planner.rewrite;
 
+import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.planner.property.PlanProperties;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -9,9 +11,10 @@ interface Rule {
     /**
      * Steps with the same rows and output slots as this one. The cheapest replaces it, if it is clearly cheaper.
      *
-     * <p>Each must put its reason on one of its labels, with {@link Site#noted}.
+     * <p>Each must put its reason on one of its labels, with {@link Label#rewritten}. A step below this one may be taken apart only if its
+     * label {@link Label#isOpen is open}, and copied only if {@link PlanProperties#mayReadTwice} says so.
      */
-    Stream<Step> alternatives(Step step, Site site);
+    Stream<Step> alternatives(Step step, RuleContext context);
 
     /** The share of the step's whole cost that an alternative must save. Estimates are rough, so a small gain is seldom worth a plan that the user did not write. */
     default double leastGain() {
@@ -24,7 +27,12 @@ interface Rule {
     }
 
     /** The steps below this one that the rule looks at on their own: all its inputs, unless it treats several steps as one. */
-    default List<Step> parts(Step step, Site site) {
+    default List<Step> operands(Step step, RuleContext context) {
         return step.inputs();
+    }
+
+    /** Whether the rule is offered a step of this label at all. */
+    default boolean mayChange(Label label) {
+        return label.isOpen();
     }
 }

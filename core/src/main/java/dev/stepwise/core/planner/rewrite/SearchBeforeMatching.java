@@ -1,6 +1,7 @@
 package dev.stepwise.core.planner.rewrite;
 
 import dev.stepwise.core.plan.Filter;
+import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
@@ -18,16 +19,18 @@ final class SearchBeforeMatching implements Rule {
     private static final Pattern SIMPLE = Pattern.compile("%?[^%_]*%?|[^%_]+%[^%_]+");
 
     @Override
-    public Stream<Step> alternatives(Step step, Site site) {
-        if (!(step instanceof Filter filter) || !Site.isOpen(filter)) {
+    public Stream<Step> alternatives(Step step, RuleContext context) {
+        if (!(step instanceof Filter filter)) {
             return Stream.empty();
         }
-        Expression guarded = guarded(filter.condition(), filter, site);
-        return guarded.equals(filter.condition()) || !site.readsMany(filter)
+        Expression guarded = guarded(filter.condition(), filter, context);
+        return guarded.equals(filter.condition()) || !context.readsMany(filter)
                 ? Stream.empty()
                 : Stream.of(new Filter(
-                        Site.noted(
-                                filter.label(), "search before matching", "most rows lack a fixed part of the pattern"),
+                        filter.label()
+                                .rewritten(
+                                        Rewrite.Kind.SEARCH_BEFORE_MATCHING,
+                                        "most rows lack a fixed part of the pattern"),
                         filter.input(),
                         guarded));
     }
@@ -37,14 +40,14 @@ final class SearchBeforeMatching implements Rule {
         return true;
     }
 
-    private static Expression guarded(Expression test, Step over, Site site) {
+    private static Expression guarded(Expression test, Step over, RuleContext context) {
         if (test.is(Scalar.LIKE)
                 && test.argument(0) instanceof Expression.Ref text
                 && test.argument(1) instanceof Expression.Literal literal
                 && literal.value() instanceof String pattern
                 && !pattern.contains("\\")
                 && !SIMPLE.matcher(pattern).matches()
-                && site.isExact(List.of(text), over)) {
+                && context.properties().isExact(List.of(text), over)) {
             return Expressions.and(Stream.concat(
                             FIXED.matcher(pattern)
                                     .results()
@@ -53,6 +56,6 @@ final class SearchBeforeMatching implements Rule {
                             Stream.of(test))
                     .toList());
         }
-        return test.mapArguments(argument -> guarded(argument, over, site));
+        return test.mapArguments(argument -> guarded(argument, over, context));
     }
 }

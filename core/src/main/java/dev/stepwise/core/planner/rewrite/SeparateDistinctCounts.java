@@ -8,6 +8,7 @@ import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Quantities;
+import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Expression;
@@ -29,10 +30,9 @@ import java.util.stream.Stream;
 final class SeparateDistinctCounts implements Rule {
 
     @Override
-    public Stream<Step> alternatives(Step step, Site site) {
-        if (!(step instanceof Aggregate aggregate)
-                || !Site.isOpen(aggregate)
-                || !aggregate.groupingSets().isEmpty()) {
+    public Stream<Step> alternatives(Step step, RuleContext context) {
+        if (!(step instanceof Aggregate aggregate) || !aggregate.groupingSets().isEmpty()) {
+
             return Stream.empty();
         }
         Map<Boolean, List<Output>> calls = aggregate.calls().stream()
@@ -41,15 +41,16 @@ final class SeparateDistinctCounts implements Rule {
         List<Output> others = calls.getOrDefault(false, List.of());
         if (counts.size() < 2
                 || others.stream().anyMatch(call -> call.slot().type().isNested())
-                || aggregate.expressions().stream().anyMatch(Expression::isOpaque)
-                || !site.isRepeatable(aggregate.input())) {
+                || aggregate.expressions().stream().anyMatch(value -> !value.isDeterministic())
+                || !context.properties().mayReadTwice(aggregate.input())) {
             return Stream.empty();
         }
-        Label label = Site.noted(
-                aggregate.label(),
-                "separate distinct counts",
-                "Spark would copy each of " + Quantities.count(site.rows(aggregate.input())) + " rows " + counts.size()
-                        + " times");
+        Label label = aggregate
+                .label()
+                .rewritten(
+                        Rewrite.Kind.SEPARATE_DISTINCT_COUNTS,
+                        "Spark would copy each of " + Quantities.count(context.rows(aggregate.input())) + " rows "
+                                + counts.size() + " times");
         List<Step> branches = new ArrayList<>(
                 counts.stream().map(count -> partialCounts(aggregate, count)).toList());
         if (!others.isEmpty()) {

@@ -1,53 +1,84 @@
 package dev.stepwise.core.planner.rewrite;
 
+import dev.stepwise.core.plan.Copies;
+import dev.stepwise.core.plan.Filter;
+import dev.stepwise.core.plan.Label;
+import dev.stepwise.core.plan.Materialize;
+import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Quantities;
-import dev.stepwise.core.plan.Shared;
+import dev.stepwise.core.plan.Reuse;
+import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.Slot;
-import java.util.Collection;
+import dev.stepwise.core.planner.normalize.PushFilters;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
+import java.util.Set;
 
 /** Makes one computation of a step serve several readers. */
 final class Sharing {
-    private Sharing() {}
+    private final Materialize part;
+    private final List<Integer> positions;
 
-    /** The step as a shared one, unless it cannot or should not be. {@code within} holds it, and all its readers. */
-    static Optional<Shared> of(Step step, Collection<Slot> columns, Object identity, Step within, Site site) {
-        // Changing one copy of a shared step would part it from the others.
-        boolean inShared = Plans.steps(within).stream()
-                .filter(Shared.class::isInstance)
-                .anyMatch(shared -> Plans.holds(shared, step));
-        return inShared
-                        || site.prunesPartitions()
-                        || !site.costs().environment().adaptive()
-                        || columns.isEmpty()
-                        || columns.stream().anyMatch(column -> column.type().isNested())
-                ? Optional.empty()
-                : Optional.of(new Shared(
-                        Site.noted(
-                                step.label().part("shared"),
-                                "compute once",
-                                "shuffling its " + Quantities.count(site.rows(step))
-                                        + " rows costs less than computing them again"),
-                        step,
-                        Expressions.refs(
-                                step.output().stream().filter(columns::contains).toList()),
-                        identity));
+    private Sharing(Materialize part, List<Integer> positions) {
+        this.part = part;
+        this.positions = positions;
     }
 
-    /** The plan with each of the shared steps in place of its input.  */
-    @SuppressWarnings("ReferenceEquality")
-    static Step replaced(Step plan, List<Shared> steps) {
+    /** Of these columns of a step that may be read twice, without the rows that hold a null in {@code notNull}; empty where that cannot or should not be done. */
+    static Optional<Sharing> of(Step step, Set<Slot> columns, Set<Slot> notNull, RuleContext context) {
+        if (context.prunesPartitions()
+                || !context.costs().environment().adaptive()
+                || columns.isEmpty()
+                || columns.stream().anyMatch(column -> column.type().isNested())
+                || !Collections.disjoint(
+                        columns, context.properties().exposure(step).deferred())) {
+            return Optional.empty();
+        }
+        Label label = step.label()
+                .part("shared")
+                .rewritten(
+                        Rewrite.Kind.COMPUTE_ONCE,
+                        "shuffling its " + Quantities.count(context.rows(step))
+                                + " rows costs less than computing them again");
+        List<Slot> kept = step.output().stream().filter(columns::contains).toList();
+        Step rows = notNull.isEmpty()
+                ? step
+                : PushFilters.apply(Filter.of(
+                        label.helper(),
+                        step,
+                        step.output().stream()
+                                .filter(notNull::contains)
+                                .map(slot -> Expressions.test(Scalar.IS_NOT_NULL, slot.ref()))
+                                .toList()));
+        return Optional.of(new Sharing(
+                new Materialize(label, Copies.of(Project.keeping(label.helper(), rows, kept))),
+                kept.stream().map(step.output()::indexOf).toList()));
+    }
 
-        UnaryOperator<Step> below = step -> replaced(step, steps);
-        return steps.stream()
-                .filter(shared -> shared.input() == plan)
-                .<Step>map(shared -> shared)
-                .findFirst()
-                .orElseGet(() -> Plans.mapSubqueries(Plans.changeInputs(plan, below), below));
+    /** What stands in for the step, or for a copy of it. The columns that are not shared, which nothing reads, are null. */
+    Step readerFor(Step step) {
+        Reuse shared = new Reuse(
+                part.label().helper(),
+                part,
+                positions.stream().map(step.output()::get).toList());
+        return new Project(
+                shared.label(),
+                shared,
+                step.output().stream()
+                        .map(slot -> new Output(
+                                slot, shared.outputSet().contains(slot) ? slot.ref() : Expressions.nullOf(slot.type())))
+                        .toList());
+    }
+
+    /** The plan with a reader in place of each of the steps. */
+    static Step replaced(Step plan, Map<Step, Step> readers) {
+        return Plans.rebuilt(plan, (original, step) -> readers.getOrDefault(original, step));
     }
 }

@@ -6,14 +6,14 @@ import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Quantities;
+import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.estimate.JoinEstimates;
-import dev.stepwise.core.planner.estimate.Needs;
+import dev.stepwise.core.planner.property.RequiredColumns;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -26,41 +26,48 @@ import java.util.stream.Stream;
 final class SpreadExplodingKeys implements Rule {
     private static final int WAYS_PER_CORE = 8;
     private static final int MOST_WAYS = 1024;
+    private static final int LEAST_ROWS_PER_WAY = 100_000;
 
     @Override
-    public Stream<Step> alternatives(Step step, Site site) {
+    public Stream<Step> alternatives(Step step, RuleContext context) {
         if (!(step instanceof Join join)
-                || !Site.isOpen(join)
                 || (join.kind() != Join.Kind.INNER && join.kind() != Join.Kind.LEFT)
-                || site.costs().broadcastSide(join, site.needed()).isPresent()
-                || !site.canHash(Plans.concat(join.keys(Side.LEFT), join.keys(Side.RIGHT)), join)) {
+                || context.costs().broadcastSide(join, context.needed()).isPresent()
+                || !context.properties().canHash(Plans.concat(join.keys(Side.LEFT), join.keys(Side.RIGHT)), join)) {
             return Stream.empty();
         }
-        Map<Long, Double> pairs = new JoinEstimates(site.estimator(), join).pairsOfFrequentKeys();
-        pairs.values().removeIf(rows -> rows < site.rows(join) / site.cores() / WAYS_PER_CORE);
+        Map<Long, Double> pairs = new JoinEstimates(context.estimator(), join).pairsOfFrequentKeys();
+        pairs.values().removeIf(rows -> rows < context.rows(join) / context.cores() / WAYS_PER_CORE);
         double exploding =
                 pairs.values().stream().mapToDouble(Double::doubleValue).sum();
-        Label label = Site.noted(
-                join.label(),
-                "spread exploding keys",
-                pairs.size() + " key(s) put out " + Quantities.count(exploding) + " of the join's "
-                        + Quantities.count(site.rows(join)) + " rows");
+        Label label = join.label()
+                .rewritten(
+                        Rewrite.Kind.SPREAD_EXPLODING_KEYS,
+                        pairs.size() + " key(s) put out " + Quantities.count(exploding) + " of the join's "
+                                + Quantities.count(context.rows(join)) + " rows");
         // Copies of a row that may go unmatched would each come out, so such a side is never the copied one.
         return Stream.of(Side.values())
+                // A task that is retried must deal its rows as it did before.
+                .filter(dealt -> context.properties().isRepeatable(join.input(dealt)))
                 .filter(dealt -> !pairs.isEmpty() && !join.keepsUnmatched(dealt.other()))
                 .map(dealt -> {
                     Step input = join.input(dealt);
                     Set<Slot> used = Sets.difference(
-                            Needs.ofInput(join, input, site.needed()), Expressions.slots(join.keys(dealt)));
-                    List<Slot> content = (used.isEmpty() ? input.output() : used)
-                            .stream().filter(slot -> !slot.type().isNested()).toList();
+                            RequiredColumns.ofInput(join, input, context.needed()),
+                            Expressions.slots(join.keys(dealt)));
+                    Set<Slot> deferred = context.properties().exposure(input).deferred();
+                    List<Slot> content = (used.isEmpty() ? input.outputSet() : used)
+                            .stream()
+                                    .filter(slot -> !slot.type().isNested() && !deferred.contains(slot))
+                                    .toList();
                     Join.Spread spread = new Join.Spread(
                             dealt,
                             Set.copyOf(pairs.keySet()),
-                            Math.min(MOST_WAYS, WAYS_PER_CORE * site.cores()),
-                            Plans.concat(content, List.copyOf(Expressions.slots(join.keys(dealt)))));
-                    return new Join(
-                            label, join.kind(), join.left(), join.right(), join.condition(), Optional.of(spread));
+                            (int) Math.min(
+                                    Math.min(MOST_WAYS, WAYS_PER_CORE * context.cores()),
+                                    Math.max(2, exploding / LEAST_ROWS_PER_WAY)),
+                            Plans.concat(Expressions.refs(content), join.keys(dealt)));
+                    return join.spreadBy(spread).withLabel(label);
                 });
     }
 }

@@ -1,7 +1,9 @@
 package dev.stepwise.core.planner.rewrite;
 
 import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Aggregation;
@@ -19,20 +21,19 @@ final class SumInIntegers implements Rule {
     private static final int NARROW_AVERAGE = 11;
 
     @Override
-    public Stream<Step> alternatives(Step step, Site site) {
+    public Stream<Step> alternatives(Step step, RuleContext context) {
         if (!(step instanceof Aggregate aggregate)
-                || step.label().tuning().has(Setting.REWRITES)
-                || !site.costs().environment().extension()
+                || !context.costs().environment().extension()
                 || Output.values(aggregate.calls()).stream().noneMatch(SumInIntegers::isWide)
-                || !site.readsMany(step)) {
+                || !context.readsMany(step)) {
             return Stream.empty();
         }
         return Stream.of(step.mapExpressions(call -> isWide(call)
                         ? new Operator.InIntegers((Aggregation) ((Expression.Apply) call).operator())
                                 .of(call.type(), call.arguments())
                         : call)
-                .withLabel(
-                        Site.noted(step.label(), "sum in integers", "Spark would make a BigDecimal of every value")));
+                .withLabel(step.label()
+                        .rewritten(Rewrite.Kind.SUM_IN_INTEGERS, "Spark would make a BigDecimal of every value")));
     }
 
     @Override
@@ -40,10 +41,16 @@ final class SumInIntegers implements Rule {
         return true;
     }
 
+    /** The step stays where it is and sees the same rows, which is all that a hold or another tuning asks. */
+    @Override
+    public boolean mayChange(Label label) {
+        return !label.tuning().has(Setting.REWRITES);
+    }
+
     private static boolean isWide(Expression call) {
         boolean sum = call.is(Aggregation.SUM) || call.is(Aggregation.TRY_SUM);
         return (sum || call.is(Aggregation.AVG))
-                && !call.isOpaque()
+                && call.isDeterministic()
                 && call.argument(0).type() instanceof Type.Decimal decimal
                 && decimal.precision() > (sum ? NARROW_SUM : NARROW_AVERAGE);
     }

@@ -6,9 +6,9 @@ import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Quantities;
+import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
-import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Frame;
 import dev.stepwise.core.plan.expr.Operator;
@@ -18,41 +18,41 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Answers aggregates over whole partitions by grouping, and joining the groups back, so that the rows are neither shuffled
+ * RememberedSamples aggregates over whole partitions by grouping, and joining the groups back, so that the rows are neither shuffled
  * nor sorted. Where groups are too many to broadcast, it does so for the hot ones and leaves the rest to the window.
  */
 final class WindowAsJoin implements Rule {
-    private static final String NAME = "window as a join";
 
     @Override
-    public Stream<Step> alternatives(Step step, Site site) {
+    public Stream<Step> alternatives(Step step, RuleContext context) {
         if (!(step instanceof Windowing window)
-                || !Site.isOpen(window)
                 || !window.order().isEmpty()
                 || !window.frame().equals(Frame.DEFAULT)
-                || window.partition().stream().anyMatch(key -> key.slots().isEmpty())
-                || !site.isRepeatable(window.input())
-                || window.expressions().stream().anyMatch(Expression::isOpaque)) {
+                || window.partition().stream().anyMatch(key -> key.slots().isEmpty() || !key.isMovable())
+                || !context.properties().isExact(window.partition(), window)
+                || !context.properties().mayReadTwice(window.input())
+                || window.expressions().stream().anyMatch(value -> !value.isDeterministic())) {
             return Stream.empty();
         }
-        return site.estimator().keys(window.input(), window.partition()).stream()
+        return context.estimator().keys(window.input(), window.partition()).stream()
                 .flatMap(keys -> {
                     Step whole = joined(
                             window,
                             window.input(),
-                            Site.noted(
-                                    window.label(),
-                                    NAME,
-                                    "there are about " + Quantities.count(keys.distinct()) + " partitions"));
-                    Operator.AmongKeys hot = new Operator.AmongKeys(Branches.hotHashes(keys, site.cores()), true);
+                            window.label()
+                                    .rewritten(
+                                            Rewrite.Kind.WINDOW_AS_JOIN,
+                                            "there are about " + Quantities.count(keys.distinct()) + " partitions"));
+                    Operator.AmongKeys hot = new Operator.AmongKeys(Branches.hotHashes(keys, context.cores()), true);
                     double share = keys.shareOf(hot.hashes()) + keys.nullShare();
-                    if (share == 0 || !site.canHash(window.partition(), window)) {
+                    if (share == 0 || !context.properties().canHash(window.partition(), window)) {
                         return Stream.of(whole);
                     }
-                    Label label = Site.noted(
-                            window.label().part("hot keys"),
-                            NAME,
-                            "the hot partitions hold " + Quantities.percent(share) + " of the rows");
+                    Label label = window.label()
+                            .part("hot keys")
+                            .rewritten(
+                                    Rewrite.Kind.WINDOW_AS_JOIN,
+                                    "the hot partitions hold " + Quantities.percent(share) + " of the rows");
                     Function<Boolean, Step> part =
                             isHot -> Branches.split(label, window.input(), window.partition(), hot, isHot);
                     return Stream.of(

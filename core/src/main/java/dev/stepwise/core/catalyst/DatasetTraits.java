@@ -1,0 +1,130 @@
+package dev.stepwise.core.catalyst;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NonSQLExpression;
+import org.apache.spark.sql.catalyst.expressions.PlanExpression;
+import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** What holds for certain of the query behind a Dataset. Whatever is not known to be harmless is not. */
+public final class DatasetTraits {
+    private static final Set<String> REPEATABLE_NODES =
+            Set.of("LocalRelation", "LogicalRelation", "Project", "Filter", "SubqueryAlias", "View", "ResolvedHint");
+
+    private static final Set<String> UNFAILING_EXPRESSIONS = Set.of(
+            "Alias",
+            "AttributeReference",
+            "Literal",
+            "If",
+            "CaseWhen",
+            "Coalesce",
+            "And",
+            "Or",
+            "Not",
+            "IsNull",
+            "IsNotNull",
+            "EqualTo",
+            "EqualNullSafe",
+            "LessThan",
+            "LessThanOrEqual",
+            "GreaterThan",
+            "GreaterThanOrEqual",
+            "In",
+            "InSet",
+            "Concat",
+            "Lower",
+            "Upper",
+            "StringTrim",
+            "Substring",
+            "Length",
+            "Md5",
+            "Murmur3Hash",
+            "XxHash64",
+            "GetStructField",
+            "CreateNamedStruct");
+
+    private final Dataset<Row> data;
+
+    public DatasetTraits(Dataset<Row> data) {
+        this.data = data;
+    }
+
+    /** The optimiser may fold a function over local rows into values, which the next optimisation computes anew. */
+    private LogicalPlan asWritten() {
+        return data.queryExecution().analyzed();
+    }
+
+    public boolean isDeterministic() {
+        return asWritten().deterministic();
+    }
+
+    /** Whether every read gives the same rows, as long as the stored ones stay the same. */
+    public boolean isRepeatable() {
+        return !asWritten()
+                .exists(node -> !REPEATABLE_NODES.contains(node.nodeName())
+                        || skipsBadFiles(node)
+                        || node.expressions()
+                                .exists(value -> !value.deterministic() || value.exists(DatasetTraits::isUnknown)));
+    }
+
+    private static boolean isUnknown(Expression value) {
+        return value instanceof UserDefinedExpression
+                || value instanceof NonSQLExpression
+                || value instanceof PlanExpression;
+    }
+
+    /** Whether a file counts as bad then depends on the columns that are read, and on the moment. */
+    private boolean skipsBadFiles(LogicalPlan node) {
+        if (!(node instanceof LogicalRelation logical && logical.relation() instanceof HadoopFsRelation files)) {
+            return false;
+        }
+        Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        options.putAll(CollectionConverters.asJava(files.options()));
+        return Stream.of("ignoreCorruptFiles", "ignoreMissingFiles")
+                .anyMatch(name -> Boolean.parseBoolean(
+                        options.getOrDefault(name, data.sparkSession().conf().get("spark.sql.files." + name))));
+    }
+
+    public boolean isSorted() {
+        return asWritten()
+                .exists(node -> node instanceof Sort
+                        || (node instanceof LogicalRDD rows
+                                && rows.outputOrdering().nonEmpty()));
+    }
+
+    /** The positions of the columns that may be computed in a way that can fail. */
+    public Set<Integer> failingColumns() {
+        LogicalPlan top = data.queryExecution().optimizedPlan();
+        boolean below = top.children()
+                .exists(child -> child.exists(
+                        node -> node instanceof Project && node.expressions().exists(DatasetTraits::canFail)));
+        return IntStream.range(0, top.output().size())
+                .filter(i -> below
+                        || (top instanceof Project project
+                                && canFail((Expression) project.projectList().apply(i))))
+                .boxed()
+                .collect(toSet());
+    }
+
+    private static boolean canFail(Expression value) {
+        return value.exists(node -> node instanceof Cast cast
+                ? !Cast.canUpCast(cast.child().dataType(), cast.dataType())
+                : !UNFAILING_EXPRESSIONS.contains(node.nodeName()));
+    }
+}

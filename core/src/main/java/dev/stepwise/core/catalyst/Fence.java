@@ -1,0 +1,93 @@
+package dev.stepwise.core.catalyst;
+
+import dev.stepwise.core.plan.Materialize;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExpressionSet;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.UnresolvedHint;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.SparkStrategy;
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.IndexedSeq;
+import scala.collection.immutable.Seq;
+
+/**
+ * Its child's rows, in a node that Spark's optimiser does not know and so moves no filter or join across. It is deterministic, and has no
+ * physical operator.
+ */
+public final class Fence extends LogicalPlan implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    @SuppressWarnings("serial")
+    private final LogicalPlan child;
+
+    /** Public because Spark copies nodes by reflection. */
+    public Fence(LogicalPlan child) {
+        this.child = child;
+    }
+
+    /** Makes a fence of the compiler's hint, which is the top of its plan when it is analysed. */
+    static final class Resolution extends Rule<LogicalPlan> {
+        @Override
+        public LogicalPlan apply(LogicalPlan plan) {
+            return plan instanceof UnresolvedHint hint && hint.name().equals(Materialize.FENCE)
+                    ? new Fence(hint.child())
+                    : plan;
+        }
+    }
+
+    static final class Planning extends SparkStrategy {
+        @Override
+        public Seq<SparkPlan> apply(LogicalPlan plan) {
+            return Trees.seq(plan instanceof Fence fence ? List.of(planLater(fence.child)) : List.of());
+        }
+    }
+
+    @Override
+    public Seq<Attribute> output() {
+        return child.output();
+    }
+
+    @Override
+    public Seq<LogicalPlan> children() {
+        return Trees.seq(List.of(child));
+    }
+
+    @Override
+    public ExpressionSet validConstraints() {
+        return child.constraints();
+    }
+
+    @Override
+    public LogicalPlan withNewChildrenInternal(IndexedSeq<LogicalPlan> children) {
+        return new Fence(children.head());
+    }
+
+    @Override
+    public int productArity() {
+        return 1;
+    }
+
+    @Override
+    public Object productElement(int index) {
+        return List.of(child).get(index);
+    }
+
+    @Override
+    public boolean canEqual(Object other) {
+        return other instanceof Fence;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Fence fence && child.equals(fence.child);
+    }
+
+    @Override
+    public int hashCode() {
+        return child.hashCode() + 1;
+    }
+}

@@ -1,0 +1,68 @@
+package dev.stepwise.core.engine;
+
+import dev.stepwise.core.explain.Author;
+import dev.stepwise.core.explain.Explainer;
+import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.history.HistoryProfile;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.planner.Planner;
+import dev.stepwise.core.planner.estimate.Estimator;
+import dev.stepwise.core.planner.estimate.ResultProfile;
+import dev.stepwise.core.profile.Prepass;
+import dev.stepwise.core.run.Execution;
+import dev.stepwise.core.stats.Profile;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** What one query is planned from: its pre-pass, its history, and what a test makes of them. */
+final class Evidence {
+    private final Prepass prepass;
+    private final Optional<HistoryProfile> history;
+    private final boolean overridden;
+    private final Profile profile;
+
+    Evidence(Prepass prepass, Optional<HistoryProfile> history, Optional<UnaryOperator<Profile>> override) {
+        Profile measured = history.map(Profile.class::cast).orElse(prepass);
+        this.prepass = prepass;
+        this.history = history;
+        this.overridden = override.isPresent();
+        this.profile = override.map(change -> change.apply(measured)).orElse(measured);
+    }
+
+    Profile profile() {
+        return profile;
+    }
+
+    List<String> notes() {
+        return Stream.concat(
+                        prepass.note().filter(note -> !overridden).stream(),
+                        history.flatMap(HistoryProfile::note).stream())
+                .toList();
+    }
+
+    /** It shows estimates that the planner did not need, for which it may read again. */
+    Explanation explanation(Step written, Planner.Planned planned, List<String> notes) {
+        Author author = history.filter(HistoryProfile::recalls).isPresent()
+                ? Author.HISTORY
+                : prepass.samples() ? Author.SAMPLE : Author.METADATA;
+        try {
+            return Explainer.tuned(written, planned, new Estimator(profile), author, notes);
+        } finally {
+            prepass.release();
+        }
+    }
+
+    /** No column is read only for its keys, of which a wide result has many. */
+    ResultProfile ofResult(Step plan) {
+        Estimator estimator = new Estimator(profile);
+        estimator.size(plan, plan.output());
+        prepass.stopReading();
+        return ResultProfile.of(estimator, plan);
+    }
+
+    void learn(Step plan, Execution execution) {
+        history.ifPresent(own -> own.learn(plan, execution, prepass.isExhaustive()));
+    }
+}

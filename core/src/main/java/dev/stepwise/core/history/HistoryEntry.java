@@ -1,0 +1,87 @@
+package dev.stepwise.core.history;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.stepwise.core.stats.KeyStats;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * All that is remembered of one query. Every map is keyed by a fingerprint.
+ *
+ * @param steady false once two runs on inputs of the same size have measured very different things, as a literal can cause
+ * @param volumes the rows of each source when it was sampled
+ * @param rows what each step put out
+ * @param skew the share by which the largest partition of each shuffled join input stood out
+ * @param estimates what the sample said of sizes, selectivities and order
+ * @param keys what it said of keys
+ * @param unanswered the questions that it had no answer to
+ */
+public record HistoryEntry(
+        boolean steady,
+        Map<String, Double> volumes,
+        Map<String, Double> rows,
+        Map<String, Double> skew,
+        Map<String, Estimate> estimates,
+        Map<String, KeyShares> keys,
+        Set<String> unanswered) {
+    static final HistoryEntry EMPTY =
+            new HistoryEntry(true, Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), Set.of());
+
+    private static final int MOST_NUMBERS = 1000;
+    private static final int MOST_KEYS = 200;
+
+    /** A number, what it could plausibly reach, and whether it was partly guessed. */
+    public record Estimate(double expected, double high, boolean guessed) {
+        public Estimate {
+            checkArgument(isAmount(expected) && isAmount(high));
+        }
+    }
+
+    /** A key's spread without anything of its values. A hash would do no better, since a small value is found by trying all. */
+    public record KeyShares(double distinct, double domain, double nullShare, List<Double> shares) {
+        public KeyShares {
+            shares = List.copyOf(shares);
+        }
+
+        static KeyShares of(KeyStats keys) {
+            return new KeyShares(
+                    keys.distinct(),
+                    keys.domain(),
+                    keys.nullShare(),
+                    keys.frequent().values().stream()
+                            .sorted(Comparator.reverseOrder())
+                            .toList());
+        }
+
+        KeyStats anonymous() {
+            return new KeyStats(distinct, domain, nullShare, KeyStats.anonymous(shares));
+        }
+    }
+
+    public HistoryEntry {
+        volumes = Map.copyOf(volumes);
+        rows = atMost(MOST_NUMBERS, rows);
+        skew = atMost(MOST_NUMBERS, skew);
+        estimates = atMost(MOST_NUMBERS, estimates);
+        keys = atMost(MOST_KEYS, keys);
+        unanswered = unanswered.stream().limit(MOST_NUMBERS).collect(Collectors.toUnmodifiableSet());
+        checkArgument(Stream.of(volumes, rows, skew)
+                .flatMap(numbers -> numbers.values().stream())
+                .allMatch(HistoryEntry::isAmount));
+    }
+
+    private static boolean isAmount(double number) {
+        return number >= 0 && Double.isFinite(number);
+    }
+
+    private static <V> Map<String, V> atMost(int count, Map<String, V> entries) {
+        return entries.entrySet().stream()
+                .limit(count)
+                .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+}

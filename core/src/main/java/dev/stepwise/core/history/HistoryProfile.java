@@ -1,0 +1,163 @@
+package dev.stepwise.core.history;
+
+import com.google.common.collect.Maps;
+import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.planner.estimate.ScanTrace;
+import dev.stepwise.core.run.Execution;
+import dev.stepwise.core.run.ShuffleRead;
+import dev.stepwise.core.stats.Profile;
+import dev.stepwise.core.stats.SourceProfile;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
+/** One run's use of its query's history: a profile that samples only what is not remembered, and learns from the run. */
+public final class HistoryProfile implements Profile {
+    /** A source that has grown or shrunk by this factor since it was sampled has drifted. */
+    private static final double DRIFT = 2;
+
+    private static final double CONTRADICTING_ROWS = 3;
+    private static final double CONTRADICTING_SKEW = 0.2;
+
+    /** Added to both counts before they are compared, since small ones vary by chance and decide nothing. */
+    private static final double FEW_ROWS = 1000;
+
+    private final Profile sampled;
+    private final Fingerprints fingerprints;
+    private final HistoryStore store;
+    private final Map<String, Double> volumes = new HashMap<>();
+    private final Set<String> unsized = new HashSet<>();
+    private final Set<String> consulted = ConcurrentHashMap.newKeySet();
+    private final Optional<HistoryEntry> found;
+    private final Optional<HistoryEntry> comparable;
+    private final HistoryEntry used;
+    private final RememberedSamples answers;
+
+    /**
+     * Compares the sizes of the sources with those that are remembered.
+     *
+     * @param normal the query as written, with its filters at its scans
+     * @param locations where each scan reads
+     */
+    public HistoryProfile(Step normal, Function<Scan, String> locations, Profile sampled, HistoryStore store) {
+        this.sampled = sampled;
+        this.fingerprints = new Fingerprints(normal, locations);
+        this.store = store;
+        Map<Scan, List<Expression>> filters = ScanTrace.filtersOfScans(normal);
+        filters.forEach((scan, tests) -> sampled.of(scan)
+                .volume(tests)
+                .ifPresentOrElse(
+                        volume -> volumes.merge(
+                                fingerprints.of("volume", scan, List.of(), tests), volume.expected(), Double::sum),
+                        () -> unsized.add(fingerprints.of(scan))));
+        this.found = store.read(fingerprints.query());
+        this.comparable = found.filter(
+                entry -> entry.volumes().keySet().equals(volumes.keySet()) && !differ(entry.volumes(), volumes, DRIFT));
+        this.used = comparable.filter(HistoryEntry::steady).orElse(HistoryEntry.EMPTY);
+        this.answers = new RememberedSamples(fingerprints, used, new MatchedColumns(normal));
+    }
+
+    public boolean recalls() {
+        return comparable.filter(HistoryEntry::steady).isPresent();
+    }
+
+    /** What became of the history, where there was any. */
+    public Optional<String> note() {
+        return found.map(entry -> recalls()
+                ? "planned from history, since the inputs are about as large as they were"
+                : comparable.isEmpty()
+                        ? "history is not used, since an input has changed in size"
+                        : "history is not used, since the last runs differed from each other");
+    }
+
+    /** A source of unknown size could have drifted unseen, so nothing is remembered of it. */
+    @Override
+    public SourceProfile of(Scan scan) {
+        return unsized.contains(fingerprints.of(scan)) ? sampled.of(scan) : answers.before(scan, sampled.of(scan));
+    }
+
+    @Override
+    public Optional<Double> measuredRows(Step step) {
+        return used.rows().isEmpty()
+                ? Optional.empty()
+                : Optional.ofNullable(used.rows().get(consult(fingerprints.of(step))));
+    }
+
+    @Override
+    public double measuredSkew(Step input, List<Expression> key) {
+        return used.skew().isEmpty()
+                ? 0
+                : used.skew().getOrDefault(consult(fingerprints.of("skew", input, key, List.of())), 0.0);
+    }
+
+    private String consult(String fingerprint) {
+        if (used.rows().containsKey(fingerprint) || used.skew().containsKey(fingerprint)) {
+            consulted.add(fingerprint);
+        }
+        return fingerprint;
+    }
+
+    /** {@code exhaustive} says that the pre-pass answered all that it could. */
+    public void learn(Step plan, Execution run, boolean exhaustive) {
+        List<Step> counted = Plans.steps(plan).stream()
+                .filter(step -> run.of(step).whole() && isSized(step))
+                .toList();
+        if (counted.isEmpty()) {
+            return;
+        }
+        Map<String, Double> rows = new HashMap<>();
+        Map<String, Double> skew = new HashMap<>();
+        for (Step step : counted) {
+            run.of(step).rows().ifPresent(count -> rows.merge(fingerprints.of(step), (double) count, Math::max));
+            if (step instanceof Join join && join.spread().isEmpty()) {
+                for (ShuffleRead shuffle : run.of(step).shuffles()) {
+                    Join.Side side = shuffle.side();
+                    boolean many = run.of(join.input(side)).rows().orElse(0) > FEW_ROWS;
+                    skew.put(
+                            fingerprints.of("skew", join.input(side), join.keys(side), List.of()),
+                            many ? shuffle.hotShare() : 0);
+                }
+            }
+        }
+        if (comparable
+                .filter(entry -> differ(entry.rows(), rows, CONTRADICTING_ROWS) || hasNewSkew(entry, skew))
+                .isPresent()) {
+            store.write(
+                    fingerprints.query(), new HistoryEntry(false, volumes, rows, skew, Map.of(), Map.of(), Set.of()));
+            return;
+        }
+        // Steps of the other plans that were weighed stay known, so that one which proved bad is not tried again.
+        Maps.filterKeys(used.rows(), consulted::contains).forEach(rows::putIfAbsent);
+        Maps.filterKeys(used.skew(), consulted::contains).forEach(skew::putIfAbsent);
+        store.write(fingerprints.query(), answers.with(recalls() ? used.volumes() : volumes, rows, skew, exhaustive));
+    }
+
+    private boolean isSized(Step step) {
+        return unsized.isEmpty()
+                || Plans.steps(step).stream()
+                        .noneMatch(below -> below instanceof Scan && unsized.contains(fingerprints.of(below)));
+    }
+
+    private static boolean differ(Map<String, Double> before, Map<String, Double> now, double factor) {
+        return now.entrySet().stream().anyMatch(count -> {
+            double ratio =
+                    (count.getValue() + FEW_ROWS) / (before.getOrDefault(count.getKey(), count.getValue()) + FEW_ROWS);
+            return ratio > factor || ratio < 1 / factor;
+        });
+    }
+
+    private static boolean hasNewSkew(HistoryEntry before, Map<String, Double> now) {
+        return now.entrySet().stream()
+                .anyMatch(share ->
+                        share.getValue() > before.skew().getOrDefault(share.getKey(), 1.0) + CONTRADICTING_SKEW);
+    }
+}

@@ -1,0 +1,44 @@
+package dev.stepwise.core.plan;
+
+/** What a rule did to a step, and why. */
+public record Rewrite(Kind kind, String reason) {
+    /** The rewrites, under the names that the manual gives them. */
+    public enum Kind {
+        ORDER_JOINS("order joins"),
+        SEMI_JOIN_REDUCTION("filter by the other side"),
+        BLOOM_FILTER("Bloom filter of the other side"),
+        COMPUTE_ONCE("compute once"),
+        DISTINCT_KEYS_FIRST("distinct keys first"),
+        AGGREGATE_BEFORE_JOIN("aggregate before the join"),
+        SEPARATE_DISTINCT_COUNTS("separate distinct counts"),
+        WINDOW_AS_JOIN("window as a join"),
+        FIRST_ROW_BY_AGGREGATE("first row by an aggregate"),
+        BROADCAST_OUTER_SIDE("broadcast the outer side"),
+        NULL_KEYS_AROUND_JOIN("null keys around the join"),
+        HOT_KEYS_APART("hot keys apart"),
+        SPREAD_EXPLODING_KEYS("spread exploding keys"),
+        SEARCH_BEFORE_MATCHING("search before matching"),
+        SUM_IN_INTEGERS("sum in integers");
+
+        private final String title;
+
+        Kind(String title) {
+            this.title = title;
+        }
+
+        /** Whether tuning the step would undo the rewrite. */
+        public boolean needsUntunedStep() {
+            return this != SUM_IN_INTEGERS;
+        }
+
+        @Override
+        public String toString() {
+            return title;
+        }
+    }
+
+    @Override
+    public String toString() {
+        return kind + ": " + reason;
+    }
+}

@@ -1,0 +1,138 @@
+package dev.stepwise.core.planner.decide;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Explode;
+import dev.stepwise.core.plan.Filter;
+import dev.stepwise.core.plan.Hold;
+import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.plan.Limit;
+import dev.stepwise.core.plan.Materialize;
+import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Reuse;
+import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.Setting;
+import dev.stepwise.core.plan.Sorting;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.Transform;
+import dev.stepwise.core.plan.Union;
+import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.plan.expr.Aggregation;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** What each step needs, taken by itself. Empty for one that neither shuffles nor joins. Steps must be visited inputs first. */
+final class OwnDecisions implements Step.Visitor<Optional<Decision>> {
+    private final Sizes sizes;
+    private final JoinStrategies strategies;
+    private final Set<Step> limited;
+
+    OwnDecisions(List<Step> steps, Sizes sizes) {
+        this.sizes = sizes;
+        this.strategies = new JoinStrategies(sizes);
+        this.limited = steps.stream()
+                .filter(Limit.class::isInstance)
+                .map(limit -> Plans.belowProjections(limit.inputs().get(0)))
+                .collect(toSet());
+    }
+
+    @Override
+    public Optional<Decision> join(Join step) {
+        Decision strategy = strategies.decide(step);
+        if (step.keyPairs().isEmpty() || strategy.settings().isFinalBroadcast()) {
+            return Optional.of(strategy);
+        }
+        Decision shuffle = ShuffleSizes.decide(
+                step,
+                sizes,
+                strategy.settings().strategy().filter(JoinStrategy::isHash).map(hash -> step.input(hash.side())));
+        return Optional.of(strategy.and(
+                strategy.broadcasts()
+                        ? new Decision(shuffle.settings().only(Setting.PARTITIONS::equals), List.of())
+                        : shuffle));
+    }
+
+    @Override
+    public Optional<Decision> aggregate(Aggregate step) {
+        boolean shuffles = !step.keys().isEmpty()
+                || Output.values(step.calls()).stream().anyMatch(call -> call.is(Aggregation.COUNT_DISTINCT));
+        return shuffles
+                ? shuffle(step).map(decision -> decision.and(PartialAggregation.decide(step, sizes)))
+                : Optional.empty();
+    }
+
+    @Override
+    public Optional<Decision> window(Windowing step) {
+        return step.partition().isEmpty() ? Optional.empty() : shuffle(step);
+    }
+
+    /** Under a limit, Spark keeps each task's first rows instead of shuffling. */
+    @Override
+    public Optional<Decision> sort(Sorting step) {
+        return limited.contains(step)
+                ? Optional.empty()
+                : step.label().hold().equals(Optional.of(Hold.ROW_POSITION))
+                        ? Optional.of(Decision.NONE)
+                        : shuffle(step);
+    }
+
+    @Override
+    public Optional<Decision> materialize(Materialize step) {
+        return shuffle(step);
+    }
+
+    @Override
+    public Optional<Decision> scan(Scan step) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<Decision> reuse(Reuse step) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<Decision> filter(Filter step) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<Decision> project(Project step) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<Decision> bloomSemiJoin(BloomSemiJoin step) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<Decision> limit(Limit step) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<Decision> union(Union step) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<Decision> explode(Explode step) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<Decision> transform(Transform step) {
+        return Optional.empty();
+    }
+
+    private Optional<Decision> shuffle(Step step) {
+        return Optional.of(ShuffleSizes.decide(step, sizes, Optional.empty()));
+    }
+}

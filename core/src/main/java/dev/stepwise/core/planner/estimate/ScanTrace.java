@@ -1,0 +1,74 @@
+package dev.stepwise.core.planner.estimate;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.stepwise.core.plan.Filter;
+import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Reuse;
+import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.Union;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Expressions;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Expressions restated over the one scan that they come from, and the filters directly above that scan. */
+public record ScanTrace(Scan scan, List<Expression> filters, List<Expression> expressions) {
+    /** Where the step is a scan under nothing but filters. */
+    public static Optional<ScanTrace> ofFilteredScan(Step step, List<Expression> expressions) {
+        Deque<Filter> filters = new ArrayDeque<>();
+        Step source = step;
+        // A split by hot keys is worked out from the keys' shares, which needs no sample.
+        while (source instanceof Filter filter
+                && KeySplit.in(filter.condition()).isEmpty()) {
+            filters.push(filter);
+            source = filter.input();
+        }
+        return source instanceof Scan scan
+                ? Optional.of(new ScanTrace(
+                        scan,
+                        filters.stream()
+                                .flatMap(filter -> Expressions.conjuncts(filter.condition()).stream())
+                                .toList(),
+                        expressions))
+                : Optional.empty();
+    }
+
+    /** Follows the expressions down from a step's output; empty where they mix sources or read an aggregate. */
+    public static Optional<ScanTrace> of(Step step, List<Expression> expressions) {
+        if (!expressions.stream().allMatch(step::provides) || step instanceof Union) {
+            return Optional.empty();
+        }
+        Optional<ScanTrace> direct = ofFilteredScan(step, expressions);
+        for (Step input :
+                direct.isPresent() ? List.<Step>of() : step instanceof Reuse ? step.children() : step.inputs()) {
+            Optional<List<Expression>> restated = step.restatedIn(input, expressions);
+            if (restated.isPresent()) {
+                return of(input, restated.get());
+            }
+        }
+        return direct;
+    }
+
+    /** Each scan of a plan, with the filters directly above it. */
+    public static Map<Scan, List<Expression>> filtersOfScans(Step plan) {
+        Map<Scan, List<Expression>> filters = new LinkedHashMap<>();
+        List<Step> steps = Plans.steps(plan);
+        Set<Step> filtered = steps.stream()
+                .filter(step -> step instanceof Filter filter
+                        && KeySplit.in(filter.condition()).isEmpty())
+                .map(step -> step.inputs().get(0))
+                .collect(toSet());
+        steps.stream()
+                .filter(step -> !filtered.contains(step))
+                .flatMap(step -> ofFilteredScan(step, List.of()).stream())
+                .forEach(trace -> filters.put(trace.scan(), trace.filters()));
+        return filters;
+    }
+}

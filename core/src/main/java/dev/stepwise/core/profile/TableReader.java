@@ -1,0 +1,61 @@
+package dev.stepwise.core.profile;
+
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.stats.Count;
+import dev.stepwise.core.stats.Selectivity;
+import dev.stepwise.core.stats.SourceProfile;
+import dev.stepwise.core.stats.Width;
+import java.util.List;
+import java.util.Optional;
+
+/** Measures one source. As a profile it samples where it must; it may throw, and keeps what it has read. */
+interface TableReader extends SourceProfile {
+    /** {@link #rows}, as far as it can be told without a sample or a probe. */
+    Optional<Count> knownRows(List<Expression> filters);
+
+    /** The same for {@link #width}. */
+    Optional<Width> knownWidth(Slot column, List<Expression> filters);
+
+    /** Whether {@link #rows} has applied all of these filters already. */
+    default boolean prunesBy(List<Expression> filters) {
+        return filters.isEmpty();
+    }
+
+    /** Whether the driver has the rows anyway, so that there is nothing to save by not looking at them. */
+    default boolean isInMemory() {
+        return false;
+    }
+
+    /** Whether it has run a job or a query, which must not be run again. */
+    default boolean hasProbed() {
+        return false;
+    }
+
+    /** The view that takes no sample. */
+    default SourceProfile metadata() {
+        return isInMemory()
+                ? this
+                : new SourceProfile() {
+                    @Override
+                    public Traits traits() {
+                        return TableReader.this.traits();
+                    }
+
+                    @Override
+                    public Optional<Count> rows(List<Expression> filters) {
+                        return knownRows(filters);
+                    }
+
+                    @Override
+                    public Optional<Selectivity> selectivity(List<Expression> filters) {
+                        return prunesBy(filters) ? Optional.of(Selectivity.ALL) : Optional.empty();
+                    }
+
+                    @Override
+                    public Optional<Width> width(Slot column, List<Expression> filters) {
+                        return knownWidth(column, filters);
+                    }
+                };
+    }
+}

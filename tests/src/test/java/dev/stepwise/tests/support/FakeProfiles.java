@@ -1,0 +1,99 @@
+package dev.stepwise.tests.support;
+
+import com.google.common.collect.Sets;
+import dev.stepwise.core.catalyst.PlainValues;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.stats.Count;
+import dev.stepwise.core.stats.KeyStats;
+import dev.stepwise.core.stats.Profile;
+import dev.stepwise.core.stats.Selectivity;
+import dev.stepwise.core.stats.SourceProfile;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+
+/** Profiles that differ from the data, to see what the planner makes of large tables and of wrong estimates. */
+public final class FakeProfiles {
+    private FakeProfiles() {}
+
+    /** Tables and keys of more than a thousand rows or values are this many times as large. */
+    public static UnaryOperator<Profile> scaled(double factor) {
+        DoubleUnaryOperator grown = count -> count > 1000 ? count * factor : count;
+        return real -> scan -> changed(
+                real.of(scan),
+                grown.applyAsDouble(
+                        real.of(scan).rows(List.of()).map(Count::expected).orElse(1e6)),
+                1,
+                (keys, columns) -> new KeyStats(
+                        grown.applyAsDouble(keys.distinct()),
+                        grown.applyAsDouble(keys.domain()),
+                        keys.nullShare(),
+                        keys.frequent()));
+    }
+
+    /** Every table has this many rows, and every key this many values. */
+    public static UnaryOperator<Profile> uniform(double rows, double distinct) {
+        return real -> scan -> changed(
+                real.of(scan),
+                rows,
+                1,
+                (keys, columns) -> new KeyStats(distinct, distinct, keys.nullShare(), keys.frequent()));
+    }
+
+    /** Sizes, selectivities, distinct counts, null shares and hot keys that are all drawn at random. */
+    public static UnaryOperator<Profile> wrong(long seed) {
+        return real -> scan -> {
+            Random random = new Random(seed * 31
+                    + scan.table().name().hashCode() * 7919L
+                    + scan.label().name().hashCode() * 104729L);
+            random.nextLong();
+            double rows = Math.pow(10, random.nextInt(3) > 0 ? 6.6 + random.nextDouble() / 2 : 7 * random.nextDouble());
+            double distinct = Math.pow(rows, random.nextBoolean() ? 1 : random.nextDouble());
+            double nulls = random.nextBoolean() ? 0 : 0.3;
+            double hot = random.nextBoolean() ? 0.002 : 0.5;
+            Set<Long> hashes =
+                    random.nextBoolean() ? Set.of() : Set.of(PlainValues.hash(List.of((long) random.nextInt(4))));
+            return changed(real.of(scan), rows, Math.pow(0.001, random.nextDouble()), (keys, columns) -> {
+                double values = Math.min(rows, distinct * Math.pow(100, columns - 1));
+                Set<Long> frequent = Sets.union(hashes, keys.frequent().keySet());
+                return new KeyStats(
+                        values,
+                        values,
+                        nulls,
+                        frequent.stream().collect(Collectors.toMap(hash -> hash, hash -> hot / frequent.size())));
+            });
+        };
+    }
+
+    private static SourceProfile changed(
+            SourceProfile real, double rows, double selectivityError, BiFunction<KeyStats, Integer, KeyStats> change) {
+        return new SourceProfile() {
+            @Override
+            public Traits traits() {
+                return real.traits().withSparkRows(rows);
+            }
+
+            @Override
+            public Optional<Count> rows(List<Expression> filters) {
+                return Optional.of(new Count(rows, rows, Count.UNBOUNDED, Count.Evidence.SAMPLE));
+            }
+
+            @Override
+            public Optional<Selectivity> selectivity(List<Expression> filters) {
+                return real.selectivity(filters)
+                        .map(kept ->
+                                kept.and(new Selectivity(selectivityError, selectivityError, Count.Evidence.SAMPLE)));
+            }
+
+            @Override
+            public Optional<KeyStats> keys(List<Expression> key, List<Expression> filters) {
+                return real.keys(key, filters).map(keys -> change.apply(keys, key.size()));
+            }
+        };
+    }
+}
