@@ -32,11 +32,13 @@ final class BroadcastLedger extends SparkListener {
         claims.keySet().removeIf(claim -> SQLExecution.getQueryExecution(claim.execution()) == null);
         Optional<Claim> claim = execution.map(id -> new Claim(id, side));
         claim.ifPresent(claims::remove);
+        // Queries that start together build their broadcasts at the same moment, beside each other's tasks.
+        boolean alone = claims.keySet().stream().allMatch(other -> execution.equals(Optional.of(other.execution())));
         boolean room = bytes
                         + claims.values().stream()
                                 .mapToDouble(Double::doubleValue)
                                 .sum()
-                <= budget;
+                <= (alone ? budget : budget / 2);
         claim.filter(any -> room).ifPresent(own -> claims.put(own, bytes));
         return room;
     }

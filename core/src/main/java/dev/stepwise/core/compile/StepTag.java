@@ -18,7 +18,7 @@ import org.apache.spark.sql.types.MetadataBuilder;
  * @param step for messages
  * @param explicit the settings that the user made, as opposed to the planner
  * @param side which input of a join the column is in
- * @param broadcastBudget what the broadcasts of all running queries may take together
+ * @param broadcastBudget what the query's broadcasts may take together, if no other query has any
  */
 public record StepTag(
         long ordinal, String step, Set<Setting<?>> explicit, Join.Side side, Settings settings, long broadcastBudget) {

@@ -90,9 +90,9 @@ public interface Environment {
         return (double) Math.min(driverHeap(), executorHeap());
     }
 
-    /** The heap that the broadcasts of all running queries may take. While one is built, it is held about three times over. */
+    /** The heap that all of a query's broadcasts may take. While one is built, it is held about three times over. */
     default double broadcastBudget() {
-        return smallestHeap() / 8;
+        return smallestHeap() / 4;
     }
 
     /** The size past which one broadcast is unsafe. */
