@@ -6,6 +6,7 @@ import dev.stepwise.samples.events.EventsSample;
 import dev.stepwise.samples.files.ImportSample;
 import dev.stepwise.samples.files.RecordSample;
 import dev.stepwise.samples.flights.FlightsSample;
+import dev.stepwise.samples.soak.SoakCommand;
 import dev.stepwise.samples.support.Workspace;
 import dev.stepwise.samples.wide.WideSample;
 import java.nio.file.Path;
@@ -21,7 +22,13 @@ import picocli.CommandLine.ScopeType;
         scope = ScopeType.INHERIT,
         mixinStandardHelpOptions = true,
         description = "Without a command: runs one pipeline over generated events, with Stepwise and with plain Spark.",
-        subcommands = {FlightsSample.class, WideSample.class, ImportSample.class, RecordSample.class, BenchCommand.class
+        subcommands = {
+            FlightsSample.class,
+            WideSample.class,
+            ImportSample.class,
+            RecordSample.class,
+            BenchCommand.class,
+            SoakCommand.class
         })
 public final class Main implements Runnable {
 

@@ -49,6 +49,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.StructType;
 
 /** Builds the Dataset of one plan. */
 public final class PlanCompiler implements Step.Visitor<Dataset<Row>> {
@@ -115,21 +116,31 @@ public final class PlanCompiler implements Step.Visitor<Dataset<Row>> {
     }
 
     private Dataset<Row> only(Step step, List<Slot> columns) {
-        return Arrays.equals(
-                        rows(step).columns(), columns.stream().map(names::name).toArray())
+        // Spark cannot tell the columns of a plan that reads those of an enclosing query.
+        return !step.isCorrelated()
+                        && Arrays.equals(
+                                rows(step).columns(),
+                                columns.stream().map(names::name).toArray())
                 ? rows(step)
                 : rows(step).select(columns.stream().map(names::column).toArray(Column[]::new));
     }
 
     /** Under the row's own column names, and without tags. */
     private Dataset<Row> result(Step plan, Type.Struct row) {
+        StructType schema = rows(plan).schema();
         return rows(plan)
                 .select(IntStream.range(0, row.fields().size())
                         .mapToObj(i -> {
                             Field field = row.fields().get(i);
                             Column value = Failures.unlessValid(
                                     names.column(plan.output().get(i)), field.type(), row + "." + field.column());
-                            return (field.nullable() ? value : Conversions.declaredNonNull(value, field.type()))
+                            // Whether Spark can prove a column non-null varies with the plan, and the schema must not.
+                            boolean proved = !schema.apply(
+                                            names.name(plan.output().get(i)))
+                                    .nullable();
+                            return (!field.nullable()
+                                            ? Conversions.declaredNonNull(value, field.type())
+                                            : proved ? functions.when(functions.lit(true), value) : value)
                                     .as(field.column(), Metadata.empty());
                         })
                         .toArray(Column[]::new));

@@ -3,6 +3,7 @@ package dev.stepwise.core.engine;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Suppliers;
+import com.google.common.base.Throwables;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.catalyst.watch.Watch;
 import dev.stepwise.core.compile.Compiled;
@@ -97,7 +98,12 @@ public final class Engine {
         }
         String why = "tuning failed with " + failure.getClass().getName() + ", so the query runs untuned";
         PreparedPlan untuned = compiler.apply(Tuned.not(plan, why));
-        warnings.once(StringUtils.capitalize(why), failure instanceof QueryException ? null : failure);
+        // The message may quote a literal, so only the place is logged.
+        Throwable place =
+                new Throwable(Throwables.getRootCause(failure).getClass().getName());
+        place.setStackTrace(Throwables.getRootCause(failure).getStackTrace());
+        warnings.once(StringUtils.capitalize(why), place);
+
         return untuned;
     }
 

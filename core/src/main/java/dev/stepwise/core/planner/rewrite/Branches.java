@@ -42,13 +42,15 @@ final class Branches {
     }
 
     private static Step padded(Label label, Step branch, List<Slot> output) {
-        Set<Slot> present = Set.copyOf(branch.output());
+
         return new Project(
                 label.helper(),
                 branch,
                 output.stream()
-                        .map(slot -> Output.of(
-                                slot.name(), present.contains(slot) ? slot.ref() : Expressions.nullOf(slot.type())))
+                        // A null of no type takes that of the other branches, with its collation.
+                        .map(slot -> new Output(
+                                slot.twin(),
+                                branch.outputSet().contains(slot) ? slot.ref() : Expressions.nullOf(Type.Atom.NULL)))
                         .toList());
     }
 

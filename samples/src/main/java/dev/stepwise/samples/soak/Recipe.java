@@ -1,0 +1,145 @@
+package dev.stepwise.samples.soak;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** How to build a random query. Each step draws from a seed of its own, so that taking one out leaves the others as they were. */
+record Recipe(Operation operation, long seed, boolean failing, List<Recipe> inputs) {
+    private static final int MOST_STEPS = 7;
+
+    /** {@code weight} is how often it is drawn, and {@code computes} whether it evaluates a value that could be a failing one. */
+    enum Operation {
+        TABLE(0, 0, false),
+        WHERE(1, 5, true),
+        GUARD(1, 0, false),
+        JOIN_GUARD(1, 0, false),
+        SELECT(1, 4, true),
+        BLANK(1, 2, false),
+        NUMBER(1, 2, false),
+        SORT(1, 4, false),
+        LIMIT(1, 3, false),
+        EXPLODE(1, 1, false),
+        TRANSFORM(1, 1, false),
+        AGGREGATE(1, 4, true),
+        AGGREGATE_INEXACT(1, 1, false),
+        COUNT_DISTINCT(1, 2, true),
+        ROLL_UP(1, 1, true),
+        DISTINCT(1, 1, false),
+        WINDOW(1, 3, true),
+        FIRST_ROWS(1, 2, true),
+        ABOVE_AVERAGE(1, 1, false),
+        BY_RANDOM_KEY(1, 1, false),
+        INNER_JOIN(2, 4, true),
+        OUTER_JOIN(2, 5, true),
+        SEMI_OR_ANTI_JOIN(2, 3, true),
+        AGGREGATED_JOIN(2, 3, true),
+        JOIN_CHAIN(2, 2, true),
+        SET(2, 2, false),
+        SUBQUERY(2, 6, true);
+
+        private final int inputs;
+        private final int weight;
+        private final boolean computes;
+
+        Operation(int inputs, int weight, boolean computes) {
+            this.inputs = inputs;
+            this.weight = weight;
+            this.computes = computes;
+        }
+    }
+
+    static Recipe draw(Random random) {
+        return draw(random, 1 + random.nextInt(MOST_STEPS), random.nextInt(3) == 0);
+    }
+
+    private static Recipe draw(Random random, int steps, boolean mayFail) {
+        if (steps == 0) {
+            return new Recipe(Operation.TABLE, random.nextLong(), false, List.of());
+        }
+        Operation operation = Choices.of(
+                random,
+                Stream.of(Operation.values())
+                        .flatMap(one -> Collections.nCopies(one.weight, one).stream())
+                        .toList());
+        // A second input is sometimes the first again, the very same query.
+        int second = operation.inputs == 2 && random.nextInt(4) > 0 ? random.nextInt(steps) / 2 : -1;
+        Recipe first = draw(random, steps - 1 - Math.max(0, second), mayFail);
+        boolean failing = mayFail && operation.computes && random.nextInt(3) == 0;
+        boolean guardedBefore = failing && random.nextBoolean();
+        List<Recipe> inputs = Stream.concat(
+                        Stream.of(guardedBefore ? first.guarded(random) : first),
+                        second < 0 ? Stream.empty() : Stream.of(draw(random, second, mayFail)))
+                .toList();
+        Recipe step = new Recipe(operation, random.nextLong(), failing, inputs);
+        // Spark may well get by with a guard that comes too late, or with a failing column that is not read.
+        return failing && !guardedBefore
+                ? random.nextInt(3) == 0 ? step.under(Operation.BLANK, random) : step.guarded(random)
+                : step;
+    }
+
+    private Recipe guarded(Random random) {
+        return under(random.nextBoolean() ? Operation.GUARD : Operation.JOIN_GUARD, random);
+    }
+
+    private Recipe under(Operation next, Random random) {
+        return new Recipe(next, random.nextLong(), false, List.of(this));
+    }
+
+    boolean canFail() {
+        return failing || inputs.stream().anyMatch(Recipe::canFail);
+    }
+
+    /** Each with one step, or one whole branch, taken out. */
+    Stream<Recipe> smaller() {
+        return Stream.concat(
+                inputs.stream(),
+                IntStream.range(0, inputs.size())
+                        .boxed()
+                        .flatMap(i -> inputs.get(i).smaller().map(less -> {
+                            List<Recipe> changed = new ArrayList<>(inputs);
+                            changed.set(i, less);
+                            return new Recipe(operation, seed, failing, changed);
+                        })));
+    }
+
+    Built build(Tables tables) {
+        Draw draw = new Draw(
+                Choices.random(seed),
+                tables,
+                inputs.stream().map(input -> input.build(tables)).toList(),
+                failing);
+        return switch (operation) {
+            case TABLE -> RowOperations.table(draw);
+            case WHERE -> RowOperations.where(draw);
+            case GUARD -> RowOperations.guard(draw);
+            case JOIN_GUARD -> JoinOperations.guard(draw);
+            case SELECT -> RowOperations.select(draw);
+            case BLANK -> RowOperations.blank(draw);
+            case NUMBER -> RowOperations.number(draw);
+            case SORT -> RowOperations.sort(draw);
+            case LIMIT -> RowOperations.limit(draw);
+            case EXPLODE -> RowOperations.explode(draw);
+            case TRANSFORM -> RowOperations.transform(draw);
+            case AGGREGATE -> GroupOperations.aggregate(draw);
+            case AGGREGATE_INEXACT -> GroupOperations.aggregateInexact(draw);
+            case COUNT_DISTINCT -> GroupOperations.countDistinct(draw);
+            case ROLL_UP -> GroupOperations.rollUp(draw);
+            case DISTINCT -> GroupOperations.distinct(draw);
+            case WINDOW -> GroupOperations.window(draw);
+            case FIRST_ROWS -> GroupOperations.firstRows(draw);
+            case ABOVE_AVERAGE -> JoinOperations.aboveAverage(draw);
+            case BY_RANDOM_KEY -> JoinOperations.byRandomKey(draw);
+            case INNER_JOIN -> JoinOperations.inner(draw);
+            case OUTER_JOIN -> JoinOperations.outer(draw);
+            case SEMI_OR_ANTI_JOIN -> JoinOperations.filtering(draw);
+            case AGGREGATED_JOIN -> JoinOperations.aggregated(draw);
+            case JOIN_CHAIN -> JoinOperations.chain(draw);
+            case SET -> JoinOperations.set(draw);
+            case SUBQUERY -> JoinOperations.subquery(draw);
+        };
+    }
+}
