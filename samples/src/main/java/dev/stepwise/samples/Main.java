@@ -2,6 +2,7 @@ package dev.stepwise.samples;
 
 import dev.stepwise.core.QueryException;
 import dev.stepwise.samples.bench.BenchCommand;
+import dev.stepwise.samples.bench.PlanningCommand;
 import dev.stepwise.samples.events.EventsSample;
 import dev.stepwise.samples.files.ImportSample;
 import dev.stepwise.samples.files.RecordSample;
@@ -28,6 +29,7 @@ import picocli.CommandLine.ScopeType;
             ImportSample.class,
             RecordSample.class,
             BenchCommand.class,
+            PlanningCommand.class,
             SoakCommand.class
         })
 public final class Main implements Runnable {

@@ -140,7 +140,11 @@ public final class PlanCompiler implements Step.Visitor<Dataset<Row>> {
                                     .nullable();
                             return (!field.nullable()
                                             ? Conversions.declaredNonNull(value, field.type())
-                                            : proved ? functions.when(functions.lit(true), value) : value)
+                                            : proved
+                                                    ? functions
+                                                            .when(functions.lit(false), null)
+                                                            .otherwise(value)
+                                                    : value)
                                     .as(field.column(), Metadata.empty());
                         })
                         .toArray(Column[]::new));

@@ -77,11 +77,6 @@ final class QueriedProfile implements TableReader {
     }
 
     @Override
-    public boolean hasProbed() {
-        return true;
-    }
-
-    @Override
     public Optional<Selectivity> selectivity(List<Expression> filters) {
         return hashes(List.of(Expressions.TRUE), filters)
                 .flatMap(kept -> sample.get()

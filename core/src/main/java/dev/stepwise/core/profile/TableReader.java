@@ -27,7 +27,7 @@ interface TableReader extends SourceProfile {
         return false;
     }
 
-    /** Whether it has run a job or a query, which must not be run again. */
+    /** Whether it has used the one probe that its source allows. */
     default boolean hasProbed() {
         return false;
     }

@@ -53,32 +53,39 @@ record Recipe(Operation operation, long seed, boolean failing, List<Recipe> inpu
     }
 
     static Recipe draw(Random random) {
-        return draw(random, 1 + random.nextInt(MOST_STEPS), random.nextInt(3) == 0);
+        return draw(random, 1 + random.nextInt(MOST_STEPS), random.nextBoolean());
     }
 
     private static Recipe draw(Random random, int steps, boolean mayFail) {
         if (steps == 0) {
             return new Recipe(Operation.TABLE, random.nextLong(), false, List.of());
         }
-        Operation operation = Choices.of(
-                random,
-                Stream.of(Operation.values())
-                        .flatMap(one -> Collections.nCopies(one.weight, one).stream())
-                        .toList());
+        Operation operation = anyOperation(random);
         // A second input is sometimes the first again, the very same query.
         int second = operation.inputs == 2 && random.nextInt(4) > 0 ? random.nextInt(steps) / 2 : -1;
         Recipe first = draw(random, steps - 1 - Math.max(0, second), mayFail);
-        boolean failing = mayFail && operation.computes && random.nextInt(3) == 0;
-        boolean guardedBefore = failing && random.nextBoolean();
+        boolean failing = mayFail && operation.computes && random.nextInt(5) < 2;
+        boolean guardedBefore = failing && random.nextInt(3) == 0;
         List<Recipe> inputs = Stream.concat(
                         Stream.of(guardedBefore ? first.guarded(random) : first),
                         second < 0 ? Stream.empty() : Stream.of(draw(random, second, mayFail)))
                 .toList();
         Recipe step = new Recipe(operation, random.nextLong(), failing, inputs);
-        // Spark may well get by with a guard that comes too late, or with a failing column that is not read.
-        return failing && !guardedBefore
-                ? random.nextInt(3) == 0 ? step.under(Operation.BLANK, random) : step.guarded(random)
-                : step;
+        if (!failing || guardedBefore) {
+            return step;
+        }
+        // Spark may well get by with a guard that comes too late, even several steps later, or with a failing column
+        // that is not read.
+        Recipe later = random.nextInt(3) == 0 ? step.under(anyOperation(random), random) : step;
+        return random.nextInt(3) == 0 ? later.under(Operation.BLANK, random) : later.guarded(random);
+    }
+
+    private static Operation anyOperation(Random random) {
+        return Choices.of(
+                random,
+                Stream.of(Operation.values())
+                        .flatMap(one -> Collections.nCopies(one.weight, one).stream())
+                        .toList());
     }
 
     private Recipe guarded(Random random) {
@@ -86,7 +93,11 @@ record Recipe(Operation operation, long seed, boolean failing, List<Recipe> inpu
     }
 
     private Recipe under(Operation next, Random random) {
-        return new Recipe(next, random.nextLong(), false, List.of(this));
+        return new Recipe(
+                next,
+                random.nextLong(),
+                false,
+                next.inputs == 2 ? List.of(this, draw(random, 0, false)) : List.of(this));
     }
 
     boolean canFail() {

@@ -18,6 +18,7 @@ import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.testkit.LocalSpark;
 import dev.stepwise.tests.support.Observed;
 import dev.stepwise.tests.support.Traffic;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +29,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
@@ -166,5 +168,24 @@ class HistoryFolderTest {
                 .asString()
                 .contains("history", "cannot be written");
         assertThat(file).hasContent("not a folder");
+    }
+
+    @Test
+    void aVersion1FileOpensWholeAndIsReplacedByOneWithoutItsHashes(SparkSession spark) throws Exception {
+        String query = "f510e82c447712ad";
+        FileUtils.copyDirectory(new File(getClass().getResource("/history-v1").toURI()), folder.toFile());
+        HistoryEntry stored = store().read(query).orElseThrow();
+
+        assertThat(stored.rows()).hasSize(4);
+        assertThat(stored.keys())
+                .hasSize(4)
+                .containsValue(
+                        new HistoryEntry.KeyShares(33999.886477038875, 33999.886477038875, 0, List.of(0.599853515625)));
+        assertThat(runBy(spark, folder)).isEqualTo(Author.HISTORY);
+        assertThat(files())
+                .singleElement()
+                .satisfies(file ->
+                        assertThat(file).content().contains("0.599853515625").doesNotContain("2864211556195259663"));
+        assertThat(files().get(0).toString()).endsWith(".v2.json");
     }
 }

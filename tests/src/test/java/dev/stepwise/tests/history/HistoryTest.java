@@ -3,6 +3,7 @@ package dev.stepwise.tests.history;
 import static dev.stepwise.dsl.Dsl.*;
 import static dev.stepwise.tests.support.HitTable.HIT;
 import static dev.stepwise.tests.support.PersonTable.PERSON;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterators;
@@ -19,13 +20,16 @@ import dev.stepwise.testkit.LocalSpark;
 import dev.stepwise.tests.support.Observed;
 import dev.stepwise.tests.support.PersonCols;
 import dev.stepwise.tests.support.Traffic;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
+import org.apache.commons.io.FileUtils;
 import org.apache.spark.api.java.function.ForeachPartitionFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.assertj.core.util.Files;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -198,5 +202,32 @@ class HistoryTest {
                 .union(stepwise.dataFrame(unshuffled.where(r -> r.first.gt(5))))
                 .count();
         assertThat(stepwise.explain(unshuffled).notes()).anyMatch(note -> note.startsWith("planned from history"));
+    }
+
+    @Test
+    void aHotKeyIsStillTakenApartFromHistoryWhichHasNothingOfItsValue() {
+        spark.conf().set("spark.stepwise.cluster.cores", 64);
+        spark.conf().set("spark.sql.autoBroadcastJoinThreshold", "100k");
+        Function<Long, String> remembered = hot -> {
+            Path history = folder.resolve("history" + hot);
+            spark.conf().set("spark.stepwise.history.folder", history.toString());
+            var hits = HIT.parquet(
+                    Traffic.write(
+                            spark,
+                            folder.resolve("hot" + hot),
+                            "SELECT id, IF(id % 10 < 8, " + hot
+                                    + "L, id) AS person_id, 1 AS page_id, id AS referrer_id, 1D AS score FROM range(0, 600000, 1, 2)"));
+            var query = from(hits)
+                    .select(h -> row(h.id, partitionBy(h.personId).count()))
+                    .total(r -> row(ALL.max(r.second), ALL.max(r.first)));
+            run(stepwise, query);
+            assertThat(run(stepwise, query).steps())
+                    .anyMatch(step -> step.name().endsWith("/ hot keys") && step.decidedBy() == Author.HISTORY);
+            return FileUtils.listFiles(history.toFile(), null, true).stream()
+                    .map(file -> Files.contentOf(file, StandardCharsets.UTF_8))
+                    .collect(joining());
+        };
+
+        assertThat(remembered.apply(4_711_042L)).contains("shares").isEqualTo(remembered.apply(4_711_043L));
     }
 }

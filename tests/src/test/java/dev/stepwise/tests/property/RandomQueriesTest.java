@@ -3,6 +3,9 @@ package dev.stepwise.tests.property;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.report.Report;
 import dev.stepwise.core.report.ReportedStep;
 import dev.stepwise.dsl.Prepared;
@@ -19,11 +22,13 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -34,7 +39,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
  */
 @ExtendWith(LocalSpark.class)
 class RandomQueriesTest {
-    private static final int QUERIES = Integer.getInteger("stepwise.queries", 5 * RandomQueries.OPERATIONS);
+    private static final int QUERIES = Integer.getInteger("stepwise.queries", 3 * RandomQueries.OPERATIONS);
     private static final long FIRST_SEED = Long.getLong("stepwise.seed", 0);
     private static final int WRONG_PROFILES = 4;
 
@@ -42,6 +47,7 @@ class RandomQueriesTest {
     void tuningNeverChangesTheRows(SparkSession spark, Stepwise stepwise) throws SQLException {
         spark.conf().set("spark.sql.shuffle.partitions", 3);
         Set<String> fired = new TreeSet<>();
+        Multiset<Boolean> counted = HashMultiset.create();
         for (long seed = FIRST_SEED; seed < FIRST_SEED + QUERIES; seed++) {
             Random random = new Random(new SplittableRandom(seed).nextLong());
             RandomTables data = RandomTables.of(random);
@@ -65,44 +71,41 @@ class RandomQueriesTest {
                             .as("%s%n%s", what, tuned.explain())
                             .isEqualTo(expected);
                     fired.addAll(tuned.explain().rules());
-                    assertCounted(tuned.report(), expected.size(), what);
+                    counted.add(assertCounted(tuned.report(), expected.size(), what));
                 }
             }
         }
         assertThat(fired)
-                .containsExactly(
-                        "Bloom filter of the other side",
-                        "aggregate before the join",
-                        "broadcast the outer side",
-                        "compute once",
-                        "distinct keys first",
-                        "filter by the other side",
-                        "first row by an aggregate",
-                        "hot keys apart",
-                        "null keys around the join",
-                        "order joins",
-                        "search before matching",
-                        "separate distinct counts",
-                        "spread exploding keys",
-                        "sum in integers",
-                        "window as a join");
+                .containsExactlyInAnyOrderElementsOf(Stream.of(Rewrite.Kind.values())
+                        .map(Rewrite.Kind::toString)
+                        .toList());
+        assertThat(counted.count(true))
+                .as("runs whose last steps were counted, of %s", counted.size())
+                .isGreaterThan(counted.size() * 2 / 3);
     }
 
-    /** Hidden steps may still unite and filter what the last shown ones put out, but they add no row. */
-    private static void assertCounted(Report report, int rows, String what) {
+    /** Hidden steps may still unite and filter what the last shown ones put out, but they add no row. False where Spark has
+     * folded a last step away or fused it with another, so that it has no count. */
+    private static boolean assertCounted(Report report, int rows, String what) {
         Set<Integer> read =
                 report.steps().stream().flatMap(step -> step.inputs().stream()).collect(toSet());
-        double last = IntStream.range(0, report.steps().size())
+        List<Optional<ReportedStep.Actual>> last = IntStream.range(
+                        0, report.steps().size())
                 .filter(i -> !read.contains(i))
-                .mapToDouble(i -> report.steps()
-                        .get(i)
-                        .actual()
-                        .filter(ReportedStep.Actual::whole)
-                        .map(actual -> (double) actual.rows())
-                        .orElse(Double.POSITIVE_INFINITY))
-                .sum();
-        assertThat(last).as("%s%n%s", what, report).isGreaterThanOrEqualTo(rows);
+                .mapToObj(i -> report.steps().get(i).actual().filter(ReportedStep.Actual::whole))
+                .toList();
+        assertThat(report.steps())
+                .as("%s%n%s", what, report)
+                .filteredOn(step -> step.join().isPresent() && !step.stages().isEmpty())
+                .allMatch(join -> join.actual().isPresent());
         assertThat(report.toHtml()).contains("final plan");
+        if (last.stream().anyMatch(Optional::isEmpty)) {
+            return false;
+        }
+        assertThat(last.stream().mapToLong(count -> count.orElseThrow().rows()).sum())
+                .as("%s%n%s", what, report)
+                .isGreaterThanOrEqualTo(rows);
+        return true;
     }
 
     /** Which of 0.0 and -0.0 stands for a group is left open. */

@@ -146,4 +146,14 @@ class MistakesTest {
 
         assertThatThrownBy(() -> shop.prepare(query)).hasMessageContaining("cannot run as broadcast left");
     }
+
+    @Test
+    void havingCannotAddAKey() {
+        var orders = from(ORDER);
+        String line = nextLine();
+        var query = orders.aggregate(o -> row(key(o.day)).having(key(o.id).gt(0L)));
+
+        assertThatThrownBy(() -> shop.list(query))
+                .hasMessageContaining(line + "having uses a key(...) that the row is not grouped by");
+    }
 }

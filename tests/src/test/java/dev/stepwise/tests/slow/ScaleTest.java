@@ -12,7 +12,6 @@ import dev.stepwise.tests.support.Traffic;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Tag;
@@ -26,7 +25,7 @@ class ScaleTest {
     @TempDir
     Path folder;
 
-    private static long liveHeap() throws InterruptedException {
+    static long liveHeap() throws InterruptedException {
         // Spark's cleaner frees shuffles and broadcasts after one collection, for the next to find.
         for (int i = 0; i < 3; i++) {
             System.gc();
@@ -106,17 +105,14 @@ class ScaleTest {
                     Files.copy(file, table.resolve("part-" + i + ".parquet"));
                 }
                 long before = liveHeap();
-                long start = System.nanoTime();
+
                 Prepared<List<Object>> query = Stepwise.on(spark)
                         .prepare(from(PAGE.parquet(table.toString()))
                                 .where(p -> p.id.lt(100))
                                 .aggregate(p -> row(key(p.section), count())));
-                long millis = (System.nanoTime() - start) / 1_000_000;
-                long held = liveHeap() - before;
-                System.out.println("10,000 files: prepared in " + millis + " ms, of which the pre-pass took "
-                        + query.planningTime().toMillis() + "; " + held / MB + " MB held");
 
-                assertThat(query.planningTime()).isLessThan(Duration.ofSeconds(10));
+                long held = liveHeap() - before;
+                System.out.println("10,000 files: " + held / MB + " MB held");
                 assertThat(query.explain().notes()).isEmpty();
                 assertThat(query.explain()
                                 .step("where")

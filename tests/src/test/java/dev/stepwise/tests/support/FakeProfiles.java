@@ -1,6 +1,7 @@
 package dev.stepwise.tests.support;
 
 import com.google.common.collect.Sets;
+import com.google.common.reflect.Reflection;
 import dev.stepwise.core.catalyst.PlainValues;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.stats.Count;
@@ -9,6 +10,7 @@ import dev.stepwise.core.stats.Profile;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.SourceProfile;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
@@ -43,6 +45,28 @@ public final class FakeProfiles {
                 rows,
                 1,
                 (keys, columns) -> new KeyStats(distinct, distinct, keys.nullShare(), keys.frequent()));
+    }
+
+    /** Every table has this many rows, of which one value of every key has this share. */
+    public static UnaryOperator<Profile> hot(double rows, double share) {
+        return real -> scan -> changed(
+                real.of(scan),
+                rows,
+                1,
+                (keys, columns) -> new KeyStats(rows / 4, rows / 4, 0, Map.of(PlainValues.hash(List.of(0L)), share)));
+    }
+
+    /** The same, where that share of every key is null. */
+    public static UnaryOperator<Profile> nullKeys(double rows, double share) {
+        return real -> scan ->
+                changed(real.of(scan), rows, 1, (keys, columns) -> new KeyStats(rows / 4, rows / 4, share, Map.of()));
+    }
+
+    public static SourceProfile withTraits(SourceProfile estimates, SourceProfile.Traits traits) {
+        return Reflection.newProxy(
+                SourceProfile.class,
+                (proxy, method, arguments) ->
+                        method.getName().equals("traits") ? traits : method.invoke(estimates, arguments));
     }
 
     /** Sizes, selectivities, distinct counts, null shares and hot keys that are all drawn at random. */
@@ -92,7 +116,8 @@ public final class FakeProfiles {
 
             @Override
             public Optional<KeyStats> keys(List<Expression> key, List<Expression> filters) {
-                return real.keys(key, filters).map(keys -> change.apply(keys, key.size()));
+                // Tiny files are not sampled, and so have no keys of their own.
+                return Optional.of(change.apply(real.keys(key, filters).orElse(KeyStats.even(rows, rows)), key.size()));
             }
         };
     }
