@@ -21,46 +21,51 @@ record ClusterShape(int cores, int mostCores, int executors, double tasksPerExec
 
     /** {@code parallelism} is Spark's default, and {@code registered} the cores of the largest executor that is up. */
     static ClusterShape of(SessionOptions options, IntSupplier parallelism, Supplier<Optional<Integer>> registered) {
-        String master = options.text("spark.master").orElse("");
         boolean local = isLocal(options);
         boolean dynamic = !local && options.flag("spark.dynamicAllocation.enabled", false);
         Optional<Integer> declared = options.count(Option.CORES.key(), 1, MOST_CORES);
-        Optional<Integer> known = local
-                ? registered.get()
-                : positive(options, "spark.executor.cores")
-                        .or(() -> master.startsWith("spark:") || master.startsWith("local-cluster")
-                                ? registered.get()
-                                : Optional.of(1));
+        Optional<Integer> known = local ? registered.get() : executorCores(options, registered);
         int perExecutor = known.orElse(1);
-        // Few executors may be up when a job starts, so those that are asked for count. An upper bound does not.
-        int asked = local
-                ? 0
-                : Stream.of(
-                                "spark.executor.instances",
-                                "spark.dynamicAllocation.initialExecutors",
-                                "spark.dynamicAllocation.minExecutors")
-                        .limit(dynamic ? 3 : 1)
-                        .flatMap(key -> positive(options, key).stream())
-                        .reduce(0, Math::max);
+        int asked = local ? 0 : askedExecutors(options, dynamic);
         int cores = declared.orElseGet(() -> asked > 0 && !dynamic && known.isPresent()
                 ? times(asked, perExecutor)
                 : Math.max(times(asked, perExecutor), parallelism.getAsInt()));
-        Optional<Integer> cap = positive(options, "spark.cores.max").filter(any -> !local);
-        int grown = dynamic
-                ? Math.min(
-                        cap.orElse(MOST_CORES),
-                        times(
-                                positive(options, "spark.dynamicAllocation.maxExecutors")
-                                        .orElse(MOST_CORES),
-                                perExecutor))
-                : cap.orElse(cores);
+        int most = declared.orElse(local ? cores : Math.max(cores, upperBound(options, dynamic, perExecutor)));
         Optional<Integer> executors = options.count(Option.EXECUTORS.key(), 1, MOST_CORES);
         int count = executors.orElse(local || known.isEmpty() ? 1 : Math.max(1, cores / perExecutor));
         double tasks = executors.isPresent() || (local && (declared.isPresent() || known.isEmpty()))
                 ? (double) cores / count
                 : (double) known.orElse(LARGE_WORKER)
                         / positive(options, "spark.task.cpus").orElse(1);
-        return new ClusterShape(cores, declared.orElse(Math.max(cores, grown)), count, Math.max(1, tasks));
+        return new ClusterShape(cores, most, count, Math.max(1, tasks));
+    }
+
+    /** Where the option is not set, a standalone executor has all of its worker's cores, and any other has one. */
+    private static Optional<Integer> executorCores(SessionOptions options, Supplier<Optional<Integer>> registered) {
+        String master = options.text("spark.master").orElse("");
+        return positive(options, "spark.executor.cores")
+                .or(() -> master.startsWith("spark:") || master.startsWith("local-cluster")
+                        ? registered.get()
+                        : Optional.of(1));
+    }
+
+    /** Few executors may be up when a job starts, so those that are asked for count. */
+    private static int askedExecutors(SessionOptions options, boolean dynamic) {
+        return Stream.of(
+                        "spark.executor.instances",
+                        "spark.dynamicAllocation.initialExecutors",
+                        "spark.dynamicAllocation.minExecutors")
+                .limit(dynamic ? 3 : 1)
+                .flatMap(key -> positive(options, key).stream())
+                .reduce(0, Math::max);
+    }
+
+    /** In cores; 0 where the cluster does not grow. */
+    private static int upperBound(SessionOptions options, boolean dynamic, int perExecutor) {
+        Optional<Integer> cap = positive(options, "spark.cores.max");
+        int executors =
+                positive(options, "spark.dynamicAllocation.maxExecutors").orElse(MOST_CORES);
+        return dynamic ? Math.min(cap.orElse(MOST_CORES), times(executors, perExecutor)) : cap.orElse(0);
     }
 
     static boolean isLocal(SessionOptions options) {

@@ -42,7 +42,7 @@ public class Query<A> extends Join1<A> implements Source<A> {
         return new Origin(relation.plan(), relation.sides().get(0).shape());
     }
 
-    /** {@code ORDER BY}. Only {@code select}, {@code where} and {@code limit} keep the order. */
+    /** {@code ORDER BY}. Only {@code where}, {@code limit} and a {@code select} without windows keep the order. */
     public final QueryStep<A, Tuning> orderBy(Fn1<A, Sort<PerRow>> order) {
         Relation.Answer<Sort<PerRow>> answer = relation.ask(arguments -> order.apply(arguments.get(0)));
         List<SortKey> keys = answer.value().sortKeys().stream()

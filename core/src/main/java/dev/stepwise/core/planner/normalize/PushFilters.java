@@ -23,7 +23,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Moves each condition as near to the sources as it can go. One that is not {@link Expression#isMovable} stays where it was written. The pass stays within one part of a plan. */
+/**
+ * Moves each condition as near to the sources as it can go, within one part of a plan. One that is not {@link Expression#isMovable} stays
+ * where it was written.
+ */
 public final class PushFilters {
     private record Condition(Label label, Expression test) {
         Condition as(Expression other) {

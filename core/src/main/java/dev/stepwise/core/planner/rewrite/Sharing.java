@@ -31,7 +31,10 @@ final class Sharing {
         this.positions = positions;
     }
 
-    /** Of these columns of a step that may be read twice, without the rows that hold a null in {@code notNull}; empty where that cannot or should not be done. */
+    /**
+     * Of these columns of a step that may be read twice, without the rows that hold a null in {@code notNull}; empty where that cannot or
+     * should not be done.
+     */
     static Optional<Sharing> of(Step step, Set<Slot> columns, Set<Slot> notNull, RuleContext context) {
         if (context.prunesPartitions()
                 || !context.costs().environment().adaptive()
