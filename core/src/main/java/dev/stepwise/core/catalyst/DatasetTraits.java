@@ -16,6 +16,7 @@ import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Sample;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
@@ -72,6 +73,28 @@ public final class DatasetTraits {
 
     public boolean isDeterministic() {
         return asWritten().deterministic();
+    }
+
+    /** Whether the last step of each has the same expressions, seeds included. */
+    public boolean computesTheSame(Dataset<Row> other) {
+        return lastExpressions().equals(new DatasetTraits(other).lastExpressions());
+    }
+
+    private String lastExpressions() {
+        return asWritten().canonicalized().expressions().toString();
+    }
+
+    /** How many of the Dataset's operators depend on which task gets which row. */
+    public static int positionReaders(Dataset<?> rows) {
+        return positionReaders(rows.queryExecution().analyzed());
+    }
+
+    private static int positionReaders(LogicalPlan node) {
+        boolean reads = node instanceof Sample || node.expressions().exists(value -> !value.deterministic());
+        return (reads ? 1 : 0)
+                + Trees.list(node.children()).stream()
+                        .mapToInt(DatasetTraits::positionReaders)
+                        .sum();
     }
 
     /** Whether every read gives the same rows, as long as the stored ones stay the same. */

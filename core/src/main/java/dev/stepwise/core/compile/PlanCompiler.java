@@ -32,6 +32,7 @@ import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.type.Field;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.schema.Binder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -60,6 +61,7 @@ public final class PlanCompiler implements Step.Visitor<Dataset<Row>> {
     private final SlotNames names = new SlotNames();
     private final Tagging tagging;
     private final Map<Step, Dataset<Row>> compiled = new HashMap<>();
+    private final List<Compiled.TransformCall> transforms = new ArrayList<>();
 
     private PlanCompiler(
             SparkSession spark,
@@ -88,7 +90,7 @@ public final class PlanCompiler implements Step.Visitor<Dataset<Row>> {
             Optional<Extension> extension) {
         PlanCompiler compiler = new PlanCompiler(spark, sources, decisions, extension);
         Plans.walk(plan, compiler::operands).forEach(compiler::compile);
-        return new Compiled(plan, compiler.result(plan, row), compiler.names.all());
+        return new Compiled(plan, compiler.result(plan, row), compiler.names.all(), List.copyOf(compiler.transforms));
     }
 
     private List<Step> operands(Step step) {
@@ -302,8 +304,9 @@ public final class PlanCompiler implements Step.Visitor<Dataset<Row>> {
     @Override
     @SuppressWarnings("unchecked")
     public Dataset<Row> transform(Transform step) {
-        Dataset<?> rows =
-                ((Function<Dataset<Row>, Dataset<?>>) step.function()).apply(result(step.input(), step.inputRow()));
+        Dataset<Row> input = result(step.input(), step.inputRow());
+        Dataset<?> rows = ((Function<Dataset<Row>, Dataset<?>>) step.function()).apply(input);
+        transforms.add(new Compiled.TransformCall(step.label().id(), input, rows));
         return names.renamed(
                 Binder.bind(rows, step.result(), "the Dataset from " + step.label(), Set.of()), step.output());
     }

@@ -28,7 +28,6 @@ import dev.stepwise.core.session.SessionOptions;
 import dev.stepwise.core.session.Sessions;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -42,14 +41,22 @@ public final class Engine {
     private static final String PREPASS_JOB = "Stepwise pre-pass";
     private static final int LONGEST_JOB_NAME = 200;
 
+    private record Built(Tuned tuned, Compiled compiled) {
+        void release() {
+            tuned.release().run();
+        }
+    }
+
     private final SparkSession spark;
     private final Warnings warnings = new Warnings();
     private final Tuner tuner;
+    private final UserDeterminism userDeterminism;
 
     public Engine(SparkSession spark) {
         JvmFlags.require();
         this.spark = spark;
         this.tuner = new Tuner(spark, warnings);
+        this.userDeterminism = new UserDeterminism(spark);
     }
 
     public SparkSession spark() {
@@ -69,47 +76,63 @@ public final class Engine {
         QueryException.throwIfAny(Stream.of(Mistakes.in(named), TuningConflicts.in(named), sources.problems())
                 .flatMap(List::stream)
                 .toList());
-        Step checked = KeepOrder.apply(NullChecks.added(new SparkColumns(spark).resolved(named), row));
-        Function<Tuned, PreparedPlan> compiler = tuned -> compiled(tuned, row, sources, options);
+        Step checked = KeepOrder.apply(NullChecks.added(userDeterminism.resolved(named), row));
+        Function<Tuned, Built> compiler = tuned -> new Built(
+                tuned,
+                PlanCompiler.compile(
+                        spark, tuned.plan(), row, sources.rowsFor(tuned.plan()), tuned::settings, tuned.extension()));
         if (!options.is(Option.ENABLED)) {
-            return use.apply(
-                    compiler.apply(Tuned.not(checked, Option.ENABLED.key() + " is false, so nothing is tuned")));
+            return use.apply(prepared(
+                    compiler.apply(Tuned.not(checked, Option.ENABLED.key() + " is false, so nothing is tuned")),
+                    options));
         }
-        Supplier<Tuned> tuning = tuner.tuning(checked, sources, options, run);
-        Optional<Tuned> tuned = Optional.empty();
+        Function<Step, Built> tuning =
+                plan -> tunedIfPossible(plan, tuner.tuning(plan, sources, options, run), compiler);
+        Built built = tuning.apply(checked);
         try {
-            PreparedPlan plan;
-            try {
-                tuned = Optional.of(Sessions.named(spark, PREPASS_JOB, tuning));
-                plan = compiler.apply(tuned.get());
-            } catch (Exception | StackOverflowError | LinkageError e) {
-                plan = untunedAfter(e, checked, compiler);
+            Step known = userDeterminism.resolved(checked, built.compiled());
+            if (!known.equals(checked)) {
+                built.release();
+                built = tuning.apply(known);
             }
-            return use.apply(plan);
+            return use.apply(prepared(built, options));
         } finally {
-            tuned.ifPresent(own -> own.release().run());
+            built.release();
+        }
+    }
+
+    private Built tunedIfPossible(Step plan, Supplier<Tuned> tuning, Function<Tuned, Built> compiler) {
+        try {
+            Tuned tuned = Sessions.named(spark, PREPASS_JOB, tuning);
+            try {
+                return compiler.apply(tuned);
+            } catch (Exception | Error e) {
+                tuned.release().run();
+                throw e;
+            }
+        } catch (Exception | StackOverflowError | LinkageError e) {
+            return untunedAfter(e, plan, compiler);
         }
     }
 
     /** A mistake of the query's own fails here too, and is reported from here. */
-    private PreparedPlan untunedAfter(Throwable failure, Step plan, Function<Tuned, PreparedPlan> compiler) {
+    private Built untunedAfter(Throwable failure, Step plan, Function<Tuned, Built> compiler) {
         if (failure instanceof CancellationException cancelled) {
             throw cancelled;
         }
         String why = "tuning failed with " + failure.getClass().getName() + ", so the query runs untuned";
-        PreparedPlan untuned = compiler.apply(Tuned.not(plan, why));
+        Built untuned = compiler.apply(Tuned.not(plan, why));
         // The message may quote a literal, so only the place is logged.
         Throwable place =
                 new Throwable(Throwables.getRootCause(failure).getClass().getName());
         place.setStackTrace(Throwables.getRootCause(failure).getStackTrace());
         warnings.once(StringUtils.capitalize(why), place);
-
         return untuned;
     }
 
-    private PreparedPlan compiled(Tuned tuned, Type.Struct row, Sources sources, SessionOptions options) {
-        Compiled compiled = PlanCompiler.compile(
-                spark, tuned.plan(), row, sources.rowsFor(tuned.plan()), tuned::settings, tuned.extension());
+    private PreparedPlan prepared(Built built, SessionOptions options) {
+        Tuned tuned = built.tuned();
+        Compiled compiled = built.compiled();
         Supplier<Explanation> explanation =
                 Suppliers.memoize(() -> Sessions.named(spark, PREPASS_JOB, tuned.explanation()))::get;
         Runs runs = new Runs(

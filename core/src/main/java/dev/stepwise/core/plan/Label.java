@@ -33,6 +33,10 @@ public record Label(
         return new Label(id, name, userNamed, site, other, hidden, rewrites, hold);
     }
 
+    public boolean isHeldBy(Hold cause) {
+        return hold().equals(Optional.of(cause));
+    }
+
     public Label held(Optional<Hold> other) {
         return new Label(id, name, userNamed, site, tuning, hidden, rewrites, other);
     }

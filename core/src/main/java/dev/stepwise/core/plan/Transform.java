@@ -11,10 +11,23 @@ public final class Transform extends UnaryStep {
     private final Type.Struct inputRow;
     private final Object function;
     private final TableSpec result;
+    private final boolean readsPosition;
 
     public Transform(
             Label label, Step input, Type.Struct inputRow, Object function, TableSpec result, List<Slot> output) {
+        this(label, input, inputRow, function, result, output, false);
+    }
+
+    private Transform(
+            Label label,
+            Step input,
+            Type.Struct inputRow,
+            Object function,
+            TableSpec result,
+            List<Slot> output,
+            boolean readsPosition) {
         super(label, input, output, List.of());
+        this.readsPosition = readsPosition;
         this.inputRow = inputRow;
         this.function = function;
         this.result = result;
@@ -32,6 +45,15 @@ public final class Transform extends UnaryStep {
         return result;
     }
 
+    /** Whether the function has proved to depend on which task gets which row, as a sample does. */
+    public boolean readsPosition() {
+        return readsPosition;
+    }
+
+    public Transform readingPosition() {
+        return new Transform(label(), input(), inputRow, function, result, output(), true);
+    }
+
     @Override
     public Set<Slot> filterable() {
         return outputSet();
@@ -45,6 +67,12 @@ public final class Transform extends UnaryStep {
     @Override
     public Step map(Mapper m) {
         return new Transform(
-                m.label().apply(label()), m.input().apply(input()), inputRow, function, result, m.slots(output()));
+                m.label().apply(label()),
+                m.input().apply(input()),
+                inputRow,
+                function,
+                result,
+                m.slots(output()),
+                readsPosition);
     }
 }

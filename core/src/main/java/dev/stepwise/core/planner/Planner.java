@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner;
 
+import dev.stepwise.core.plan.Hold;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.planner.cost.Costs;
@@ -13,6 +14,7 @@ import dev.stepwise.core.planner.normalize.PostponeCrossJoins;
 import dev.stepwise.core.planner.normalize.PushFilters;
 import dev.stepwise.core.planner.property.PlanProperties;
 import dev.stepwise.core.planner.property.RequiredColumns;
+import dev.stepwise.core.planner.property.RowOrder;
 import dev.stepwise.core.planner.rewrite.Rewriter;
 import dev.stepwise.core.stats.Profile;
 
@@ -25,6 +27,9 @@ public final class Planner {
 
     /** With subqueries as joins and filters as low as they go. No estimate has a say in that. */
     public static Step normalized(Step query, Profile profile, Environment environment) {
+        if (RowOrder.readsShuffledPosition(query)) {
+            return query;
+        }
         PlanProperties properties = new PlanProperties(new SparkSizes(new Estimator(profile), environment));
         return PostponeCrossJoins.apply(Plans.mapParts(Decorrelate.apply(query, properties), PushFilters::apply));
     }
@@ -34,7 +39,7 @@ public final class Planner {
         SparkSizes spark = new SparkSizes(new Estimator(profile), environment);
         PlanProperties properties = new PlanProperties(spark);
         Step held = properties.withHolds(normal);
-        Step plan = environment.rewrites()
+        Step plan = environment.rewrites() && !held.label().isHeldBy(Hold.SHUFFLED_POSITION)
                 ? new Rewriter(new Costs(spark.estimator(), environment), properties, spark).apply(held)
                 : held;
         return new Planned(plan, Decider.decide(plan, new Sizes(spark, RequiredColumns.of(plan), environment)));

@@ -25,7 +25,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
-/** RememberedSamples questions from a sample, reading each column and evaluating each expression once. */
+/** Answers questions from a sample, reading each column and evaluating each expression once. */
 final class SampleStats {
     private static final double NEARLY_UNIQUE = 0.95;
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stepwise.annotations.Table;
 import dev.stepwise.core.explain.ExplainedStep;
+import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.planner.decide.Reason;
 import dev.stepwise.core.stats.Profile;
 import dev.stepwise.dsl.Prepared;
@@ -20,6 +21,7 @@ import dev.stepwise.tests.support.Traffic;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -147,6 +149,50 @@ class SameResultTest {
                 numbered.join(from(BUYER).where(b -> b.id.gt(1990)))
                         .on((r, b) -> r.first.eq(b.id))
                         .select((r, b) -> row(r.first, r.second)));
+    }
+
+    @Test
+    void aSeededSampleAboveAShuffleTakesTheSameRows() {
+        spark.conf().set("spark.sql.shuffle.partitions", 7);
+        spark.conf().set("spark.sql.adaptive.coalescePartitions.enabled", false);
+        List<Query<BuyerCols>> shuffled = List.of(
+                from(SALE).aggregate(s -> BUYER.id(key(s.cust.orElse(0)))),
+                from(SALE).join(BUYER).on((s, b) -> s.cust.eq(b.id)).select((s, b) -> BUYER.id(s.id)),
+                from(BUYER).where(b -> salesOf(b).exists()));
+
+        for (Query<BuyerCols> rows : shuffled) {
+            var drawn = rows.where(b ->
+                    sparkColumn(Double.class, id -> functions.rand(42), b.id).lt(0.1));
+            assertAsUntuned(large, drawn);
+            assertAsUntuned(large, drawn.join(BUYER).on((a, b) -> a.id.eq(b.id)).select((a, b) -> a));
+            assertAsUntuned(large, rows.transform(BUYER, all -> all.sample(0.1, 42)));
+            assertAsUntuned(
+                    large,
+                    rows.transform(
+                            BUYER,
+                            all -> all.select(functions
+                                    .monotonically_increasing_id()
+                                    .plus(all.col("id"))
+                                    .as("id"))));
+        }
+    }
+
+    @Test
+    void anUnseededColumnOrAPlainTransformLeavesTheStepsBelowTuned() {
+        Query<BuyerCols> groups =
+                from(SALE).aggregate(s -> BUYER.id(key(s.cust.orElse(0)))).named("groups");
+        AtomicInteger calls = new AtomicInteger();
+        List<Source<?>> queries = List.of(
+                groups.where(b ->
+                        sparkColumn(Double.class, id -> functions.rand(), b.id).lt(0.1)),
+                groups.select(b -> row(b.id, sparkColumn(String.class, id -> functions.uuid(), b.id))),
+                groups.transform(BUYER, all -> all.where("id > " + calls.incrementAndGet())));
+
+        assertThat(queries)
+                .allSatisfy(query -> assertThat(
+                                large.explain(query).step("groups").settings().has(Setting.PARTITIONS))
+                        .isTrue());
+        assertThat(calls).hasValue(1);
     }
 
     @Test

@@ -8,8 +8,14 @@ public enum Determinism {
     /** The user's code or a subquery, which Spark takes for deterministic and so moves filters past. */
     CLAIMED,
 
-    /** It may depend on which task gets the row and on the rows before, as {@code rand()} does. */
+    /** Random from a seed that no other run has, as {@code rand()} is. */
+    UNSEEDED,
+    /** It may follow from which task gets the row and from the rows before, as {@code rand(42)} does. */
     NONE;
+
+    public boolean readsPosition() {
+        return compareTo(CLAIMED) > 0;
+    }
 
     public Determinism and(Determinism other) {
         return compareTo(other) > 0 ? this : other;

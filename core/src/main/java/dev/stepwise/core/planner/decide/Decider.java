@@ -3,7 +3,6 @@ package dev.stepwise.core.planner.decide;
 import static java.util.stream.Collectors.joining;
 
 import dev.stepwise.core.plan.Aggregate;
-import dev.stepwise.core.plan.Hold;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.JoinStrategy;
 import dev.stepwise.core.plan.Label;
@@ -60,9 +59,10 @@ public final class Decider {
     private void sayWhatHolds(Step step) {
         step.label()
                 .hold()
-                .filter(hold -> decided.containsKey(step) && (!(step instanceof Sorting) || hold == Hold.ROW_POSITION))
+                .filter(hold -> decided.containsKey(step)
+                        && (!(step instanceof Sorting) || OwnDecisions.keepsSparksTasks(step)))
                 .ifPresent(hold ->
-                        add(step, Decision.of(Settings.NONE, Reason.Kind.HOLD, "it stays as written, since " + hold)));
+                        add(step, Decision.of(Settings.NONE, Reason.Kind.HOLD, "it is not rewritten, since " + hold)));
     }
 
     private void sayWhatIsLost(Step step) {
@@ -125,6 +125,7 @@ public final class Decider {
         }
         // AQE splits only a join that shuffles both of its sides itself.
         if (decision.broadcasts()
+                || OwnDecisions.keepsSparksTasks(join)
                 || join.keyPairs().isEmpty()
                 || shared.reuses(join)
                 || !sizes.environment().adaptive()) {

@@ -45,7 +45,7 @@ final class OwnDecisions implements Step.Visitor<Optional<Decision>> {
     @Override
     public Optional<Decision> join(Join step) {
         Decision strategy = strategies.decide(step);
-        if (step.keyPairs().isEmpty() || strategy.settings().isFinalBroadcast()) {
+        if (step.keyPairs().isEmpty() || strategy.settings().isFinalBroadcast() || keepsSparksTasks(step)) {
             return Optional.of(strategy);
         }
         Decision shuffle = ShuffleSizes.decide(
@@ -63,7 +63,10 @@ final class OwnDecisions implements Step.Visitor<Optional<Decision>> {
         boolean shuffles = !step.keys().isEmpty()
                 || Output.values(step.calls()).stream().anyMatch(call -> call.is(Aggregation.COUNT_DISTINCT));
         return shuffles
-                ? shuffle(step).map(decision -> decision.and(PartialAggregation.decide(step, sizes)))
+                ? shuffle(step)
+                        .map(decision -> keepsSparksTasks(step)
+                                ? decision
+                                : decision.and(PartialAggregation.decide(step, sizes)))
                 : Optional.empty();
     }
 
@@ -75,11 +78,7 @@ final class OwnDecisions implements Step.Visitor<Optional<Decision>> {
     /** Under a limit, Spark keeps each task's first rows instead of shuffling. */
     @Override
     public Optional<Decision> sort(Sorting step) {
-        return limited.contains(step)
-                ? Optional.empty()
-                : step.label().hold().equals(Optional.of(Hold.ROW_POSITION))
-                        ? Optional.of(Decision.NONE)
-                        : shuffle(step);
+        return limited.contains(step) ? Optional.empty() : shuffle(step);
     }
 
     @Override
@@ -133,6 +132,12 @@ final class OwnDecisions implements Step.Visitor<Optional<Decision>> {
     }
 
     private Optional<Decision> shuffle(Step step) {
-        return Optional.of(ShuffleSizes.decide(step, sizes, Optional.empty()));
+        return Optional.of(keepsSparksTasks(step) ? Decision.NONE : ShuffleSizes.decide(step, sizes, Optional.empty()));
+    }
+
+    /** Whether the planner must leave it to Spark which task gets which of the step's rows. */
+    static boolean keepsSparksTasks(Step step) {
+        return step.label().isHeldBy(Hold.SHUFFLED_POSITION)
+                || (step instanceof Sorting && step.label().isHeldBy(Hold.ROW_POSITION));
     }
 }

@@ -20,6 +20,7 @@ final class Holds {
     private final SparkSizes spark;
     private final Demands demands;
     private final RequiredColumns required;
+    private final boolean readsShuffledPosition;
 
     Holds(Step plan, RowOrder order, Exposures exposures, SparkSizes spark) {
         this.order = order;
@@ -27,6 +28,7 @@ final class Holds {
         this.spark = spark;
         this.demands = new Demands(plan, exposures, spark);
         this.required = RequiredColumns.of(plan);
+        this.readsShuffledPosition = RowOrder.readsShuffledPosition(plan);
     }
 
     /** The strictest that applies. */
@@ -38,6 +40,7 @@ final class Holds {
 
     private boolean applies(Hold hold, Step step, Demand demand) {
         return switch (hold) {
+            case SHUFFLED_POSITION -> readsShuffledPosition;
             case ROW_POSITION -> RowOrder.readsPosition(step) || (demand.position() && !RowOrder.scatters(step));
             case ROW_ORDER ->
                 (demand.order() && order.isOrdered(step))

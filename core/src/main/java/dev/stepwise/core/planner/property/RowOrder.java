@@ -7,6 +7,7 @@ import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Limit;
 import dev.stepwise.core.plan.Materialize;
+import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Reuse;
 import dev.stepwise.core.plan.Scan;
@@ -17,7 +18,10 @@ import dev.stepwise.core.plan.Transform;
 import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Determinism;
+import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.stats.SourceProfile;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Which steps put rows in an order, hand one on, or depend on it. */
@@ -77,7 +81,39 @@ public final class RowOrder {
 
     /** Whether it also matters which task gets which row, as it does to {@code monotonically_increasing_id()}. */
     public static boolean readsPosition(Step step) {
-        return step.expressions().stream().anyMatch(value -> value.determinism() == Determinism.NONE);
+        return determinism(step).readsPosition();
+    }
+
+    /**
+     * Whether a step numbers or samples rows, in a way that another run could repeat, after Spark has dealt them out to tasks. Any join
+     * strategy or partition count may change that deal, also that of a later step which shares the shuffle.
+     */
+    public static boolean readsShuffledPosition(Step plan) {
+        Set<Step> shuffled = new HashSet<>();
+        for (Step step : Plans.steps(plan)) {
+            boolean below = step.children().stream().anyMatch(shuffled::contains);
+            boolean joins = step.subqueries().stream().anyMatch(Step::isCorrelated);
+            if ((below || joins) && determinism(step) == Determinism.NONE) {
+                return true;
+            }
+            if (below
+                    || joins
+                    || step instanceof Join
+                    || scatters(step)
+                    || effect(step) == Effect.SORTS
+                    || effect(step) == Effect.UNKNOWN) {
+                shuffled.add(step);
+            }
+        }
+        return false;
+    }
+
+    private static Determinism determinism(Step step) {
+        return step instanceof Transform transform && transform.readsPosition()
+                ? Determinism.NONE
+                : step.expressions().stream()
+                        .map(Expression::determinism)
+                        .reduce(Determinism.CERTAIN, Determinism::and);
     }
 
     /** Whether the order of this input matters, given whether that of the step's own rows does. */

@@ -18,7 +18,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * RememberedSamples aggregates over whole partitions by grouping, and joining the groups back, so that the rows are neither shuffled
+ * Answers aggregates over whole partitions by grouping, and joining the groups back, so that the rows are neither shuffled
  * nor sorted. Where groups are too many to broadcast, it does so for the hot ones and leaves the rest to the window.
  */
 final class WindowAsJoin implements Rule {
