@@ -80,7 +80,12 @@ public final class Engine {
         Function<Tuned, Built> compiler = tuned -> new Built(
                 tuned,
                 PlanCompiler.compile(
-                        spark, tuned.plan(), row, sources.rowsFor(tuned.plan()), tuned::settings, tuned.extension()));
+                        spark,
+                        tuned.plan(),
+                        row,
+                        sources.rowsFor(checked, tuned.plan()),
+                        tuned::settings,
+                        tuned.extension()));
         if (!options.is(Option.ENABLED)) {
             return use.apply(prepared(
                     compiler.apply(Tuned.not(checked, Option.ENABLED.key() + " is false, so nothing is tuned")),

@@ -84,8 +84,9 @@ final class Sources implements Function<Scan, OpenedTable> {
         return requireNonNull(opened.get(key(scan)));
     }
 
-    /** Each scan's rows for this plan. Spark pushes columns and filters into other sources itself, but not into parsed text. */
-    Function<Scan, Dataset<Row>> rowsFor(Step plan) {
+    /** Each scan's rows for this plan of the query. Spark pushes columns and filters into other sources itself, but not into parsed text. */
+    Function<Scan, Dataset<Row>> rowsFor(Step query, Step plan) {
+        LocalRows local = new LocalRows(query, plan);
         RequiredColumns needs = RequiredColumns.of(plan);
         Map<Scan, List<Expression>> filters = ScanTrace.filtersOfScans(plan);
         return scan -> apply(scan)
@@ -107,7 +108,7 @@ final class Sources implements Function<Scan, OpenedTable> {
                                     pruning,
                                     slot -> functions.col(names[scan.output().indexOf(slot)])));
                 })
-                .orElseGet(apply(scan)::rows);
+                .orElseGet(() -> local.keepingMovedFilters(scan, apply(scan).rows()));
     }
 
     private static Key key(Scan scan) {

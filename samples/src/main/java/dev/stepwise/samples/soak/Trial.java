@@ -29,6 +29,13 @@ import org.apache.spark.sql.types.StructType;
 final class Trial {
     private static final int WRONG_PROFILES = 4;
 
+    /** Spark drops one side of a join once the other proves empty. A side that must fail is then spared by luck, or by a race. */
+    private static final Map<String, String> UNTUNED = Map.of(
+            "spark.stepwise.enabled", "false",
+            "spark.sql.optimizer.excludedRules", "org.apache.spark.sql.catalyst.optimizer.PropagateEmptyRelation",
+            "spark.sql.adaptive.optimizer.excludedRules",
+                    "org.apache.spark.sql.execution.adaptive.AQEPropagateEmptyRelation");
+
     /**
      * What became of a query.
      *
@@ -142,13 +149,13 @@ final class Trial {
     }
 
     private Optional<Result> untuned(Stepwise stepwise, Query<CellCols> query, boolean ordered) {
-        spark.conf().set("spark.stepwise.enabled", false);
+        UNTUNED.forEach(spark.conf()::set);
         try {
             return Optional.of(result(stepwise.prepare(query), ordered));
         } catch (Exception failsAnyway) {
             return Optional.empty();
         } finally {
-            spark.conf().unset("spark.stepwise.enabled");
+            UNTUNED.keySet().forEach(spark.conf()::unset);
         }
     }
 

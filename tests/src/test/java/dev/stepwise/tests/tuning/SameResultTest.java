@@ -196,6 +196,21 @@ class SameResultTest {
     }
 
     @Test
+    void aFilterOfAListStillGuardsTheOtherSideOfItsJoin() {
+        var query = from(SALE)
+                .aggregate(s -> row(key(s.g), sum(s.txt.toInt())))
+                .join(BUYER.list(List.of(new Buyer(0), new Buyer(1))))
+                .on((r, b) -> r.first.eq(b.id))
+                .where((r, b) -> b.id.eq(0))
+                .select((r, b) -> row(r.first, r.second));
+
+        assertThat(Results.lines(real, query)).containsExactly("0 2450000");
+        assertAsUntuned(real, query);
+        assertThat(real.dataFrame(query).queryExecution().optimizedPlan().toString())
+                .doesNotContain("Sort");
+    }
+
+    @Test
     void aDeterministicSparkColumnHoldsNoFilterBack() {
         var query = from(SALE)
                 .select(s -> row(s.id, sparkColumn(String.class, functions::soundex, s.txt)))

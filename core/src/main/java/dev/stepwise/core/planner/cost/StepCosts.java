@@ -63,6 +63,9 @@ final class StepCosts {
     private static final double BLOOM_TEST_ROW = 15;
     private static final double CACHED_LOOKUP = 15;
 
+    /** What a semi join that drops most rows takes for each beyond a Bloom filter's test, which reads one word and never searches. */
+    private static final double FAILED_LOOKUP = 5;
+
     /** Any key but one whole number is written into a row, which is hashed and compared. */
     private static final double ROW_KEY_LOOKUP = 80;
 
@@ -262,7 +265,10 @@ final class StepCosts {
         }
         return (STAGE + keys * (BROADCAST_ROW + table.rowBytes())) * environment.cores()
                 + (measuredFirst ? shuffle(Optional.of(table)) : 0)
-                + rows(probing) * ((isOneLong ? CACHED_LOOKUP : ROW_KEY_LOOKUP) + misses);
+                + rows(probing)
+                        * ((isOneLong ? CACHED_LOOKUP : ROW_KEY_LOOKUP)
+                                + misses
+                                + (join.label().isReduction() ? FAILED_LOOKUP : 0));
     }
 
     private double aggregate(Aggregate step, Set<Slot> read) {
