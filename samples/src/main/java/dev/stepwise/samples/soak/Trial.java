@@ -29,10 +29,11 @@ import org.apache.spark.sql.types.StructType;
 final class Trial {
     private static final int WRONG_PROFILES = 4;
 
-    /** Spark drops one side of a join once the other proves empty. A side that must fail is then spared by luck, or by a race. */
+    /** Spark drops the steps around one that proves empty. An expression there that must fail is then spared by luck, or by a race. */
     private static final Map<String, String> UNTUNED = Map.of(
             "spark.stepwise.enabled", "false",
-            "spark.sql.optimizer.excludedRules", "org.apache.spark.sql.catalyst.optimizer.PropagateEmptyRelation",
+            "spark.sql.optimizer.excludedRules",
+                    "org.apache.spark.sql.catalyst.optimizer.PropagateEmptyRelation,org.apache.spark.sql.catalyst.optimizer.PruneFilters",
             "spark.sql.adaptive.optimizer.excludedRules",
                     "org.apache.spark.sql.execution.adaptive.AQEPropagateEmptyRelation");
 
