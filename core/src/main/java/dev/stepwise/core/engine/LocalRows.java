@@ -23,10 +23,11 @@ final class LocalRows {
     private final Map<StepId, List<Expression>> written = new HashMap<>();
     private final Map<Scan, List<Expression>> planned;
 
-    LocalRows(Step query, Step plan) {
+    /** {@code planned} has the filters directly above each scan of the plan that will run. */
+    LocalRows(Step query, Map<Scan, List<Expression>> planned) {
         ScanTrace.filtersOfScans(query)
                 .forEach((scan, filters) -> written.put(scan.label().id(), filters));
-        this.planned = ScanTrace.filtersOfScans(plan);
+        this.planned = planned;
     }
 
     /** A sort by a constant stands in the way until Spark has drawn its conclusions, and is then removed. */

@@ -86,9 +86,9 @@ final class Sources implements Function<Scan, OpenedTable> {
 
     /** Each scan's rows for this plan of the query. Spark pushes columns and filters into other sources itself, but not into parsed text. */
     Function<Scan, Dataset<Row>> rowsFor(Step query, Step plan) {
-        LocalRows local = new LocalRows(query, plan);
         RequiredColumns needs = RequiredColumns.of(plan);
         Map<Scan, List<Expression>> filters = ScanTrace.filtersOfScans(plan);
+        LocalRows local = new LocalRows(query, filters);
         return scan -> apply(scan)
                 .text()
                 .map(text -> {
