@@ -108,13 +108,17 @@ public final class Stepwise {
         Sessions.requireClassic(engine.spark(), "A sized write", "use dataFrame(query).write()");
         Source.Origin origin = query.origin();
         WriteRequest request = Writing.request(origin, options);
-        PreparedPlan plan = plan(origin, PreparedPlan::explained);
-        return RunFailures.explained(() -> plan.run(() -> Write.run(
-                plan.rows(),
-                plan.explanation().get(),
-                () -> plan.runs().report(Duration.ZERO),
-                sink.destination(),
-                request)));
+        return RunFailures.explained(() ->
+                Write.run(engine.spark(), sink.destination(), request, () -> plan(origin, PreparedPlan::explained)));
+    }
+
+    /**
+     * Settles what a killed write has left in a folder or a table of plain files, as the next write would: it then holds the old rows
+     * or the new ones alone. It waits for writers that are alive.
+     */
+    public void recover(Sink sink) {
+        Sessions.requireClassic(engine.spark(), "Recovering a write", "use a classic session");
+        Write.recover(engine.spark(), sink.destination());
     }
 
     /** Each step with its estimates, decision and reason. The query does not run. */

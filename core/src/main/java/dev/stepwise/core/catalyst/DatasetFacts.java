@@ -99,7 +99,8 @@ public final class DatasetFacts {
                 .toList();
     }
 
-    private static boolean shuffles(RDD<?> rows) {
+    /** Whether a shuffle lies anywhere below these rows. */
+    public static boolean shuffles(RDD<?> rows) {
         return Trees.list(rows.dependencies()).stream()
                 .anyMatch(parent -> parent instanceof ShuffleDependency || shuffles(parent.rdd()));
     }
@@ -118,12 +119,5 @@ public final class DatasetFacts {
                 || (STREAMING.contains(node.nodeName())
                         && node.subqueries().isEmpty()
                         && children.stream().allMatch(DatasetFacts::streams));
-    }
-
-    /** Frees the rows of {@code localCheckpoint}, which Spark would keep until a garbage collection. */
-    public void releaseCheckpoint() {
-        if (data.queryExecution().analyzed() instanceof LogicalRDD held) {
-            held.rdd().unpersist(false);
-        }
     }
 }

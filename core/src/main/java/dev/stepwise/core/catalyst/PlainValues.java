@@ -4,13 +4,11 @@ import dev.stepwise.core.plan.type.Type;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.apache.spark.sql.catalyst.expressions.XXH64;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.unsafe.Platform;
-import org.apache.spark.unsafe.hash.Murmur3_x86_32;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
@@ -73,19 +71,5 @@ public final class PlainValues {
             }
         }
         return hash;
-    }
-
-    /** For each of so many partitions, an int that Spark's hash partitioning sends there. None is negative. */
-    public static int[] oneForEachPartition(int partitions) {
-        int[] values = new int[partitions];
-        Arrays.fill(values, -1);
-        for (int value = 0, missing = partitions; missing > 0; value++) {
-            int partition = Math.floorMod(Murmur3_x86_32.hashInt(value, (int) SPARK_HASH_SEED), partitions);
-            if (values[partition] < 0) {
-                values[partition] = value;
-                missing--;
-            }
-        }
-        return values;
     }
 }

@@ -2,6 +2,7 @@ package dev.stepwise.core.catalyst;
 
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -19,7 +20,7 @@ public final class Trees {
         return CollectionConverters.asJava(seq);
     }
 
-    static <T> Seq<T> seq(List<T> list) {
+    public static <T> Seq<T> seq(List<T> list) {
         return CollectionConverters.asScala(list).toList();
     }
 
@@ -43,6 +44,10 @@ public final class Trees {
     /** Applies each change to the very node that is its key, once the nodes below have been changed. */
     static SparkPlan changing(SparkPlan plan, IdentityHashMap<SparkPlan, UnaryOperator<SparkPlan>> changes) {
         return changes.getOrDefault(plan, node -> node).apply(mapChildren(plan, child -> changing(child, changes)));
+    }
+
+    public static <K, V> scala.collection.immutable.Map<K, V> map(Map<K, V> map) {
+        return scala.collection.immutable.Map.from(CollectionConverters.asScala(map));
     }
 
     /** A copy with one constructor argument replaced. Constructors differ between Spark versions; names do not. */

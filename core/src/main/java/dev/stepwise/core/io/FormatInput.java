@@ -4,8 +4,11 @@ import dev.stepwise.core.QueryException;
 import dev.stepwise.core.log.Messages;
 import dev.stepwise.core.log.Secrets;
 import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.core.session.Sessions;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -18,12 +21,13 @@ public record FormatInput(String format, Map<String, String> options, List<Strin
                 && reading.fields().stream().anyMatch(field -> field.type() == Type.Atom.DATE_TIME);
         Dataset<Row> rows;
         try {
-            rows = reading.spark()
+            DataFrameReader reader = reading.spark()
                     .read()
                     .format(format)
                     .options(zoneless ? Map.of("preferTimestampNTZ", "true") : Map.<String, String>of())
-                    .options(options)
-                    .load(paths.toArray(String[]::new));
+                    .options(options);
+            Supplier<Dataset<Row>> load = () -> reader.load(paths.toArray(String[]::new));
+            rows = Sessions.isRemote(reading.spark()) ? load.get() : WholeReads.ofFormat(reading.spark(), this, load);
         } catch (Exception e) {
             // Without the cause, whose message may hold a password.
             throw new QueryException("cannot read table " + reading.table().name() + " from " + describe() + ": "

@@ -30,7 +30,9 @@ public interface Input extends Location {
     record Catalog(String name) implements Input {
         @Override
         public OpenedTable open(Reading reading) {
-            Dataset<Row> rows = reading.bound(reading.spark().table(name), describe());
+            Dataset<Row> table = reading.spark().table(name);
+            Dataset<Row> rows =
+                    reading.bound(Sessions.isRemote(reading.spark()) ? table : WholeReads.ofTable(table), describe());
             // A view may hold any query, which is not to be run more than once.
             return Sessions.isRemote(reading.spark()) && isStored(reading.spark())
                     ? OpenedTable.queried(rows)
@@ -60,7 +62,12 @@ public interface Input extends Location {
                         "table " + reading.table().name()
                                 + " is bound to a streaming Dataset; run the query on each micro-batch instead, with writeStream().foreachBatch(stepwise.eachBatch(...))");
             }
-            return new OpenedTable(reading.bound(data, describe()), known, Optional.empty(), false);
+            Dataset<Row> rows = reading.bound(data, describe());
+            return new OpenedTable(
+                    Sessions.isRemote(reading.spark()) ? rows : WholeReads.ofDataset(rows),
+                    known,
+                    Optional.empty(),
+                    false);
         }
 
         @Override

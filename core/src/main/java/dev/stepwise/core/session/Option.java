@@ -15,6 +15,7 @@ public enum Option {
     HISTORY_ENABLED("history.enabled", "true"),
     HISTORY_FOLDER("history.folder", ""),
     REPORT_LITERALS("report.literals", "false"),
+    WRITE_TIMEOUT("write.timeout", "30s"),
     CORES("cluster.cores", ""),
     EXECUTORS("cluster.executors", ""),
     EXECUTOR_MEMORY("cluster.executorMemory", ""),

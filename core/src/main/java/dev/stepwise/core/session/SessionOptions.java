@@ -64,6 +64,11 @@ public final class SessionOptions {
         return flag(option.key(), false);
     }
 
+    /** For which a commit to a folder may show no sign of life. */
+    public Duration writeTimeout() {
+        return time(Option.WRITE_TIMEOUT.key()).orElse(Duration.ZERO);
+    }
+
     public boolean flag(String key, boolean otherwise) {
         return parsed(key, "true or false", text -> {
                     checkArgument(text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false"));

@@ -1,5 +1,6 @@
 package dev.stepwise.core.write;
 
+import dev.stepwise.core.QueryException;
 import dev.stepwise.core.log.Secrets;
 import java.util.List;
 import java.util.Map;
@@ -9,8 +10,22 @@ import java.util.Optional;
 public sealed interface Destination {
     Map<String, String> options();
 
-    /** Files of one of Spark's formats. {@code inert} keeps a spreadsheet from running their text. */
-    record Folder(String format, String path, Map<String, String> options, boolean inert) implements Destination {
+    /** The refusal of a replace whose destination has changed. */
+    default QueryException conflict(String when) {
+        return new QueryException("another writer changed " + this + " " + when
+                + ", and replacing it would lose that change. Nothing was written; run it again.");
+    }
+
+    /** A database's table; the options hold its {@code url}. */
+    record Database(String table, Map<String, String> options) implements Destination {
+        @Override
+        public String toString() {
+            return "the database's table " + table;
+        }
+    }
+
+    /** Files of one of Spark's formats. {@code exactCsv} says that their cells follow {@code ExactCsv}. */
+    record Folder(String format, String path, Map<String, String> options, boolean exactCsv) implements Destination {
         @Override
         public String toString() {
             return Secrets.paths(List.of(path));

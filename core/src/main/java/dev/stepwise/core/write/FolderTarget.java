@@ -1,208 +1,192 @@
 package dev.stepwise.core.write;
 
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Sets;
 import dev.stepwise.core.QueryException;
-import dev.stepwise.core.catalyst.CatalogTables;
 import dev.stepwise.core.catalyst.SessionState;
-import dev.stepwise.core.plan.type.NumberTypes;
+import dev.stepwise.core.catalyst.write.FileFormats;
+import dev.stepwise.core.catalyst.write.RollingFormat;
+import dev.stepwise.core.folder.FolderContents;
+import dev.stepwise.core.folder.FolderWriter;
+import dev.stepwise.core.folder.Staging;
+import dev.stepwise.core.io.text.ExactCsv;
 import dev.stepwise.core.schema.ColumnNames;
-import dev.stepwise.core.schema.Globs;
-import dev.stepwise.core.schema.SparkTypes;
+import dev.stepwise.core.session.SessionOptions;
 import dev.stepwise.core.write.WriteRequest.Operation;
-import dev.stepwise.core.write.folder.FolderContents;
-import dev.stepwise.core.write.folder.FolderWrite;
-import dev.stepwise.core.write.size.SizedFiles;
-import dev.stepwise.core.write.size.TrialFormat;
+import dev.stepwise.core.write.size.Layout;
+import dev.stepwise.core.write.value.FileValues;
+import dev.stepwise.core.write.value.StoredColumns;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.functions;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 
-/** A plain folder. The files are written beside it, and renamed into place. */
-record FolderTarget(
-        SparkSession spark,
-        Destination.Folder folder,
-        WriteRequest request,
-        StructType schema,
-        List<String> partitionColumns,
-        FolderWrite write)
-        implements Target {
-    /** Where renaming a folder is one step. An object store copies each file instead. */
-    private static final Set<String> ATOMIC_RENAME = Set.of("file", "hdfs", "viewfs", "webhdfs", "swebhdfs");
+/** A plain folder. The files are written in a hidden folder inside it, and then moved into place. */
+final class FolderTarget implements Target {
+    /** What a catalog does beside the commit. Partitions are named by their folders. */
+    interface Catalog {
+        Catalog NONE = new Catalog() {};
 
-    /** Of what a spreadsheet would compute, all but a plain number. */
-    private static final String FORMULA = "^(?![-+][0-9 .,]*$)[-+=@\\t\\r]";
+        /** The new files are written, but not in place yet. */
+        default void prepare() throws Exception {}
 
-    static FolderTarget open(SparkSession spark, Destination.Folder folder, WriteRequest request, StructType schema)
-            throws IOException {
-        return open(
-                spark,
-                folder,
-                request,
-                schema,
-                request.partitionBy().stream().map(i -> schema.fieldNames()[i]).toList());
+        /** The table's partitions, if not every folder is one. */
+        default Optional<Set<String>> partitions() {
+            return Optional.empty();
+        }
+
+        default void add(Set<String> partitions) {}
+
+        default void drop(Set<String> partitions) {}
     }
 
-    static FolderTarget open(
+    private final SparkSession spark;
+    private final Destination.Folder folder;
+
+    private final List<String> partitionColumns;
+    private final FolderWriter writer;
+    private final FolderChecks checks;
+    private final Optional<ReplacedFiles> replaced;
+    private final Map<String, String> options;
+
+    /** {@code catalogued} says that some of the folder's partitions may not be the table's. */
+    FolderTarget(
             SparkSession spark,
             Destination.Folder folder,
             WriteRequest request,
-            StructType schema,
-            List<String> partitionColumns)
+            List<String> partitionColumns,
+            boolean catalogued)
             throws IOException {
-        Operation operation = request.operation();
-        if (operation == Operation.MERGE) {
+        if (request.operation() == Operation.MERGE) {
             throw new QueryException("cannot merge into " + folder + ": that needs a Delta or Iceberg table");
         }
-        FolderWrite write = FolderWrite.open(new Path(folder.path()), SessionState.hadoopConfiguration(spark));
-        FolderTarget target = new FolderTarget(spark, folder, request, schema, partitionColumns, write);
-        try {
-            target.check(operation);
-            return target;
-        } catch (IOException | RuntimeException e) {
-            write.close();
-            throw e;
-        }
+        new WriteChecks(request, partitionColumns).ofRequest(false);
+        this.spark = spark;
+        this.folder = folder;
+
+        this.partitionColumns = partitionColumns;
+        this.options = FileValues.options(folder.format(), folder.options());
+        this.writer = recovered(spark, new Path(folder.path()), folder.options());
+        this.checks = new FolderChecks(spark, folder, request, partitionColumns, writer.contents());
+        writer.look(checks::example);
+        this.replaced = request.operation().replaces()
+                ? Optional.of(new ReplacedFiles(spark, folder, request, partitionColumns, writer, catalogued))
+                : Optional.empty();
     }
 
-    private void check(Operation operation) throws IOException {
-        boolean replaces = operation == Operation.REPLACE_ALL || operation == Operation.REPLACE_PARTITIONS;
-        if (replaces && !request.acceptsSlowRename() && !ATOMIC_RENAME.contains(write.scheme())) {
-            throw new QueryException(
-                    "cannot replace " + folder + ": a rename on " + write.scheme()
-                            + " may not be atomic, so a crash could leave a mix of old and new files. Use Delta or Iceberg, or say acceptNonAtomicRename()");
-        }
-        FolderContents there = write.existing();
-        Optional<String> foreign = there.foreignOwner();
-        if (foreign.isPresent()) {
-            throw new QueryException("cannot write " + folder + " as a plain folder: it is " + foreign.get());
-        }
-        Optional<Path> file = there.anyDataFile();
-        if (file.isEmpty() || operation == Operation.REPLACE_ALL) {
-            return;
-        }
-        if (operation == Operation.CREATE) {
-            throw new QueryException(
-                    folder + " already holds data; say append(), replaceAll() or replacePartitions(...)");
-        }
-        List<String> layout = there.folderColumns(file.get());
-        if (!layout.toString().equalsIgnoreCase(partitionColumns.toString())) {
-            throw new QueryException(
-                    folder + " is partitioned by " + layout + ", but this write by " + partitionColumns);
-        }
-        Stream.of("parquet", "orc", "json", "csv", "avro")
-                .filter(other -> !other.equalsIgnoreCase(folder.format())
-                        && file.get().getName().endsWith("." + other))
-                .forEach(other -> {
-                    throw new QueryException(
-                            folder + " holds " + other + " files, but this write is of " + folder.format());
-                });
-        if (Set.of("parquet", "orc").contains(folder.format())) {
-            checkColumns(file.get());
-        }
+    static FolderWriter recovered(SparkSession spark, Path folder, Map<String, String> options) throws IOException {
+        Configuration hadoop = SessionState.hadoopConfiguration(spark);
+        options.forEach(hadoop::set);
+        FolderWriter writer = new FolderWriter(folder, hadoop, new SessionOptions(spark).writeTimeout());
+        writer.recover();
+        return writer;
     }
 
-    /** Files may gain columns and wider numbers, since readers can make one table of those. */
-    private void checkColumns(Path file) {
-        for (StructField old : spark.read()
-                .format(folder.format())
-                .load(Globs.literal(file.toString()))
-                .schema()
-                .fields()) {
-            OptionalInt position = ColumnNames.find(old.name(), List.of(schema.fieldNames()));
-            if (position.isEmpty() || !isOfOneKind(old.dataType(), schema.fields()[position.getAsInt()].dataType())) {
-                throw new QueryException(folder + " has the column '" + old.name() + "' of the type "
-                        + old.dataType().simpleString() + ", which this write lacks");
+    @Override
+    public List<String> partitionColumns() {
+        return partitionColumns;
+    }
+
+    @Override
+    public Prepared prepare(Dataset<Row> result) throws IOException {
+        Map.Entry<Optional<String>, StoredColumns> matched = writer.look(() -> {
+            Optional<String> example = checks.example();
+            return Map.entry(example, checks.columns(result.schema(), example));
+        });
+        return prepare(result, matched.getValue(), writer.contents().folder(), Catalog.NONE, example -> {
+            if (!example.equals(matched.getKey())) {
+                checks.columns(result.schema(), example);
             }
-        }
+        });
     }
 
-    private static boolean isOfOneKind(DataType a, DataType b) {
-        return SparkTypes.flat(a)
-                .flatMap(x -> SparkTypes.flat(b).map(y -> NumberTypes.holds(x, y) || NumberTypes.holds(y, x)))
-                .orElse(a.typeName().equals(b.typeName()));
+    /**
+     * @param home the folder in which the files are staged
+     * @param recheck gets one of the folder's files just before the commit, since another writer may have come first
+     */
+    Prepared prepare(
+            Dataset<Row> result, StoredColumns stored, Path home, Catalog catalog, Consumer<Optional<String>> recheck) {
+        StructField[] fields = stored.schema(result).fields();
+        List<String> partitions = stored.namesOf(partitionColumns, result);
+        List<Column> columns = IntStream.range(0, fields.length)
+                .mapToObj(i -> partitions.contains(fields[i].name())
+                        ? stored.columns().get(i)
+                        : encoded(stored.columns().get(i), fields[i], fields.length - partitions.size())
+                                .as(fields[i].name()))
+                .toList();
+        FileFormats.check(
+                spark,
+                folder.format(),
+                result.select(columns.toArray(Column[]::new))
+                        .drop(partitions.toArray(String[]::new))
+                        .schema());
+        Layout layout = new Layout(
+                columns,
+                partitions,
+                List.of(ColumnNames.quoted(partitionColumns)),
+                Optional.of(new Layout.Files(folder.format(), options)),
+                false);
+        return new Prepared(layout, rows -> {
+            try (Staging staging = new Staging(writer.contents().files(), home)) {
+                rows.rows()
+                        .write()
+                        .format(RollingFormat.class.getName())
+                        .options(options)
+                        .options(RollingFormat.options(
+                                folder.format(),
+                                folder.exactCsv() ? ExactCsv.SUFFIX : "",
+                                rows.fileBytes(),
+                                rows.files(),
+                                rows.bytesPerWeight()))
+                        .partitionBy(partitions.toArray(String[]::new))
+                        .save(staging.output().toString());
+                catalog.prepare();
+                return new Committed(rows.read().sum(), commit(staging, result, catalog, recheck));
+            }
+        });
     }
 
-    @Override
-    public TrialFormat trials() {
-        return new TrialFormat(
-                folder.format(), folder.options(), write.scratch().toString());
+    private Column encoded(Column column, StructField field, int columns) {
+        Column value = FileValues.encodable(column, field, options);
+        return folder.exactCsv()
+                ? ExactCsv.cell(value, field.dataType(), columns == 1)
+                : FileValues.guarded(value, field, folder.format(), options);
     }
 
-    @Override
-    public Dataset<Row> stored(Dataset<Row> rows) {
-        return !folder.inert()
-                ? rows
-                : rows.select(Stream.of(schema.fields())
-                        .map(field -> field.dataType() instanceof StringType && !partitionColumns.contains(field.name())
-                                ? functions
-                                        .regexp_replace(ColumnNames.quoted(field.name()), FORMULA, "'$0")
-                                        .as(field.name())
-                                : ColumnNames.quoted(field.name()))
-                        .toArray(Column[]::new));
-    }
-
-    @Override
-    public List<String> commit(Dataset<Row> rows) throws IOException {
-        rows.write()
-                .format(folder.format())
-                .options(folder.options())
-                .options(SizedFiles.WHOLE_FILES)
-                .partitionBy(partitionColumns.toArray(String[]::new))
-                .save(write.staging().toString());
-        List<Path> added = switch (request.operation()) {
-            case REPLACE_ALL -> write.replaceAll();
-            case REPLACE_PARTITIONS -> write.replace(declared(write.existing().partitions(partitionColumns.size())));
-            default -> write.replace(List.of());
-        };
+    private List<String> commit(
+            Staging staging, Dataset<Row> query, Catalog catalog, Consumer<Optional<String>> recheck)
+            throws IOException {
+        List<String> staged = staging.dataFiles();
+        Set<String> written = staged.stream().map(FolderContents::partitionOf).collect(toSet());
+        List<Path> added = writer.commit(staging, staged, () -> {
+            recheck.accept(checks.example());
+            Optional<Set<String>> known = catalog.partitions();
+            Set<String> fresh =
+                    known.<Set<String>>map(old -> Sets.difference(written, old)).orElse(Set.of());
+            Set<String> emptied = known.<Set<String>>flatMap(
+                            old -> replaced.map(files -> Sets.difference(files.among(old, written), written)))
+                    .orElse(Set.of());
+            Predicate<String> isTables = partition -> written.contains(partition)
+                    || known.map(old -> old.contains(partition)).orElse(true);
+            return new FolderWriter.Change(
+                    replaced.isPresent() ? replaced.get().now(written, isTables, query) : List.of(),
+                    () -> catalog.add(fresh),
+                    () -> catalog.drop(fresh),
+                    () -> catalog.drop(emptied));
+        });
         spark.catalog().refreshByPath(folder.path());
         return added.stream().map(Path::toString).toList();
-    }
-
-    /** Those of the folders whose values pass the write's test. */
-    private List<Path> declared(Map<Path, List<String>> partitions) {
-        StructType text = new StructType().add("_stepwise_folder", DataTypes.StringType);
-        for (String column : partitionColumns) {
-            text = text.add(column, DataTypes.StringType);
-        }
-        List<Row> folders = partitions.entrySet().stream()
-                .map(e -> RowFactory.create(Stream.concat(
-                                Stream.of(e.getKey().toString()),
-                                e.getValue().stream().map(CatalogTables::partitionValue))
-                        .toArray()))
-                .toList();
-        Dataset<Row> typed = spark.createDataFrame(folders, text)
-                .select(Stream.concat(
-                                Stream.of(functions.col("_stepwise_folder")),
-                                partitionColumns.stream()
-                                        .map(column -> ColumnNames.quoted(column)
-                                                .try_cast(schema.apply(column).dataType())
-                                                .as(column)))
-                        .toArray(Column[]::new));
-        return typed
-                .where(request.compile(spark, request.replaced().orElseThrow(), List.of(schema.fieldNames())))
-                .collectAsList()
-                .stream()
-                .map(row -> new Path(row.getString(0)))
-                .toList();
-    }
-
-    @Override
-    public void close() throws IOException {
-        write.close();
     }
 }

@@ -1,33 +1,26 @@
 package dev.stepwise.core.write;
 
-import dev.stepwise.core.write.size.TrialFormat;
-import java.io.IOException;
+import dev.stepwise.core.write.size.Arranger;
+import dev.stepwise.core.write.size.Layout;
+import java.sql.SQLException;
 import java.util.List;
-import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
-/** A destination that has been checked against a write, and is ready for its rows. */
+/** A destination, opened before the query lists its input, so that it can tell whether others have changed it since. */
 interface Target extends AutoCloseable {
+    /** How many rows were written, and the paths of the files that were added. */
+    record Committed(long rows, List<String> files) {}
+
+    /** How the destination wants the rows, and what then stores them. */
+    record Prepared(Layout layout, Arranger.Use<Committed> commit) {}
+
     /** The result's names of the columns by which files are kept apart. */
     List<String> partitionColumns();
 
-    /** Files as the destination writes them, in a place where they can be tried out. */
-    TrialFormat trials();
-
-    /** The rows as they will be stored, still under the result's names. */
-    default Dataset<Row> stored(Dataset<Row> rows) {
-        return rows;
-    }
-
-    /** Whether the destination divides the rows into files by itself. */
-    default boolean arrangesRows() {
-        return false;
-    }
-
-    /** Writes one file for each task and partition, and gives their paths. */
-    List<String> commit(Dataset<Row> rows) throws IOException, AnalysisException;
+    /** Checks the result against what is stored. */
+    Prepared prepare(Dataset<Row> result) throws Exception;
 
     @Override
-    void close() throws IOException;
+    default void close() throws SQLException {}
 }

@@ -1,97 +1,139 @@
 package dev.stepwise.core.write;
 
 import dev.stepwise.core.QueryException;
-import dev.stepwise.core.catalyst.DatasetFacts;
-import dev.stepwise.core.compile.ExpressionCompiler;
+import dev.stepwise.core.catalyst.write.CatalogTables;
+import dev.stepwise.core.catalyst.write.FileTable;
+import dev.stepwise.core.engine.PreparedPlan;
 import dev.stepwise.core.explain.Author;
 import dev.stepwise.core.explain.ExplainedStep;
 import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.core.log.Messages;
 import dev.stepwise.core.log.Secrets;
 import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.StepId;
+import dev.stepwise.core.plan.expr.SortKey;
 import dev.stepwise.core.planner.decide.Reason;
-import dev.stepwise.core.report.Report;
-import dev.stepwise.core.write.size.SizedFiles;
+import dev.stepwise.core.planner.estimate.Size;
+import dev.stepwise.core.write.size.Arranger;
+import dev.stepwise.core.write.size.Layout;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.storage.StorageLevel;
 
-/**
- * Leads one write. The query runs first, to its end and as it was planned, and its rows are held on the executors' disks. So
- * sizing the files changes nothing before it, and a query that fails, or reads its own destination, harms no data.
- */
+/** Leads one write: opens the destination, plans the query, arranges its rows and commits them. */
 public final class Write {
+    private static final String STEP = "write";
+
     private Write() {}
 
+    /** {@code query} prepares the query, which lists its input. */
     public static Written run(
-            Dataset<Row> result,
-            Explanation query,
-            Supplier<Report> report,
-            Destination destination,
-            WriteRequest request) {
-        SparkSession spark = result.sparkSession();
-        List<String> names = List.of(result.columns());
-        try (Target target = destination instanceof Destination.Folder folder
-                ? FolderTarget.open(spark, folder, request, result.schema())
-                : TableTarget.open(spark, (Destination.Table) destination, request, result.schema())) {
-            WriteChecks checks = new WriteChecks(request, names, target.partitionColumns());
-            checks.ofRequest();
-            // The rows cannot be computed again, since files are cut by their positions. A second copy outlives an
-            // executor.
-            Dataset<Row> held = target.stored(result)
-                    .localCheckpoint(
-                            true,
-                            spark.sparkContext().isLocal() ? StorageLevel.DISK_ONLY() : StorageLevel.DISK_ONLY_2());
-            try {
-                checks.ofRows(held);
-                List<Column> order = request.orderInFiles().stream()
-                        .map(key ->
-                                ExpressionCompiler.ordered(request.compile(spark, key.value(), names), key.direction()))
-                        .toList();
-                SizedFiles sized = target.arrangesRows()
-                        ? new SizedFiles(
-                                held, held.count(), Settings.NONE, "a merge rewrites files as its table is set to")
-                        : SizedFiles.of(held, target.partitionColumns(), order, request.fileBytes(), target.trials());
-                List<String> files = target.commit(sized.rows());
-                ExplainedStep step = new ExplainedStep(
-                        new StepId(),
-                        "write",
-                        request.site(),
-                        List.of(query.steps().size() - 1),
-                        query.steps().get(query.steps().size() - 1).size(),
-                        Map.of(),
-                        List.of(),
-                        sized.settings(),
-                        List.of(Reason.Kind.PARTITIONING.because(sized.reason())),
-                        Optional.empty(),
-                        Author.SAMPLE,
-                        false);
-                return new Written(
-                        sized.count(),
-                        files,
-                        new Explanation(Plans.concat(query.steps(), List.of(step)), query.notes()),
-                        report);
-            } finally {
-                new DatasetFacts(held).releaseCheckpoint();
+            SparkSession spark, Destination destination, WriteRequest request, Supplier<PreparedPlan> query) {
+        return explained(destination, () -> {
+            try (Target target = open(spark, destination, request)) {
+                WriteChecks checks = new WriteChecks(request, target.partitionColumns());
+                PreparedPlan plan = query.get();
+                return plan.run(() ->
+                        explained(destination, () -> write(plan, checks.guarded(plan.rows()), target, request)));
             }
+        });
+    }
+
+    /** Settles what killed writers have left in a folder, or in a table of plain files. */
+    public static void recover(SparkSession spark, Destination destination) {
+        explained(destination, () -> {
+            Optional<FileTable> table = destination instanceof Destination.Table named
+                    ? CatalogTables.find(spark, named.name()).flatMap(CatalogTables.Facts::files)
+                    : Optional.empty();
+            Optional<Path> path = destination instanceof Destination.Folder folder
+                    ? Optional.of(new Path(folder.path()))
+                    : table.map(FileTable::folder);
+            if (path.isPresent()) {
+                FolderTarget.recovered(spark, path.get(), destination.options());
+            }
+            table.ifPresent(FileTable::refresh);
+            return destination;
+        });
+    }
+
+    private static Target open(SparkSession spark, Destination destination, WriteRequest request) throws Exception {
+        if (destination instanceof Destination.Folder folder) {
+            return new FolderTarget(spark, folder, request, request.namesOf(request.partitionBy()), false);
+        }
+        return destination instanceof Destination.Table table
+                ? Tables.open(spark, table, request)
+                : new DatabaseTarget(spark, (Destination.Database) destination, request);
+    }
+
+    private static Written write(PreparedPlan plan, Dataset<Row> result, Target target, WriteRequest request)
+            throws Exception {
+        Explanation query = plan.explanation().get();
+        int last = query.steps().size() - 1;
+        Optional<Size> size = query.steps().get(last).size();
+        Target.Prepared prepared = target.prepare(result);
+        Layout layout = prepared.layout();
+        List<Map.Entry<Column, SortKey.Direction>> order = request.orderInFiles().stream()
+                .map(key -> Map.entry(request.compile(result.sparkSession(), key.value()), key.direction()))
+                .toList();
+        return new Arranger(result, size, layout, order, request.fileBytes()).run(rows -> {
+            Target.Committed committed = prepared.commit().of(rows);
+            Settings tasks = Settings.NONE.with(Setting.PARTITIONS, rows.files().size());
+            String files = committed.files().isEmpty() ? "" : committed.files().size() + " file(s): ";
+            ExplainedStep step = new ExplainedStep(
+                    new StepId(),
+                    STEP,
+                    request.site(),
+                    List.of(last),
+                    size,
+                    Map.of(),
+                    List.of(),
+                    layout.files().isPresent() ? tasks.with(Setting.FILE_SIZE, request.fileBytes()) : tasks,
+                    List.of(Reason.Kind.PARTITIONING.because(files + rows.reason())),
+                    Optional.empty(),
+                    Author.SAMPLE,
+                    false);
+            return new Written(
+                    committed.rows(),
+                    committed.files(),
+                    new Explanation(Plans.concat(query.steps(), List.of(step)), query.notes()),
+                    () -> WriteReports.withStep(plan.runs().report(Duration.ZERO), step, committed.rows()));
+        });
+    }
+
+    private static <T> T explained(Destination destination, Callable<T> work) {
+        try {
+            return work.call();
         } catch (IOException | UncheckedIOException e) {
             throw new QueryException("cannot write " + destination + ": " + Messages.firstLine(e), e);
+        } catch (SQLException e) {
+            // Without the cause, whose message may hold a password.
+            throw new QueryException("cannot write " + destination + ": "
+                    + Secrets.hidden(
+                            Messages.firstLine(Objects.requireNonNullElse(e.getNextException(), e)),
+                            destination.options()));
         } catch (AnalysisException e) {
             throw new QueryException(
                     "Spark refuses to write " + destination + ": "
                             + Secrets.hidden(Messages.firstLine(e), destination.options()),
                     e);
+        } catch (Exception e) {
+            throw ExceptionUtils.<RuntimeException>rethrow(e);
         }
     }
 }

@@ -1,27 +1,31 @@
 package dev.stepwise.core.write;
 
-import static java.util.stream.Collectors.joining;
+import static org.apache.spark.sql.functions.lit;
 
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.schema.ColumnNames;
+import dev.stepwise.core.write.WriteRequest.Operation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
 
 /** Refuses a write, before anything is stored, that would put rows where they do not belong. */
-record WriteChecks(WriteRequest request, List<String> names, List<String> partitionColumns) {
+record WriteChecks(WriteRequest request, List<String> partitionColumns) {
     /** Spark gives the folder of nulls this name, and puts empty text there too. */
     private static final String NULL_FOLDER = "__HIVE_DEFAULT_PARTITION__";
 
-    void ofRequest() {
+    /** {@code hiddenPartitions} says that the table is also partitioned by values that it derives. */
+    void ofRequest(boolean hiddenPartitions) {
         List<String> problems = new ArrayList<>();
         for (String column : partitionColumns) {
-            Type type = type(column);
+            Type type = request.typeOf(column);
             if (!(type.isInteger()
                     || type instanceof Type.Enumeration
                     || Set.of(Type.Atom.STRING, Type.Atom.DATE, Type.Atom.BOOLEAN)
@@ -30,7 +34,12 @@ record WriteChecks(WriteRequest request, List<String> names, List<String> partit
                         + "; a folder's name holds only whole numbers, days, text, enums and booleans exactly");
             }
         }
-        if (partitionColumns.size() == names.size()) {
+        if (request.operation() == Operation.REPLACE_WRITTEN_PARTITIONS
+                && partitionColumns.isEmpty()
+                && !hiddenPartitions) {
+            problems.add("replacePartitions() needs partitions; name their columns with partitionBy(...)");
+        }
+        if (partitionColumns.size() == request.names().size()) {
             problems.add("every column is a partition column, which leaves the files nothing to hold");
         }
         request.replaced()
@@ -38,50 +47,55 @@ record WriteChecks(WriteRequest request, List<String> names, List<String> partit
                         || test.slots().isEmpty()
                         || !test.slots().stream()
                                 .allMatch(slot -> partitionColumns.contains(
-                                        names.get(request.output().indexOf(slot)))))
+                                        request.names().get(request.output().indexOf(slot)))))
                 .ifPresent(test ->
                         problems.add("replacePartitions(...) must test partition columns and nothing else; they are "
                                 + partitionColumns));
+
         QueryException.throwIfAny(problems.stream()
                 .map(problem -> request.site() + ": " + problem)
                 .toList());
     }
 
-    void ofRows(Dataset<Row> rows) {
-        request.replaced()
-                .ifPresent(test -> refuse(
-                        rows.where(functions.not(request.compile(rows.sparkSession(), test, names)
-                                .eqNullSafe(true))),
-                        partitionColumns,
-                        "is outside the partitions that replacePartitions(...) declares"));
-        partitionColumns.stream()
-                .filter(column -> type(column) == Type.Atom.STRING)
-                .forEach(column -> refuse(
-                        rows.where(ColumnNames.quoted(column).isin("", NULL_FOLDER)),
-                        List.of(column),
-                        "would be read back with a null there; use nullIf(\"\") or another text"));
-        if (!request.mergeKey().isEmpty()) {
-            List<String> key = request.mergeKey().stream().map(names::get).toList();
-            refuse(
-                    rows.groupBy(ColumnNames.quoted(key))
-                            .agg(functions.count("*").as("_stepwise_rows"))
-                            .where(functions.col("_stepwise_rows").gt(1)),
-                    key,
-                    "is not the only one with its merge key");
-        }
+    /** The same rows, failing at one that does not belong. The tests are in a column, since Spark might move a filter below a join. */
+    Dataset<Row> guarded(Dataset<Row> rows) {
+        return rows.select(request.names().stream()
+                .map(name -> partitionColumns.contains(name)
+                        ? guarded(rows.sparkSession(), name).as(name)
+                        : ColumnNames.quoted(name))
+                .toArray(Column[]::new));
     }
 
-    private void refuse(Dataset<Row> wrong, List<String> shown, String problem) {
-        wrong.select(ColumnNames.quoted(shown)).takeAsList(1).forEach(row -> {
-            throw new QueryException(request.site() + ": a row with "
-                    + IntStream.range(0, shown.size())
-                            .mapToObj(i -> shown.get(i) + " '" + row.get(i) + "'")
-                            .collect(joining(", "))
-                    + " " + problem + ". Nothing was written.");
-        });
+    private Column guarded(SparkSession spark, String column) {
+        Column value = ColumnNames.quoted(column);
+        Column checked = request.typeOf(column) == Type.Atom.STRING
+                ? functions
+                        .when(
+                                value.isin("", NULL_FOLDER),
+                                failure(
+                                        List.of(column),
+                                        "would be read back with a null there; use nullIf(\"\") or another text"))
+                        .otherwise(value)
+                : value;
+        return request.replaced()
+                .filter(test -> column.equals(partitionColumns.get(0)))
+                .map(test -> functions
+                        .when(request.compile(spark, test), checked)
+                        .otherwise(failure(
+                                partitionColumns, "is outside the partitions that replacePartitions(...) declares")))
+                .orElse(checked);
     }
 
-    private Type type(String column) {
-        return request.output().get(names.indexOf(column)).type();
+    private Column failure(List<String> shown, String problem) {
+        Column values = functions.concat_ws(
+                ", ",
+                shown.stream()
+                        .map(name -> functions.concat(
+                                lit(name + " '"),
+                                functions.coalesce(ColumnNames.quoted(name).cast(DataTypes.StringType), lit("null")),
+                                lit("'")))
+                        .toArray(Column[]::new));
+        return functions.raise_error(functions.concat(
+                lit(request.site() + ": a row with "), values, lit(" " + problem + ". Nothing was written.")));
     }
 }

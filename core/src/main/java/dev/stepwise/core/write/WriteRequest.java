@@ -1,12 +1,17 @@
 package dev.stepwise.core.write;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.stepwise.core.compile.ExpressionCompiler;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.expr.SortKey;
+import dev.stepwise.core.plan.type.Field;
+import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.schema.ColumnNames;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.SparkSession;
 import org.immutables.value.Value;
@@ -20,13 +25,21 @@ public interface WriteRequest {
         APPEND,
         REPLACE_ALL,
         REPLACE_PARTITIONS,
-        MERGE
+        REPLACE_WRITTEN_PARTITIONS,
+        MERGE;
+
+        boolean replaces() {
+            return this == REPLACE_ALL || this == REPLACE_PARTITIONS || this == REPLACE_WRITTEN_PARTITIONS;
+        }
     }
 
     /** The caller's file and line. */
     String site();
 
     List<Slot> output();
+
+    /** The same columns, with their names. */
+    List<Field> fields();
 
     @Value.Default
     default Operation operation() {
@@ -49,13 +62,30 @@ public interface WriteRequest {
     Optional<Expression> replaced();
 
     @Value.Default
-    default boolean acceptsSlowRename() {
+    default boolean addsColumns() {
         return false;
     }
 
-    /** Over a Dataset that has the output's columns under these names. */
-    default Column compile(SparkSession spark, Expression expression, List<String> names) {
+    default List<String> names() {
+        return fields().stream().map(Field::column).toList();
+    }
+
+    default List<String> namesOf(List<Integer> positions) {
+        return positions.stream().map(names()::get).toList();
+    }
+
+    default Type typeOf(String name) {
+        return output().get(names().indexOf(name)).type();
+    }
+
+    /** The columns that are declared so. */
+    default Set<String> nullable() {
+        return fields().stream().filter(Field::nullable).map(Field::column).collect(toSet());
+    }
+
+    /** Over a Dataset that has the output's columns. */
+    default Column compile(SparkSession spark, Expression expression) {
         return ExpressionCompiler.compile(
-                spark, expression, slot -> ColumnNames.quoted(names.get(output().indexOf(slot))));
+                spark, expression, slot -> ColumnNames.quoted(names().get(output().indexOf(slot))));
     }
 }

@@ -34,13 +34,13 @@ public final class Written {
         return explanation;
     }
 
-    /** Of the query, which ran to its end before any file was written. */
+    /** The query's steps, and last the step {@code write}, with the stages of both. */
     public Report report() {
         return report.get();
     }
 
     @Override
     public String toString() {
-        return "wrote " + rows + " rows to " + Quantities.counted(files.size(), "file");
+        return "wrote " + rows + " rows" + (files.isEmpty() ? "" : " to " + Quantities.counted(files.size(), "file"));
     }
 }

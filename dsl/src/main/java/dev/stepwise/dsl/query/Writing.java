@@ -42,6 +42,7 @@ public final class Writing<C> {
         ImmutableWriteRequest plain = ImmutableWriteRequest.builder()
                 .site(CallSite.here())
                 .output(origin.plan().output())
+                .fields(origin.row().fields())
                 .build();
         return options.apply(new Writing<>(Relation.of(origin.plan(), origin.shape()), plain)).request;
     }
@@ -63,6 +64,16 @@ public final class Writing<C> {
                 request.withReplaced(checked(rows.expression(row -> declared.apply(row.get(0))))));
     }
 
+    /** Replaces the partitions for which the result has rows, and leaves the others. */
+    public Writing<C> replacePartitions() {
+        return doing(Operation.REPLACE_WRITTEN_PARTITIONS, request);
+    }
+
+    /** Lets the result have nullable columns that the destination lacks. They are added to it, and are null in its old rows. */
+    public Writing<C> addColumns() {
+        return new Writing<>(rows, request.withAddsColumns(true));
+    }
+
     /** In a Delta or Iceberg table, updates the rows that have the same key and adds the others. Repeat it for a longer key. */
     public Writing<C> mergeBy(Function<C, ? extends Expr<?, PerRow>> column) {
         return doing(Operation.MERGE, request.withMergeKey(and(request.mergeKey(), column)));
@@ -73,7 +84,7 @@ public final class Writing<C> {
         return new Writing<>(rows, request.withPartitionBy(and(request.partitionBy(), column)));
     }
 
-    /** Orders the rows of each file; which rows share a file is left to the query's own order. */
+    /** Orders the rows of each file. */
     public Writing<C> sortWithinFiles(Function<C, ? extends Sort<PerRow>> order) {
         Relation.Answer<Sort<PerRow>> answer = rows.ask(row -> order.apply(row.get(0)));
         return new Writing<>(
@@ -90,9 +101,9 @@ public final class Writing<C> {
         return new Writing<>(rows, request.withFileBytes(bytes));
     }
 
-    /** Allows replacing a folder on a store such as S3, where readers may see, and a crash may leave, half of a rename. */
+    /** Says that you know of the moment, long on a store such as S3, in which other programs see both old and new files. It changes nothing. */
     public Writing<C> acceptNonAtomicRename() {
-        return new Writing<>(rows, request.withAcceptsSlowRename(true));
+        return this;
     }
 
     private Writing<C> doing(Operation operation, ImmutableWriteRequest changed) {

@@ -11,15 +11,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** Where a write puts its rows. */
 public final class Sink {
-    /** Spark's own patterns drop the microseconds. */
-    private static final Map<String, String> EXACT_TIMES = Map.of(
-            "timestampFormat",
-            "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXXXX",
-            "timestampNTZFormat",
-            "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
+    /** Up to three parts, each a plain word or in quotes. */
+    private static final Pattern TABLE_NAME =
+            Pattern.compile("(?:(?:[\\p{L}_][\\p{L}\\d_$]*|\"[^\"\\\\]+\"|`[^`\\\\]+`)(?:\\.(?!$)|$)){1,3}");
 
     private final Function<Map<String, String>, Destination> destination;
     private final Map<String, String> options;
@@ -39,23 +37,22 @@ public final class Sink {
 
     /** JSON Lines. */
     public static Sink json(String folder) {
-        return new Sink(options -> new Destination.Folder("json", folder, options, false), EXACT_TIMES);
+        return format("json", folder);
     }
 
-    /** With a header and doubled quotes. Text that a spreadsheet would run as a formula gets an apostrophe before it. */
+    /** With a header and doubled quotes. No text can run as a formula in a spreadsheet, and a {@code csv} binding reads it back as it was. */
     public static Sink csv(String folder) {
-        return new Sink(options -> new Destination.Folder("csv", folder, options, true), EXACT_TIMES)
-                .option("header", "true")
-                .option("escape", "\"")
-                .option("ignoreLeadingWhiteSpace", "false")
-                .option("ignoreTrailingWhiteSpace", "false");
+        return new Sink(
+                options -> new Destination.Folder("csv", folder, options, true),
+                Map.of("header", "true", "escape", "\""));
     }
 
     /** A folder of files in any of Spark's file formats, with that format's defaults. */
     public static Sink format(String format, String folder) {
         checkArgument(
                 !Set.of("delta", "iceberg", "jdbc").contains(format.toLowerCase(Locale.ROOT)),
-                format + " is no format of plain files; use Sink.delta(path) or Sink.table(name)");
+                format
+                        + " is no format of plain files; use Sink.delta(path), Sink.table(name) or Sink.jdbc(url, table, options)");
         return new Sink(options -> new Destination.Folder(format, folder, options, false), Map.of());
     }
 
@@ -75,6 +72,15 @@ public final class Sink {
         String path =
                 folder.contains(":") ? folder : Path.of(folder).toAbsolutePath().toString();
         return table("delta." + ColumnNames.inBackticks(path), "delta");
+    }
+
+    /** A database's table, which is created if there is none. The options are those of Spark's JDBC source, such as {@code user}. */
+    public static Sink jdbc(String url, String table, Map<String, String> options) {
+        checkArgument(
+                TABLE_NAME.matcher(table).matches(),
+                "'%s' is no table name; put odd parts in the database's quotes",
+                table);
+        return new Sink(all -> new Destination.Database(table, all), Map.copyOf(options)).option("url", url);
     }
 
     /** An option of the format's writer, such as {@code compression}. */

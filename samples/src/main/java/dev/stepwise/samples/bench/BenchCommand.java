@@ -25,16 +25,19 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** Runs a suite: warms up on a little data, then interleaves the modes of each case and keeps the median run. */
-@Command(name = "bench", description = "Times a suite in several modes, and fails if their results differ.")
+@Command(
+        name = "bench",
+        description = "Times a suite in several modes, and fails if their results differ or a write misses its target.")
 public final class BenchCommand implements Callable<Integer> {
     private static final double WARM_UP_SCALE = 0.02;
 
     private enum SuiteName {
         HARD,
-        TPCH
+        TPCH,
+        WRITE
     }
 
-    @Parameters(paramLabel = "SUITE", description = "hard or tpch")
+    @Parameters(paramLabel = "SUITE", description = "hard, tpch or write")
     private SuiteName suiteName = SuiteName.HARD;
 
     @Option(names = "--data", paramLabel = "DIR", description = "Read DIR/<table> as Parquet instead of generating it")
@@ -46,7 +49,7 @@ public final class BenchCommand implements Callable<Integer> {
     @Option(
             names = "--scale",
             paramLabel = "N",
-            description = "Of the generated data; by default 1 for hard and 3 for tpch")
+            description = "Of the generated data; by default 3 for tpch, and otherwise 1")
     private Optional<Double> scale = Optional.empty();
 
     @Option(names = "--only", paramLabel = "CASE", split = ",", description = "Only these cases")
@@ -73,11 +76,48 @@ public final class BenchCommand implements Callable<Integer> {
     @Option(names = "--explain", description = "Print the plans and the report of each case to standard error")
     private boolean explain;
 
+    @Option(names = "--file-size", paramLabel = "SIZE", description = "For write; ${DEFAULT-VALUE} by default")
+    private String fileSize = "8m";
+
     @Spec
     private @Nullable CommandSpec spec;
 
     @Override
     public Integer call() throws IOException {
+        require(
+                runs > 0 && scale.orElse(1.0) > 0 && cores.orElse(1) > 0,
+                "--runs, --scale and --cores must be positive");
+        return suiteName == SuiteName.WRITE ? writes() : queries();
+    }
+
+    private int writes() {
+        List<WriteTables.Shape<?>> shapes = WriteTables.all().stream()
+                .filter(shape -> only.isEmpty() || only.contains(shape.name()))
+                .toList();
+        require(
+                only.isEmpty() || shapes.size() == Set.copyOf(only).size(),
+                "--only takes "
+                        + WriteTables.all().stream()
+                                .map(WriteTables.Shape::name)
+                                .collect(joining(", ")));
+        require(
+                modes.isEmpty() && cores.isEmpty() && json.isEmpty() && !explain,
+                "write takes neither --modes, --cores, --json nor --explain");
+        try (Workspace workspace = Workspace.open()) {
+            Path folder = data.or(() -> keep)
+                    .orElse(workspace.folder().resolve("data"))
+                    .toAbsolutePath();
+            if (data.isEmpty()) {
+                System.err.println("Generating the tables ...");
+                shapes.forEach(shape -> shape.generate(workspace.spark(), folder, scale.orElse(1.0)));
+            }
+            shapes.forEach(shape ->
+                    require(Files.exists(folder.resolve(shape.name())), "there is no " + folder.resolve(shape.name())));
+            return new WriteBench(workspace, fileSize).run(shapes, folder, runs) ? 0 : 1;
+        }
+    }
+
+    private int queries() throws IOException {
         Suite suite = suiteName == SuiteName.HARD ? new HardSuite() : new TpchSuite();
         List<Suite.Case> cases = suite.cases().stream()
                 .filter(query -> only.isEmpty() || only.contains(query.name()))
@@ -85,9 +125,6 @@ public final class BenchCommand implements Callable<Integer> {
         require(
                 only.isEmpty() || cases.size() == Set.copyOf(only).size(),
                 "--only takes " + suite.cases().stream().map(Suite.Case::name).collect(joining(", ")));
-        require(
-                runs > 0 && scale.orElse(1.0) > 0 && cores.orElse(1) > 0,
-                "--runs, --scale and --cores must be positive");
         data.ifPresent(folder -> suite.tables()
                 .forEach(
                         table -> require(Files.exists(folder.resolve(table)), "there is no " + folder.resolve(table))));

@@ -3,7 +3,9 @@ package dev.stepwise.tests.write;
 import static dev.stepwise.dsl.Dsl.*;
 import static dev.stepwise.tests.write.EntryTable.ENTRY;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stepwise.core.report.Report;
 import dev.stepwise.core.write.Written;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Sink;
@@ -56,9 +58,7 @@ class FileSizesTest {
                 Sink.format(format, folder.toString()),
                 w -> w.partitionBy(e -> e.day).fileSize("200k"));
 
-        assertThat(Log.sizes(written))
-                .hasSizeGreaterThan(3)
-                .allMatch(bytes -> bytes >= 100 << 10 && bytes <= 400 << 10);
+        Log.assertSized(spark, written, 200 << 10);
         assertThat(spark.read()
                         .format(format)
                         .load(folder.toString())
@@ -89,6 +89,37 @@ class FileSizesTest {
         assertThat(files.stream().flatMap(List::stream).toList())
                 .hasSize(8000)
                 .isSortedAccordingTo(Comparator.reverseOrder());
+    }
+
+    @Test
+    void tasksThatFillFilesWriteThemWithoutAShuffleAndTheReportShowsTheirStage() {
+        String input = folder.resolve("in").toString();
+        spark.range(0, 30_000, 1, 2)
+                .selectExpr("id", "1 AS day", RANDOM + " AS text")
+                .write()
+                .option("maxRecordsPerFile", 0)
+                .parquet(input);
+
+        Written written = stepwise.write(
+                ENTRY.parquet(input), Sink.parquet(folder.resolve("out").toString()), w -> w.fileSize("500k"));
+
+        Log.assertSized(spark, written, 500 << 10);
+        Report report = written.report();
+        assertThat(written.rows()).isEqualTo(30_000);
+        assertThat(report.stages()).allMatch(stage -> stage.shuffleWrittenBytes() == 0);
+        assertThat(report.stagesOf(report.step("write")))
+                .anyMatch(stage -> stage.largest().rows() == 15_000);
+        assertThat(report.steps().get(0).actual().orElseThrow().rows()).isEqualTo(30_000);
+    }
+
+    @Test
+    void tooManyPartitionsAreRefusedBeforeAFileIsWritten() {
+        assertThatThrownBy(() -> stepwise.write(
+                        Log.generated(spark, 150_000, "id", "'x'"),
+                        Sink.parquet(folder.toString()),
+                        w -> w.partitionBy(e -> e.day)))
+                .hasMessageContaining("partition by something coarser");
+        assertThat(folder).isEmptyDirectory();
     }
 
     @Test
@@ -126,6 +157,7 @@ class FileSizesTest {
         assertThat(written.rows()).isEqualTo(20);
         assertThat(written.files()).hasSize(1);
         assertThat(written.explanation().step("write").toString()).contains("fileSize=128 MB", "1 file(s)");
+        assertThat(written.report().step("write").taskTime()).isPositive();
         assertThat(tasks.value()).hasSize(2000);
         assertThat(Set.copyOf(tasks.value())).hasSizeGreaterThan(1);
     }

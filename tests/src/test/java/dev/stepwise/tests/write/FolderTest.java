@@ -5,7 +5,7 @@ import static dev.stepwise.tests.write.EntryTable.ENTRY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stepwise.annotations.Result;
+import dev.stepwise.annotations.Table;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.dsl.query.Writing;
 import dev.stepwise.dsl.table.Binding;
@@ -14,19 +14,25 @@ import dev.stepwise.testkit.LocalSpark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("every-spark")
 @ExtendWith(LocalSpark.class)
 class FolderTest extends Operations {
-    @Result
-    record Bare(long id, int day) {}
+    @Table
+    record Narrow(int id, int day, @Nullable String text) {}
 
     @TempDir
     Path parent;
@@ -59,7 +65,7 @@ class FolderTest extends Operations {
 
     @Test
     void aLinkToWhatIsReadIsReplacedAsTheFolderItselfAndNothingIsLeftBehind() throws IOException {
-        int held = spark.sparkContext().getPersistentRDDs().size();
+
         write(Log.days("old", 1, 2), w -> w);
         Path link = Files.createSymbolicLink(parent.resolve("link"), Path.of(path()));
 
@@ -72,7 +78,9 @@ class FolderTest extends Operations {
         assertThat(lines()).containsExactly("1 old");
         assertThat(link).isSymbolicLink();
         assertThat(parent.toFile().list()).containsExactlyInAnyOrder("link", "the log");
-        assertThat(spark.sparkContext().getPersistentRDDs().size()).isLessThanOrEqualTo(held);
+        assertThat(Path.of(path(), ".stepwise").toFile().list())
+                .filteredOn(name -> name.startsWith("_"))
+                .hasSize(1);
     }
 
     @Test
@@ -90,10 +98,17 @@ class FolderTest extends Operations {
                 "has the column 'text'",
                 () -> stepwise()
                         .write(
-                                from(Log.days("x", 2))
-                                        .select(e -> BareTable.BARE.id(e.id).day(e.day)),
+                                BareTable.BARE.list(List.of(new Log.Bare(2, 2))),
                                 sink(),
                                 w -> w.partitionBy(e -> e.day).append()),
+                "stores 'id' as bigint, but this write gives int",
+                () -> stepwise()
+                        .write(
+                                NarrowTable.NARROW.list(List.of(new Narrow(2, 2, "x"))),
+                                sink(),
+                                w -> w.partitionBy(e -> e.day).append()),
+                "needs partitions",
+                () -> stepwise().write(Log.days("x", 2), sink(), Writing::replacePartitions),
                 "must test partition columns",
                 () -> write(Log.days("x", 2), w -> w.replacePartitions(e -> e.id.eq(2))),
                 "needs a Delta or Iceberg table",
@@ -111,18 +126,61 @@ class FolderTest extends Operations {
         assertThat(lines()).containsExactly("1 old");
     }
 
-    @Test
-    void textFormatsReadBackAsWrittenButForFormulas() {
-        var rows = ENTRY.list(Stream.of(" a, \"b\"\nc ", null, "-1", "=1+1")
-                .map(text -> new Log.Entry(1, 1, text))
-                .toList());
-        stepwise().write(rows, Sink.csv(path()));
-        stepwise().write(rows, Sink.json(path() + "2"));
+    @ParameterizedTest
+    @ValueSource(strings = {".git/HEAD", "day=1/_delta_log/0.json", "notes.txt", "archive/part-0.parquet"})
+    void aReplaceRefusesAFolderThatHoldsMoreThanATable(String stranger) throws IOException {
+        write(Log.days("old", 1), w -> w);
+        Path file = Path.of(path(), stranger);
+        Files.createDirectories(file.getParent());
+        Files.createFile(file);
 
-        assertThat(stepwise().list(ENTRY.csv(path())))
-                .extracting(Log.Entry::text)
-                .containsExactly(" a, \"b\"\nc ", null, "-1", "'=1+1");
-        assertThat(stepwise().list(ENTRY.json(path() + "2")))
-                .isEqualTo(stepwise().list(rows));
+        assertThatThrownBy(() -> write(Log.days("new", 2), Writing::replaceAll))
+                .hasMessageContaining("holds more than a table's");
+        assertThat(file).exists();
+        assertThat(Path.of(path(), "day=1")).isDirectoryContaining("glob:**.parquet");
+    }
+
+    @Test
+    void theFolderItselfStaysAndItsParentIsNotTouched() throws IOException {
+        Path folder = Files.createDirectory(Path.of(path()));
+        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwx---"));
+        Object inode = Files.readAttributes(folder, BasicFileAttributes.class).fileKey();
+        Files.setLastModifiedTime(parent, FileTime.fromMillis(0));
+
+        write(Log.days("old", 1), w -> w);
+        write(Log.days("new", 2), Writing::replaceAll);
+
+        assertThat(Files.readAttributes(folder, BasicFileAttributes.class).fileKey())
+                .isEqualTo(inode);
+        assertThat(Files.getLastModifiedTime(parent).toMillis()).isZero();
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder.resolve(".stepwise"))))
+                .isEqualTo("rwxrwx---");
+        assertThat(folder.resolve("day=1")).doesNotExist();
+    }
+
+    @Test
+    void aDatasetThatWasListedBeforeAnAppendCannotReplaceTheFolder() {
+        write(Log.days("old", 1), w -> w);
+        Binding<EntryCols> early = ENTRY.dataset(spark.read().parquet(path()));
+        write(Log.days("late", 2), Writing::append);
+
+        assertThatThrownBy(() -> write(early, Writing::replaceAll))
+                .hasMessageContaining("after the query's input was listed");
+        assertThat(lines()).containsExactly("1 old", "2 late");
+    }
+
+    @Test
+    void partitionsAreReplacedByTheirValueHoweverTheyAreSpelt() throws IOException {
+        write(Log.days("old", 1, 2), w -> w);
+        Files.move(Path.of(path(), "day=1"), Path.of(path(), "day=01"));
+
+        write(Log.days("new", 1), Writing::replacePartitions);
+
+        assertThat(lines()).containsExactly("1 new", "2 old");
+    }
+
+    @Test
+    void writersOfDifferentPartitionsAllSucceedSideBySide() {
+        assertWritersSucceedSideBySide();
     }
 }

@@ -1,9 +1,11 @@
 package dev.stepwise.tests.write;
 
 import static dev.stepwise.dsl.Dsl.*;
+import static dev.stepwise.tests.write.BareTable.BARE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stepwise.core.QueryException;
 import dev.stepwise.core.write.Written;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.query.Writing;
@@ -11,7 +13,11 @@ import dev.stepwise.dsl.table.Binding;
 import dev.stepwise.dsl.table.Sink;
 import dev.stepwise.dsl.table.Source;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,6 +43,23 @@ abstract class Operations {
         return stepwise().write(rows, sink(), w -> options.apply(w.partitionBy(e -> e.day)));
     }
 
+    final void assertWritersSucceedSideBySide() {
+        write(Log.days("old", 1, 2, 3, 4), w -> w);
+        Executor ownThread = work -> new Thread(work).start();
+
+        Stream.<Runnable>of(
+                        () -> write(Log.days("new", 1), w -> w.replacePartitions(e -> e.day.eq(1))),
+                        () -> write(Log.days("new", 2), w -> w.replacePartitions(e -> e.day.eq(2))),
+                        () -> write(Log.days("new", 3), Writing::replacePartitions),
+                        () -> write(Log.days("one", 4, 5), Writing::append),
+                        () -> write(Log.days("two", 4, 5), Writing::append))
+                .map(writer -> CompletableFuture.runAsync(writer, ownThread))
+                .toList()
+                .forEach(CompletableFuture::join);
+
+        assertThat(lines()).containsExactly("1 new", "2 new", "3 new", "4 old", "4 one", "4 two", "5 one", "5 two");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"static", "dynamic"})
     final void eachOperationMeansTheSameUnderAnySessionOption(String overwriteMode) {
@@ -44,7 +67,7 @@ abstract class Operations {
 
         Written created = write(Log.days("old", 1, 2, 3), w -> w);
         assertThat(created.rows()).isEqualTo(3);
-        assertThat(Log.sizes(created)).hasSize(3).allMatch(bytes -> bytes > 0);
+        assertThat(Log.sizes(spark(), created)).hasSize(3).allMatch(bytes -> bytes > 0);
         assertThatThrownBy(() -> write(Log.days("again", 4), w -> w)).hasMessageContaining("append()");
 
         assertThat(write(Log.days("more", 1), Writing::append).files()).hasSize(1);
@@ -54,6 +77,9 @@ abstract class Operations {
         assertThatThrownBy(() -> write(Log.days("stray", 3, 4), w -> w.replacePartitions(e -> e.day.eq(3))))
                 .hasMessageContaining("a row with day '4' is outside the partitions");
         assertThat(lines()).containsExactly("1 more", "1 old", "3 new");
+
+        write(Log.days("own", 3, 4), Writing::replacePartitions);
+        assertThat(lines()).containsExactly("1 more", "1 old", "3 own", "4 own");
 
         write(Log.days("all", 5), Writing::replaceAll);
         assertThat(lines()).containsExactly("5 all");
@@ -75,15 +101,43 @@ abstract class Operations {
     }
 
     @Test
+    final void aSelfReplaceWhoseInputHasChangedIsRefusedAndLosesNothing() {
+        write(Log.days("old", 1, 2), w -> w);
+        AtomicBoolean first = new AtomicBoolean(true);
+        // The planner is asked after the input has been listed.
+        Stepwise interrupted = stepwise().assuming(profile -> {
+            if (first.getAndSet(false)) {
+                write(Log.days("late", 2), Writing::append);
+            }
+            return profile;
+        });
+
+        assertThatThrownBy(() -> interrupted.write(
+                        from(stored()), sink(), w -> w.partitionBy(e -> e.day).replaceAll()))
+                .isInstanceOf(QueryException.class)
+                .hasMessageContaining("another writer changed");
+        assertThat(lines()).containsExactly("1 old", "2 late", "2 old");
+    }
+
+    @Test
+    final void aNullableColumnIsAddedOnlyWhereTheUserSaysSo() {
+        stepwise().write(BARE.list(List.of(new Log.Bare(1, 1))), sink(), w -> w.partitionBy(e -> e.day));
+
+        assertThatThrownBy(() -> write(Log.days("new", 2), Writing::append)).hasMessageContaining("no column 'text'");
+        write(Log.days("new", 2), w -> w.append().addColumns());
+        write(Log.days("new", 3), Writing::append);
+
+        assertThat(lines()).containsExactly("1 null", "2 new", "3 new");
+    }
+
+    @Test
     final void aLargePartitionGetsManyFilesOfTheTargetSizeAndASmallOneGetsOne() {
         Written written = write(
                 Log.generated(spark(), 60_000, "IF(id % 1000 = 0, 2, 1)", "md5(CAST(id AS STRING))"),
                 w -> w.fileSize("200k"));
 
         assertThat(written.files()).filteredOn(file -> file.contains("day=2")).hasSize(1);
-        assertThat(Log.sizes(written).stream().sorted().skip(1))
-                .hasSizeGreaterThan(3)
-                .allMatch(bytes -> bytes >= 100 << 10 && bytes <= 400 << 10);
+        Log.assertSized(spark(), written, 200 << 10);
         assertThat(stepwise().dataFrame(stored()).distinct().count())
                 .isEqualTo(written.rows())
                 .isEqualTo(60_000);

@@ -1,20 +1,40 @@
 package dev.stepwise.tests.write;
 
 import static dev.stepwise.tests.write.EntryTable.ENTRY;
+import static dev.stepwise.tests.write.PriceTable.PRICE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stepwise.annotations.Digits;
+import dev.stepwise.annotations.Table;
+import dev.stepwise.core.QueryException;
 import dev.stepwise.dsl.query.Writing;
 import dev.stepwise.dsl.table.Binding;
 import dev.stepwise.dsl.table.Sink;
 import dev.stepwise.testkit.LocalSpark;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.List;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("every-spark")
 @ExtendWith(LocalSpark.class)
 class PlainTableTest extends Operations {
+    @Table
+    record Price(
+            @Digits(precision = 30, scale = 2) BigDecimal id,
+            int day,
+            @Nullable String text) {}
+
     private final SparkSession spark;
 
     PlainTableTest(SparkSession spark) {
@@ -40,6 +60,79 @@ class PlainTableTest extends Operations {
     @Override
     Binding<EntryCols> stored() {
         return ENTRY.catalog("log");
+    }
+
+    @Test
+    void writersOfDifferentPartitionsAllSucceedSideBySide() {
+        assertWritersSucceedSideBySide();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "id BIGINT, text STRING          | 1.99       | cannot be stored exactly in the column 'id'",
+                "id DECIMAL(18, 0), text STRING  | 12.49      | cannot be stored exactly in the column 'id'",
+                "id FLOAT, text STRING           | 1234567.89 | cannot be stored exactly in the column 'id'",
+                "id TINYINT, text STRING         | 300        | cannot be stored exactly in the column 'id'",
+                "id DOUBLE, text VARCHAR(3)      | 1          | is too long for the column 'text'",
+                "id DATE, text STRING            | 1          | stores 'id' as date"
+            })
+    void aValueIsStoredExactlyOrNotAtAll(String columns, BigDecimal id, String message) {
+        spark.sql("CREATE TABLE log (day INT, " + columns + ") USING parquet");
+
+        assertThatThrownBy(() ->
+                        stepwise().write(PRICE.list(List.of(new Price(id, 1, "four"))), sink(), Writing::append))
+                .isInstanceOf(QueryException.class)
+                .hasMessageContaining(message);
+        assertThat(spark.table("log").count()).isZero();
+    }
+
+    @Test
+    void aNarrowerColumnTakesTheValuesThatFit() {
+        spark.sql("CREATE TABLE log (id INT, day TINYINT, text VARCHAR(4)) USING parquet");
+
+        stepwise().write(PRICE.list(List.of(new Price(new BigDecimal("12.00"), 1, "four"))), sink(), Writing::append);
+
+        assertThat(spark.table("log").head().toString()).isEqualTo("[12,1,four]");
+    }
+
+    @Test
+    void theCatalogChangesOnlyAsTheWriteAsks(@TempDir Path folder) {
+        spark.sql("CREATE TABLE log (id BIGINT, text STRING, day INT) USING parquet PARTITIONED BY (day) LOCATION '"
+                + folder + "'");
+        write(Log.days("old", 1, 2, 3), Writing::append);
+        spark.sql("ALTER TABLE log DROP PARTITION (day = 1)");
+
+        write(Log.days("new", 3), w -> w.replacePartitions(e -> e.day.ge(2)));
+        write(Log.days("new", 3, 4), Writing::replaceAll);
+
+        assertThat(spark.sql("SHOW PARTITIONS log").collectAsList().toString()).isEqualTo("[[day=3], [day=4]]");
+        assertThat(folder.resolve("day=1")).isDirectoryContaining("glob:**.parquet");
+    }
+
+    @Test
+    void aCreatedTableHasTheUsersOptionsAloneAndAFailedWriteCreatesNone() {
+        assertThatThrownBy(() -> write(Log.generated(spark, 9, "1", "IF(id = 8, raise_error('broken'), '')"), w -> w))
+                .hasMessageContaining("broken");
+        assertThat(spark.catalog().tableExists("log")).isFalse();
+
+        stepwise()
+                .write(Log.days("old", 1), sink().option("compression", "gzip").option("note", "it's"));
+
+        assertThat(spark.sql("SHOW CREATE TABLE log").head().getString(0))
+                .endsWith("USING parquet\nOPTIONS (\n  'compression' = 'gzip',\n  'note' = 'it\\'s')\n");
+    }
+
+    @Test
+    void aBucketedTableIsAppendedToButNotReplaced() {
+        spark.sql("CREATE TABLE log (text STRING, id BIGINT, day INT) USING parquet CLUSTERED BY (id) INTO 2 BUCKETS");
+
+        stepwise().write(Log.days("old", 1, 2), sink(), Writing::append);
+
+        assertThatThrownBy(() -> stepwise().write(Log.days("new", 1), sink(), Writing::replaceAll))
+                .hasMessageContaining("bucketed");
+        assertThat(lines()).containsExactly("1 old", "2 old");
     }
 
     @Test

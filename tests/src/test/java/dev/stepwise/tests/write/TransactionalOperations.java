@@ -1,10 +1,14 @@
 package dev.stepwise.tests.write;
 
 import static dev.stepwise.tests.write.EntryTable.ENTRY;
+import static dev.stepwise.tests.write.PriceTable.PRICE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stepwise.core.write.Destination;
 import dev.stepwise.core.write.Written;
+import dev.stepwise.dsl.query.Writing;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -69,8 +73,20 @@ abstract class TransactionalOperations extends Operations {
                         sink(),
                         w -> w.fileSize("200k").append());
 
-        assertThat(Log.sizes(written))
-                .hasSizeGreaterThan(3)
-                .allMatch(bytes -> bytes >= 100 << 10 && bytes <= 400 << 10);
+        Log.assertSized(spark, written, 200 << 10);
+    }
+
+    @Test
+    final void aValueThatTheTableWouldChangeFailsTheWriteAndNoOptionBecomesAProperty() {
+        write(Log.days("old", 1), w -> w);
+        var priced = PRICE.list(List.of(new PlainTableTest.Price(new BigDecimal("1.99"), 1, "x")));
+
+        assertThatThrownBy(() -> stepwise().write(priced, sink(), Writing::append))
+                .hasMessageContaining("'1.99' cannot be stored exactly in the column 'id'");
+        assertThat(lines()).containsExactly("1 old");
+        assertThat(spark.sql("SHOW TBLPROPERTIES " + ((Destination.Table) sink().destination()).name())
+                        .collectAsList()
+                        .toString())
+                .doesNotContainIgnoringCase("maxRecords", "distribution", "target-file", "optimizeWrite");
     }
 }

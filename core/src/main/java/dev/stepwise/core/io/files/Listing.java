@@ -2,12 +2,12 @@ package dev.stepwise.core.io.files;
 
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.catalyst.SessionState;
+import dev.stepwise.core.io.WholeReads;
 import dev.stepwise.core.log.Messages;
 import dev.stepwise.core.log.Secrets;
 import dev.stepwise.core.plan.type.Field;
 import dev.stepwise.core.schema.ColumnNames;
 import dev.stepwise.core.schema.Globs;
-import dev.stepwise.core.write.folder.FolderWrite;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.SerializationUtils;
 import org.apache.hadoop.conf.Configuration;
@@ -49,13 +50,15 @@ public record Listing(
         T inspect(Path file, Configuration hadoop) throws IOException;
     }
 
-    /** Undoes, first, what a killed write has left at one of the paths. */
+    /** Without the files of a write that has not been committed, and those that a committed one has yet to remove. */
     public static Listing of(SparkSession spark, List<String> paths, List<Field> declared) {
-        Configuration hadoop = SessionState.hadoopConfiguration(spark);
         Optional<PartitionRoot> root =
                 PartitionRoot.of(paths, declared.stream().map(Field::column).toList());
-        Stream.concat(paths.stream(), root.map(PartitionRoot::folder).stream())
-                .forEach(path -> FolderWrite.recover(new Path(path), hadoop));
+        return WholeReads.reader(spark, paths).without(surplus -> of(spark, paths, root, surplus));
+    }
+
+    private static Listing of(SparkSession spark, List<String> paths, Optional<PartitionRoot> root, Set<Path> surplus) {
+        Configuration hadoop = SessionState.hadoopConfiguration(spark);
         Dataset<Row> lines;
         try {
             lines = all(
@@ -72,7 +75,10 @@ public record Listing(
         Listing listing = new Listing(
                 spark,
                 paths,
-                Stream.of(lines.inputFiles()).sorted().toList(),
+                Stream.of(lines.inputFiles())
+                        .filter(file -> !surplus.contains(path(file)))
+                        .sorted()
+                        .toList(),
                 Stream.of(lines.columns()).skip(1).toList(),
                 root);
         if (listing.files.isEmpty() && !paths.stream().allMatch(path -> isEmptyResult(new Path(path), hadoop))) {
@@ -171,7 +177,11 @@ public record Listing(
     /** Reads some of the files, or all, with their partition columns. */
     public Dataset<Row> load(DataFrameReader reader, List<String> some) {
         if (some.size() == files.size()) {
-            return all(reader, paths, root);
+            Dataset<Row> all = all(reader, paths, root);
+            // Spark has listed the paths again, and may have met a write.
+            if (Set.copyOf(List.of(all.inputFiles())).equals(Set.copyOf(files))) {
+                return all;
+            }
         }
         if (!partitionColumns.isEmpty()) {
             // Spark finds partition columns only where all the files have one root.

@@ -113,8 +113,8 @@ final class Cells implements Serializable {
                 case SHORT -> (Object) number(text, convention).shortValueExact();
                 case INT -> (Object) number(text, convention).intValueExact();
                 case LONG -> (Object) number(text, convention).longValueExact();
-                case FLOAT -> (Object) (float) floating(text, convention);
-                case DOUBLE -> (Object) floating(text, convention);
+                case FLOAT -> (Object) Float.parseFloat(floating(text, convention));
+                case DOUBLE -> (Object) Double.parseDouble(floating(text, convention));
                 case DATE ->
                     Optional.of(dateTime(text, convention))
                             .filter(t -> t.toLocalTime().equals(LocalTime.MIDNIGHT))
@@ -146,10 +146,13 @@ final class Cells implements Serializable {
         };
     }
 
-    private double floating(String text, Consumer<String> convention) {
-        return text.equals("NaN") || text.endsWith("Infinity")
-                ? Double.parseDouble(text)
-                : number(text, convention).doubleValue();
+    /** As Java spells it. A decimal has no negative zero. */
+    private String floating(String text, Consumer<String> convention) {
+        if (text.equals("NaN") || text.endsWith("Infinity")) {
+            return text;
+        }
+        BigDecimal number = number(text, convention);
+        return number.signum() == 0 && text.startsWith("-") ? "-0" : number.toString();
     }
 
     private BigDecimal number(String typed, Consumer<String> convention) {

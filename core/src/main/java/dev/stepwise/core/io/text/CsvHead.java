@@ -15,18 +15,36 @@ record CsvHead(Kind kind, long bytes, String unendedLine) implements Serializabl
     private static final int HEAD_BYTES = 64 << 10;
     private static final int TAIL_BYTES = 4 << 10;
 
-    /** Files of one kind are read together. */
-    record Kind(CsvLayout layout, boolean split, boolean compressed) implements Serializable {}
+    /** Files of one kind are read together. {@code exactLineEnd} is empty unless they are {@link ExactCsv}. */
+    record Kind(CsvLayout layout, boolean split, boolean compressed, String exactLineEnd) implements Serializable {
+        boolean isExact() {
+            return !exactLineEnd.isEmpty();
+        }
+    }
 
     static CsvHead of(Path file, Configuration hadoop, List<String> declared, CsvOptions options) throws IOException {
         long bytes = file.getFileSystem(hadoop).getFileStatus(file).getLen();
         boolean compressed = new CompressionCodecFactory(hadoop).getCodec(file) != null;
         boolean linesEndInOneByte = "\n".getBytes(Charset.forName(options.encoding())).length == 1;
+        String head = text(file, hadoop, options);
+        if (ExactCsv.isOne(file.getName())) {
+            String header = head.substring(0, head.indexOf('\n') + 1);
+            String lineEnd = header.endsWith("\r\n") ? "\r\n" : "\n";
+            return new CsvHead(
+                    new Kind(
+                            CsvLayout.of(header.isEmpty() ? head : header, declared, options),
+                            false,
+                            compressed,
+                            lineEnd),
+                    bytes,
+                    "");
+        }
         return new CsvHead(
                 new Kind(
-                        CsvLayout.of(text(file, hadoop, options), declared, options),
+                        CsvLayout.of(head, declared, options),
                         bytes > options.splitAbove() && !compressed && linesEndInOneByte,
-                        compressed),
+                        compressed,
+                        ""),
                 bytes,
                 compressed ? "" : unendedLine(file, bytes, hadoop, options));
     }

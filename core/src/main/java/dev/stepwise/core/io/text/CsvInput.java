@@ -90,6 +90,7 @@ public record CsvInput(List<String> paths, CsvOptions options) implements Input 
                 options.encoding(),
                 kind.split(),
                 kind.compressed(),
+                kind.isExact(),
                 unended);
         if (kind.split()) {
             return TextSource.Group.ofLines(reading.spark(), files, lines);
@@ -110,6 +111,19 @@ public record CsvInput(List<String> paths, CsvOptions options) implements Input 
                         .option("ignoreLeadingWhiteSpace", layout.padded())
                         // Left to itself, the reader takes the first line's ending for that of all.
                         .options(layout.lineFeeds() ? Map.of("lineSep", "\n") : Map.<String, String>of())
+                        // No cell holds half a character. So only an empty cell without quotes is null, and the parser
+                        // does not take
+                        // a NUL for its escape.
+                        .options(
+                                kind.isExact()
+                                        ? Map.of(
+                                                "lineSep",
+                                                kind.exactLineEnd(),
+                                                "nullValue",
+                                                "\uD800",
+                                                "charToEscapeQuoteEscaping",
+                                                "\uD800")
+                                        : Map.<String, String>of())
                         .option("multiLine", true),
                 text.add("_stepwise_misshapen", DataTypes.StringType),
                 lines);

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * that is split comes as the bytes of each line instead, since that reader would not tell of a line that ends inside quotes.
  *
  * @param positions of each declared column in the header, or -1
+ * @param exact whether the files are {@link ExactCsv}, in which every row and every character counts
  * @param unendedLines the last lines of files that lack a final line feed, each with the line feed before it
  */
 record CsvLines(
@@ -33,6 +34,7 @@ record CsvLines(
         String encoding,
         boolean split,
         boolean compressed,
+        boolean exact,
         Set<String> unendedLines)
         implements LineParser {
     /** A further cell after a line, which an open quote swallows. */
@@ -47,7 +49,8 @@ record CsvLines(
         return (file, row) -> {
             List<String> text = split ? cellsOfLine(row.getAs(0), file, lineParser) : cellsOf(row);
             boolean atStart = row.getLong(split ? 1 : layout.header().size() + 1) == 0;
-            return CsvLayout.isBlank(text) || (atStart && rowsSeen.merge(file, 1, Integer::sum) <= layout.leadingRows())
+            return (!exact && CsvLayout.isBlank(text))
+                            || (atStart && rowsSeen.merge(file, 1, Integer::sum) <= layout.leadingRows())
                     ? Optional.empty()
                     : Optional.of(new CsvLine(this, text, file, conventions));
         };
@@ -62,6 +65,13 @@ record CsvLines(
         }
         List<String> text = new ArrayList<>(width);
         for (int i = 0; i < width; i++) {
+            if (exact) {
+                text.add(
+                        row.isNullAt(i)
+                                ? ""
+                                : row.getString(i).isEmpty() && width > 1 ? ExactCsv.EMPTY : row.getString(i));
+                continue;
+            }
             String cell = Strings.nullToEmpty(row.getString(i)).replace("\r\n", "\n");
             // The carriage return before a line feed is left in the last cell.
             text.add(i == width - 1 && cell.endsWith("\r") ? cell.substring(0, cell.length() - 1) : cell);
@@ -104,7 +114,7 @@ record CsvLines(
                         "the row that starts with '" + Cells.brief(row.get(0)) + "' has " + row.size()
                                 + " cells, but the header has " + header.size() + "; check its quotes and separators");
             }
-            if (row.stream().anyMatch(this::hasSwallowedRows)) {
+            if (!of.exact && row.stream().anyMatch(this::hasSwallowedRows)) {
                 throw new IllegalArgumentException(
                         "a quote in the row that starts with '" + Cells.brief(row.get(0)) + "' is never closed");
             }
@@ -132,8 +142,13 @@ record CsvLines(
         @Override
         public @Nullable Object value(int column) {
             int position = of.positions.get(column);
-            return position < 0 || row.get(position).isEmpty()
-                    ? null
+            if (position < 0 || row.get(position).isEmpty()) {
+                return null;
+            }
+            Optional<Object> escaped =
+                    of.exact ? ExactCsv.value(row.get(position), of.types.get(column)) : Optional.empty();
+            return escaped.isPresent()
+                    ? escaped.get()
                     : of.cells.read(row.get(position), of.types.get(column), convention -> {
                         String earlier = conventions.putIfAbsent(List.of(file, column), convention);
                         if (earlier != null && !earlier.equals(convention)) {

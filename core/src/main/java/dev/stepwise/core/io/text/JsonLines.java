@@ -1,8 +1,10 @@
 package dev.stepwise.core.io.text;
 
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
@@ -12,8 +14,11 @@ import com.google.common.base.Suppliers;
 import dev.stepwise.core.plan.type.Field;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.schema.ColumnNames;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,7 +47,7 @@ record JsonLines(List<Field> fields) implements LineParser {
     public BiFunction<String, Row, Optional<Line>> start() {
         return (file, row) -> Optional.of(new String(row.<byte[]>getAs(0), StandardCharsets.UTF_8))
                 .filter(text -> !text.isBlank())
-                .map(text -> new JsonLine(fields, text, Suppliers.memoize(() -> parse(text))::get));
+                .map(text -> new JsonLine(fields, text, Suppliers.memoize(() -> parse(text, row.getAs(0)))::get));
     }
 
     private record JsonLine(List<Field> fields, String text, Supplier<JsonNode> object) implements Line {
@@ -60,9 +65,19 @@ record JsonLines(List<Field> fields) implements LineParser {
         }
     }
 
-    private static JsonNode parse(String text) {
-        try {
-            return JSON.readTree(text);
+    private static JsonNode parse(String text, byte[] bytes) {
+        if (text.indexOf('\uFFFD') >= 0 && !Arrays.equals(text.getBytes(StandardCharsets.UTF_8), bytes)) {
+            throw new IllegalArgumentException(
+                    "the line '" + Cells.brief(text) + "' is not in UTF-8, the encoding of JSON Lines");
+        }
+        try (JsonParser parser = new JsonParserDelegate(JSON.createParser(text)) {
+            /** Jackson reads such a number as a double, and any other as a decimal, which has no negative zero. */
+            @Override
+            public boolean isNaN() throws IOException {
+                return super.isNaN() || getText().equals("-0.0");
+            }
+        }) {
+            return JSON.readTree(parser);
         } catch (JsonProcessingException e) {
             throw new IllegalArgumentException(
                     "the line '" + Cells.brief(text) + "' is no JSON object ("
@@ -70,6 +85,8 @@ record JsonLines(List<Field> fields) implements LineParser {
                                     .replaceFirst("(?s)[:(].*", "")
                                     .strip() + "); each line must hold a whole one",
                     e);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
@@ -108,12 +125,21 @@ record JsonLines(List<Field> fields) implements LineParser {
             Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
             value.properties()
                     .forEach(entry -> entries.put(
-                            present(NUMBERS.read(entry.getKey(), map.key(), convention -> {}), false, "a key", value),
+                            present(
+                                    map.key() == Type.Atom.STRING
+                                            ? entry.getKey()
+                                            : NUMBERS.read(entry.getKey(), map.key(), convention -> {}),
+                                    false,
+                                    "a key",
+                                    value),
                             present(value(entry.getValue(), map.value()), map.nullableValues(), "an entry", value)));
             return entries;
         }
         if (type.isNested() || value.isContainerNode()) {
             throw new IllegalArgumentException("the value '" + Cells.brief(value.toString()) + "' is no " + type);
+        }
+        if (type == Type.Atom.STRING) {
+            return value.asText();
         }
         return type == Type.Atom.BINARY
                 ? Base64.getDecoder().decode(value.asText())

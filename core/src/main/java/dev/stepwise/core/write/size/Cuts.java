@@ -1,93 +1,95 @@
 package dev.stepwise.core.write.size;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.stepwise.core.catalyst.write.ShuffledRows.Piece;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.IntStream;
+import java.util.function.IntFunction;
+import java.util.stream.DoubleStream;
+import java.util.stream.LongStream;
 
-/** One partition's rows, in their order, cut into files of equal expected size. */
-record Cuts(List<Segment> segments, List<Integer> firsts) {
-    private static final int ALWAYS_TRIED = 16;
+/** Where a write's rows are cut into tasks, and a task's into files. */
+final class Cuts {
+    /** The smallest file that is planned, as a share of the target. It leaves a margin above the half that is promised. */
+    static final double SMALLEST = 0.55;
 
-    /** Within what was promised, by a margin for the files that are not tried. */
-    private static final double SMALLEST = 0.65;
+    /** Files this far below the target are worth it if they keep more cores busy. */
+    private static final double SMALLEST_FOR_MORE_TASKS = 0.7;
 
-    private static final double LARGEST = 1.6;
+    private static final double[] LIMITS = {1, 1.1, 0.9, 1.2, 0.8, 1.3, 1.4, 1.5, 1.6, 1.7};
+    private static final double[] ERRORS = {0.9, 0.95, 1, 1.05, 1.1, 1.2};
+    private static final double PRICE_OF_STRAYING = 0.02;
 
-    /** The rows from a position up to the next segment's: their bytes as plain values, and the share of that on disk. */
-    record Segment(long start, double plainBytes, double ratio) {
-        double bytes() {
-            return plainBytes * ratio;
-        }
-    }
+    private Cuts() {}
 
-    static Cuts of(List<Segment> segments, long target) {
-        double total = segments.stream().mapToDouble(Segment::bytes).sum();
-        double each = total / (double) Math.max(1, Math.round(total / (double) target));
-        List<Integer> firsts = new ArrayList<>();
-        double before = 0;
-        long file = -1;
-        for (int i = 0; i < segments.size(); i++) {
-            long own = (long) ((before + segments.get(i).bytes() / 2) / each);
-            if (own > file) {
-                firsts.add(i);
-                file = own;
+    /**
+     * Cuts a large slot between its sources, so that each piece makes about one file, and puts small slots together.
+     *
+     * @param file a file's worth of shuffled bytes
+     */
+    static List<Piece> pieces(long[] slots, IntFunction<long[]> sources, double file, int cores) {
+        double total = (double) LongStream.of(slots).sum();
+        double share = Math.min(file, total / cores / 2);
+        List<Piece> pieces = new ArrayList<>();
+        int first = 0;
+        double gathered = 0;
+        for (int slot = 0; slot < slots.length; slot++) {
+            double bytes = (double) slots[slot];
+            long parts = Math.max(Math.round(bytes / file), Math.min(Math.round(cores * bytes / total), (long)
+                    (bytes / file / SMALLEST_FOR_MORE_TASKS)));
+            if (gathered > 0 && bytes > 0 && (parts > 1 || gathered + bytes > share)) {
+                pieces.add(Piece.whole(first, slot, gathered));
+                first = slot;
+                gathered = 0;
             }
-            before += segments.get(i).bytes();
+            if (parts > 1) {
+                pieces.addAll(split(slot, sources.apply(slot), bytes / (double) parts, SMALLEST * file));
+                first = slot + 1;
+            } else {
+                gathered += bytes;
+            }
         }
-        return new Cuts(segments, firsts);
-    }
-
-    int files() {
-        return firsts.size();
-    }
-
-    long[] starts() {
-        return firsts.stream().mapToLong(first -> segments.get(first).start()).toArray();
-    }
-
-    private List<Segment> of(int file) {
-        return segments.subList(firsts.get(file), file + 1 < files() ? firsts.get(file + 1) : segments.size());
-    }
-
-    double plainBytes() {
-        return segments.stream().mapToDouble(Segment::plainBytes).sum();
-    }
-
-    double bytes(int file) {
-        return of(file).stream().mapToDouble(Segment::bytes).sum();
-    }
-
-    /** The files that a trial writes: all of a few, and of many a sixteenth more, evenly spread. */
-    int[] tried() {
-        int count = Math.min(files(), ALWAYS_TRIED + files() / ALWAYS_TRIED);
-        return IntStream.range(0, count)
-                .map(i -> (int) ((long) i * (files() - 1) / Math.max(1, count - 1)))
-                .toArray();
-    }
-
-    /** {@code measured} has the bytes of the files that were tried, by their number. */
-    boolean fit(Map<Integer, Long> measured, long target) {
-        return measured.values().stream()
-                .allMatch(bytes ->
-                        bytes <= LARGEST * (double) target && (files() == 1 || bytes >= SMALLEST * (double) target));
-    }
-
-    /** Cut anew, each segment taken to shrink as the nearest file did that was tried. */
-    Cuts corrected(Map<Integer, Long> measured, long target) {
-        TreeMap<Integer, Double> ratios = new TreeMap<>();
-        measured.forEach((file, bytes) -> ratios.put(
-                file, bytes / of(file).stream().mapToDouble(Segment::plainBytes).sum()));
-        List<Segment> corrected = new ArrayList<>();
-        for (int file = 0; file < files(); file++) {
-            var before = requireNonNull(ratios.floorEntry(file));
-            var after = requireNonNull(ratios.ceilingEntry(file));
-            double ratio = (file - before.getKey() <= after.getKey() - file ? before : after).getValue();
-            of(file).forEach(segment -> corrected.add(new Segment(segment.start(), segment.plainBytes(), ratio)));
+        if (gathered > 0 || pieces.isEmpty()) {
+            pieces.add(Piece.whole(first, slots.length, gathered));
         }
-        return of(corrected, target);
+        return pieces;
+    }
+
+    private static List<Piece> split(int slot, long[] sources, double each, double least) {
+        List<Piece> pieces = new ArrayList<>();
+        double left = (double) LongStream.of(sources).sum();
+        int first = 0;
+        double gathered = 0;
+        for (int source = 0; source < sources.length; source++) {
+            if (gathered >= least && left >= least && gathered + (double) sources[source] / 2 > each) {
+                pieces.add(Piece.part(slot, first, source, gathered));
+                first = source;
+                gathered = 0;
+            }
+            gathered += (double) sources[source];
+            left -= (double) sources[source];
+        }
+        pieces.add(Piece.part(slot, first, sources.length, gathered));
+        return pieces;
+    }
+
+    /**
+     * The size at which to start a new file, so that the last file of each task is seldom small even if its size is misjudged.
+     *
+     * @param tasks what each will write, in files of the target size, as is the answer
+     */
+    static double limit(List<Double> tasks) {
+        double total = tasks.stream().mapToDouble(Double::doubleValue).sum();
+        return DoubleStream.of(LIMITS)
+                .boxed()
+                .min(Comparator.comparingDouble(limit -> PRICE_OF_STRAYING * total * Math.abs(limit - 1)
+                        + DoubleStream.of(ERRORS)
+                                .map(error -> tasks.stream()
+                                        .mapToDouble(task -> task * error % limit)
+                                        .filter(last -> last < SMALLEST)
+                                        .sum())
+                                .average()
+                                .orElseThrow()))
+                .orElseThrow();
     }
 }

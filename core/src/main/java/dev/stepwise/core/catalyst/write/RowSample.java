@@ -1,0 +1,108 @@
+package dev.stepwise.core.catalyst.write;
+
+import dev.stepwise.core.catalyst.Trees;
+import java.io.File;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.mapreduce.TaskAttemptID;
+import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.execution.datasources.OutputWriter;
+import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
+/** Some runs of a write's rows, on the driver, where they are encoded to see what they take on disk. */
+public final class RowSample {
+    private static final int STRIDE = 32 << 10;
+
+    /**
+     * What an average row takes.
+     *
+     * @param inMemory with all its columns
+     * @param onDisk in a file of the size that was asked for
+     * @param weight as {@link RollingFormat} sees it
+     */
+    public record RowBytes(double inMemory, double onDisk, double weight) {}
+
+    private final SparkSession spark;
+    private final StructType schema;
+    private final List<List<byte[]>> runs;
+
+    RowSample(SparkSession spark, StructType schema, List<List<byte[]>> runs) {
+        this.spark = spark;
+        this.schema = schema;
+        this.runs = runs;
+    }
+
+    /** Empty without rows. {@code columns} are those that the files hold. */
+    public Optional<RowBytes> encoded(String format, Map<String, String> options, List<String> columns, long fileBytes)
+            throws IOException {
+        StructType stored =
+                DataTypes.createStructType(columns.stream().map(schema::apply).toList());
+        UnsafeProjection projection = UnsafeProjection.create(Trees.seq(Stream.of(stored.fields())
+                .<org.apache.spark.sql.catalyst.expressions.Expression>map(
+                        field -> new BoundReference(schema.fieldIndex(field.name()), field.dataType(), true))
+                .toList()));
+        List<InternalRow> half = new ArrayList<>();
+        List<InternalRow> all = new ArrayList<>();
+        Weigher weigher = new Weigher(STRIDE);
+        double inMemory = 0;
+        for (List<byte[]> run : runs) {
+            for (int i = 0; i < run.size(); i++) {
+                UnsafeRow whole = new UnsafeRow(schema.size());
+                whole.pointTo(run.get(i), run.get(i).length);
+                InternalRow row = projection.apply(whole).copy();
+                weigher.add(row);
+                inMemory += run.get(i).length;
+                all.add(row);
+                if (i < run.size() / 2) {
+                    half.add(row);
+                }
+            }
+        }
+        if (all.isEmpty()) {
+            return Optional.empty();
+        }
+        weigher.endStride();
+        Job job = Job.getInstance(spark.sessionState().newHadoopConfWithOptions(Trees.map(options)));
+        OutputWriterFactory files =
+                FileFormats.named(spark, format).prepareWrite(spark, job, Trees.map(options), stored);
+        double bytes = bytes(all, files, stored, job);
+        // Footers and dictionaries are paid once for each file, so the second half shows what further rows cost.
+        double further = Math.max(1, bytes - bytes(half, files, stored, job)) / (all.size() - half.size());
+        double once = bytes - further * all.size();
+        double onDisk = once < (double) fileBytes / 2 ? further / (1 - once / (double) fileBytes) : bytes / all.size();
+        return Optional.of(new RowBytes(inMemory / all.size(), onDisk, weigher.weight() / all.size()));
+    }
+
+    /** Spark's writers take only a path, so the file lies in a private temporary folder for a moment. */
+    private static double bytes(List<InternalRow> rows, OutputWriterFactory files, StructType schema, Job job)
+            throws IOException {
+        File folder = java.nio.file.Files.createTempDirectory("stepwise-sample").toFile();
+        try {
+            TaskAttemptContext task = new TaskAttemptContextImpl(job.getConfiguration(), new TaskAttemptID());
+            File file = new File(folder, "sample" + files.getFileExtension(task));
+            OutputWriter writer = files.newInstance("file:" + file.getAbsolutePath(), schema, task);
+            try {
+                rows.forEach(writer::write);
+            } finally {
+                writer.close();
+            }
+            return (double) file.length();
+        } finally {
+            FileUtil.fullyDelete(folder);
+        }
+    }
+}

@@ -1,0 +1,269 @@
+package dev.stepwise.core.folder;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.stepwise.core.folder.CommitLog.Mark;
+import dev.stepwise.core.folder.CommitLog.State;
+import dev.stepwise.core.folder.CommitLog.Verdict;
+import dev.stepwise.core.log.Secrets;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Commits staged files to a folder. Writers take turns for this alone: each writes its journal and then looks for others, so that of
+ * two at once at least one steps back. That needs no atomic operation of the file system.
+ */
+public final class FolderWriter {
+    private static final Logger LOG = LoggerFactory.getLogger(FolderWriter.class);
+    private static final Duration HEARTBEAT = Duration.ofSeconds(3);
+
+    /**
+     * What a commit does beside adding its files.
+     *
+     * @param removed relative to the folder
+     * @param added runs when the new files are in place, just before the commit counts
+     * @param undone runs if the commit then fails
+     * @param committed runs when the commit counts, and the old files are gone
+     */
+    public record Change(List<String> removed, Runnable added, Runnable undone, Runnable committed) {}
+
+    private record Seen<T>(T answer, State state) {}
+
+    private final FileSystem files;
+    private final Path target;
+    private final Duration timeout;
+
+    /** {@code timeout} is how long another writer's commit may show no sign of life before it is undone. */
+    public FolderWriter(Path folder, Configuration hadoop, Duration timeout) throws IOException {
+        this.files = folder.getFileSystem(hadoop);
+        this.target = files.makeQualified(folder);
+        this.timeout = timeout;
+    }
+
+    public FolderContents contents() {
+        return new FolderContents(files, target);
+    }
+
+    /** Settles what killed writers have left. */
+    public void recover() throws IOException {
+        for (Path table : new LinkedHashSet<>(List.of(FolderContents.tableOf(target), target))) {
+            VersionOneJournal.undoAt(files, table);
+            new Settlement(new CommitLog(files, table), timeout).awaitIdle();
+        }
+    }
+
+    /** The answer as it is between two commits. */
+    public <T> T look(FolderReader.Look<T> look) throws IOException {
+        return look(new CommitLog(files, FolderContents.tableOf(target)), look).answer();
+    }
+
+    private <T> Seen<T> look(CommitLog log, FolderReader.Look<T> look) throws IOException {
+        while (true) {
+            State before = new Settlement(log, timeout).awaitIdle();
+            try {
+                T answer = look.get();
+                if (log.state().names().equals(before.names())) {
+                    return new Seen<>(answer, before);
+                }
+            } catch (Exception e) {
+                if (log.state().names().equals(before.names())) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /**
+     * Gives the new files' paths.
+     *
+     * @param planned is asked while no commit is open, and may refuse the write by throwing
+     * @throws IOException if the old data stays, or its message says that the outcome is open
+     */
+    public List<Path> commit(Staging staging, List<String> staged, FolderReader.Look<Change> planned)
+            throws IOException {
+        CommitLog log = log();
+        String prefix = contents().below(log.table());
+        for (int round = 0; ; round++) {
+            Seen<Change> seen = look(log, planned);
+            State before = seen.state();
+            Change change = seen.answer();
+            String id = UUID.randomUUID().toString();
+            Journal journal = new Journal(
+                    Journal.VERSION,
+                    FolderContents.relative(log.table(), staging.folder()),
+                    IntStream.range(0, staged.size())
+                            .mapToObj(i -> prefix + Staging.published(staged.get(i), i, id))
+                            .toList(),
+                    change.removed().stream().map(prefix::concat).toList());
+            ScheduledExecutorService heartbeat = heartbeat(log, id);
+            try {
+                if (add(log, id, journal, before, staging, staged, change)) {
+                    complete(log, id, journal, before, change);
+                    return journal.added().stream().map(log::resolved).toList();
+                }
+            } finally {
+                heartbeat.shutdownNow();
+            }
+            Backoff.pause(round);
+        }
+    }
+
+    /** That of the table above a partition's folder, unless this user may write only to the folder itself. */
+    private CommitLog log() throws IOException {
+        CommitLog log = new CommitLog(files, FolderContents.tableOf(target));
+        try {
+            log.create();
+            return log;
+        } catch (IOException e) {
+            if (log.table().equals(target) || files.exists(log.folder())) {
+                throw e;
+            }
+            return new CommitLog(files, target);
+        }
+    }
+
+    /** False if another writer came between. Until the commit is marked, nobody removes an old file, so a failure can always be undone. */
+    private boolean add(
+            CommitLog log,
+            String id,
+            Journal journal,
+            State before,
+            Staging staging,
+            List<String> staged,
+            Change change)
+            throws IOException {
+        try {
+            log.write(id, journal);
+            if (!log.state().namesWithout(id).equals(before.names())) {
+                log.delete(log.path(id, Mark.JOURNAL), false);
+                return false;
+            }
+            Map<Path, Long> lengths = new LinkedHashMap<>();
+            for (int i = 0; i < staged.size(); i++) {
+                Path from = FolderContents.resolved(staging.output(), staged.get(i));
+                Path to = log.resolved(journal.added().get(i));
+                lengths.put(to, files.getFileStatus(from).getLen());
+                if (!(files.exists(to.getParent()) || files.mkdirs(to.getParent())) || !files.rename(from, to)) {
+                    throw new IOException("cannot move a new file into " + to.getParent());
+                }
+            }
+            for (Map.Entry<Path, Long> file : lengths.entrySet()) {
+                if (files.getFileStatus(file.getKey()).getLen() != file.getValue()) {
+                    throw new IOException(file.getKey() + " did not arrive whole");
+                }
+            }
+            change.added().run();
+            if (log.has(id, Mark.REVOKED) || !log.has(id, Mark.JOURNAL)) {
+                throw givenUp();
+            }
+            return true;
+        } catch (Exception e) {
+            undo(log, id, journal, change, e);
+            throw e;
+        }
+    }
+
+    private void undo(CommitLog log, String id, Journal journal, Change change, Exception failure) {
+        // An interrupted thread can use some file systems no more.
+        boolean interrupted = Thread.interrupted();
+        try {
+            new Settlement(log, timeout).remove(journal.added());
+            if (log.has(id, Mark.JOURNAL) && log.state().openCommits().size() == 1) {
+                // Otherwise another writer has had its turn, and may use the same partitions.
+                change.undone().run();
+            }
+            log.mark(id, Mark.REVOKED);
+            log.delete(log.path(id, Mark.JOURNAL), false);
+        } catch (Exception e) {
+            // Readers skip the new files, and the next writer removes them.
+            failure.addSuppressed(e);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private void complete(CommitLog log, String id, Journal journal, State before, Change change) throws IOException {
+        Settlement settlement = new Settlement(log, timeout);
+        if (!isCommitted(log, id, journal)) {
+            settlement.settle(id);
+            throw givenUp();
+        }
+        try {
+            files.create(new Path(target, "_SUCCESS"), true).close();
+            settlement.remove(journal.removed());
+            if (log.has(id, Mark.JOURNAL)) {
+                change.committed().run();
+            }
+            log.delete(log.path(id, Mark.JOURNAL), false);
+            for (String earlier : before.names()) {
+                files.delete(new Path(log.folder(), earlier), false);
+            }
+        } catch (Exception e) {
+            LOG.warn(
+                    "The write of {} counts, but old files may be left, which only Stepwise's readers skip. The next write removes them.",
+                    Secrets.paths(List.of(target.toString())),
+                    e);
+        }
+    }
+
+    /** A mark whose writing failed may exist all the same, so each try ends by looking. */
+    private boolean isCommitted(CommitLog log, String id, Journal journal) throws IOException {
+        for (int round = 0; ; round++) {
+            try {
+                if (!log.has(id, Mark.COMMITTED)) {
+                    log.mark(id, Mark.COMMITTED);
+                }
+                Verdict verdict = log.verdict(id);
+                if (log.has(id, Mark.JOURNAL)) {
+                    return verdict == Verdict.COMMITTED;
+                }
+                // Another writer has settled it, and its files show how.
+                return journal.added().isEmpty()
+                        ? journal.removed().isEmpty()
+                                || !files.exists(log.resolved(journal.removed().get(0)))
+                        : files.exists(log.resolved(journal.added().get(0)));
+            } catch (IOException e) {
+                if (round == 2) {
+                    throw new IOException(
+                            "the folder has either all the old rows or all the new, after " + e.getMessage(), e);
+                }
+            }
+        }
+    }
+
+    private static IOException givenUp() {
+        return new IOException("another writer undid this write, which had shown no sign of life for too long");
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // It ends with the executor.
+    private static ScheduledExecutorService heartbeat(CommitLog log, String id) {
+        ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
+                .setDaemon(true)
+                .setNameFormat("stepwise-commit")
+                .build());
+        Runnable beat = () -> {
+            try {
+                log.mark(id, Mark.ALIVE);
+            } catch (IOException e) {
+                LOG.debug("A heartbeat failed; the next may not", e);
+            }
+        };
+        timer.scheduleWithFixedDelay(beat, HEARTBEAT.toMillis(), HEARTBEAT.toMillis(), TimeUnit.MILLISECONDS);
+        return timer;
+    }
+}

@@ -1,0 +1,30 @@
+package dev.stepwise.core.write.size;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.Column;
+
+/**
+ * How a destination wants a result's rows. All its columns are expressions over the result.
+ *
+ * @param columns as they are stored
+ * @param partitionColumns the stored names of those that files do not hold
+ * @param partitions the values by which files are kept apart
+ * @param files empty where the destination makes no files of ours
+ * @param runsFirst whether the query must have ended before the destination is touched
+ */
+public record Layout(
+        List<Column> columns,
+        List<String> partitionColumns,
+        List<Column> partitions,
+        Optional<Files> files,
+        boolean runsFirst) {
+    /** One of Spark's formats, whose files are as large as the destination's. */
+    public record Files(String format, Map<String, String> options) {}
+
+    /** For a destination that reads the finished rows in its own way. */
+    public static Layout unsized(List<Column> columns) {
+        return new Layout(columns, List.of(), List.of(), Optional.empty(), true);
+    }
+}
