@@ -149,7 +149,7 @@ final class FolderTarget implements Target {
                                 folder.exactCsv() ? ExactCsv.SUFFIX : "",
                                 rows.fileBytes(),
                                 rows.files(),
-                                rows.bytesPerWeight()))
+                                rows.gauge()))
                         .partitionBy(partitions.toArray(String[]::new))
                         .save(staging.output().toString());
                 catalog.prepare();

@@ -90,7 +90,10 @@ public final class ComputedRows {
     }
 
     public ComputedRows coalesced(int tasks) {
-        return new ComputedRows(spark, schema, rows.toJavaRDD().coalesce(tasks).rdd());
+        return tasks == tasks()
+                ? this
+                : new ComputedRows(
+                        spark, schema, rows.toJavaRDD().coalesce(tasks).rdd());
     }
 
     /** The first rows of a few tasks that are spread over all, of about this many bytes together. */

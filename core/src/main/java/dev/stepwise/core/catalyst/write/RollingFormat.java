@@ -31,16 +31,17 @@ public final class RollingFormat implements FileFormat {
     private static final String FILE_BYTES = "stepwise.fileBytes";
     private static final String TASKS = "stepwise.tasks";
     private static final String RATIO = "stepwise.ratio";
+    private static final String DENSITY = "stepwise.density";
 
     /**
      * The options with which to write in this format.
      *
      * @param suffix goes before the format's own extension
      * @param tasks what each task is expected to write, in files of that size
-     * @param ratio a first guess at the bytes on disk for each unit of weight
+     * @param gauge for each task's first file
      */
     public static java.util.Map<String, String> options(
-            String format, String suffix, long fileBytes, List<Double> tasks, double ratio) {
+            String format, String suffix, long fileBytes, List<Double> tasks, Gauge gauge) {
         return java.util.Map.of(
                 FORMAT,
                 format,
@@ -53,7 +54,9 @@ public final class RollingFormat implements FileFormat {
                         .map(files -> String.format(Locale.ROOT, "%.1f", files))
                         .collect(joining(",")),
                 RATIO,
-                Double.toString(ratio),
+                Double.toString(gauge.ratio()),
+                DENSITY,
+                Double.toString(gauge.density()),
                 "maxRecordsPerFile",
                 "0");
     }
@@ -74,7 +77,7 @@ public final class RollingFormat implements FileFormat {
                 Stream.of(options.apply(TASKS).split(",", 0))
                         .mapToDouble(Double::parseDouble)
                         .toArray(),
-                Double.parseDouble(options.apply(RATIO)));
+                new Gauge(Double.parseDouble(options.apply(RATIO)), Double.parseDouble(options.apply(DENSITY))));
     }
 
     @Override
@@ -89,14 +92,14 @@ public final class RollingFormat implements FileFormat {
         private final String suffix;
         private final long fileBytes;
         private final double[] tasks;
-        private final double ratio;
+        private final Gauge gauge;
 
-        Factory(OutputWriterFactory files, String suffix, long fileBytes, double[] tasks, double ratio) {
+        Factory(OutputWriterFactory files, String suffix, long fileBytes, double[] tasks, Gauge gauge) {
             this.files = files;
             this.suffix = suffix;
             this.fileBytes = fileBytes;
             this.tasks = tasks;
-            this.ratio = ratio;
+            this.gauge = gauge;
         }
 
         @Override
@@ -125,10 +128,9 @@ public final class RollingFormat implements FileFormat {
         private final Weigher weigher;
         private OutputWriter file;
         private int number;
-        private double ratio;
-        private double weightBefore;
-        private double limit;
-        private boolean full;
+        private Gauge gauge;
+        private Weigher.Stride written = Weigher.Stride.NONE;
+        private double room;
 
         Writer(Factory factory, String path, StructType schema, TaskAttemptContext task) {
             this.factory = factory;
@@ -138,8 +140,8 @@ public final class RollingFormat implements FileFormat {
             this.weigher = new Weigher(
                     Math.max(SHORTEST_STRIDE, Math.min(LONGEST_STRIDE, factory.fileBytes / STRIDES_PER_FILE)));
             this.file = factory.files.newInstance(path, schema, task);
-            this.ratio = factory.ratio;
-            this.limit = limit();
+            this.gauge = factory.gauge;
+            this.room = limit();
         }
 
         private double limit() {
@@ -151,11 +153,15 @@ public final class RollingFormat implements FileFormat {
 
         @Override
         public void write(InternalRow row) {
-            if (full) {
+            if (room <= 0) {
                 roll();
             }
             file.write(row);
-            full = weigher.add(row) && (weigher.weight() - weightBefore) * ratio >= limit;
+            if (weigher.add(row)) {
+                Weigher.Stride stride = weigher.endStride();
+                written = written.plus(stride);
+                room -= gauge.onDisk(stride);
+            }
         }
 
         private void roll() {
@@ -166,13 +172,13 @@ public final class RollingFormat implements FileFormat {
                         .getFileStatus(done)
                         .getLen();
                 // A committer that holds uploads back shows an empty file.
-                ratio = bytes > 0 ? (double) bytes / (weigher.weight() - weightBefore) : ratio;
+                gauge = bytes > 0 ? Gauge.of(written, (double) bytes) : gauge;
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
-            weightBefore = weigher.weight();
+            written = Weigher.Stride.NONE;
             number++;
-            limit = limit();
+            room = limit();
             // Spark's own name ends in a counter and the extension.
             int counter = firstPath.length() - factory.getFileExtension(task).length();
             file = factory.files.newInstance(

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.mapreduce.Job;
@@ -32,9 +33,8 @@ public final class RowSample {
      *
      * @param inMemory with all its columns
      * @param onDisk in a file of the size that was asked for
-     * @param weight as {@link RollingFormat} sees it
      */
-    public record RowBytes(double inMemory, double onDisk, double weight) {}
+    public record RowBytes(double inMemory, double onDisk, Gauge gauge) {}
 
     private final SparkSession spark;
     private final StructType schema;
@@ -44,6 +44,24 @@ public final class RowSample {
         this.spark = spark;
         this.schema = schema;
         this.runs = runs;
+    }
+
+    /** For each run, the share of its rows that each value of a column of longs has. */
+    public List<Double> shares(String column) {
+        return runs.stream()
+                .flatMap(run -> run.stream()
+                        .collect(Collectors.groupingBy(
+                                bytes -> row(bytes).getLong(schema.fieldIndex(column)), Collectors.counting()))
+                        .values()
+                        .stream()
+                        .map(rows -> (double) rows / run.size()))
+                .toList();
+    }
+
+    private UnsafeRow row(byte[] bytes) {
+        UnsafeRow row = new UnsafeRow(schema.size());
+        row.pointTo(bytes, bytes.length);
+        return row;
     }
 
     /** Empty without rows. {@code columns} are those that the files hold. */
@@ -58,13 +76,12 @@ public final class RowSample {
         List<InternalRow> half = new ArrayList<>();
         List<InternalRow> all = new ArrayList<>();
         Weigher weigher = new Weigher(STRIDE);
+        Weigher.Stride weighed = Weigher.Stride.NONE;
         double inMemory = 0;
         for (List<byte[]> run : runs) {
             for (int i = 0; i < run.size(); i++) {
-                UnsafeRow whole = new UnsafeRow(schema.size());
-                whole.pointTo(run.get(i), run.get(i).length);
-                InternalRow row = projection.apply(whole).copy();
-                weigher.add(row);
+                InternalRow row = projection.apply(row(run.get(i))).copy();
+                weighed = weigher.add(row) ? weighed.plus(weigher.endStride()) : weighed;
                 inMemory += run.get(i).length;
                 all.add(row);
                 if (i < run.size() / 2) {
@@ -75,7 +92,6 @@ public final class RowSample {
         if (all.isEmpty()) {
             return Optional.empty();
         }
-        weigher.endStride();
         Job job = Job.getInstance(spark.sessionState().newHadoopConfWithOptions(Trees.map(options)));
         OutputWriterFactory files =
                 FileFormats.named(spark, format).prepareWrite(spark, job, Trees.map(options), stored);
@@ -84,7 +100,8 @@ public final class RowSample {
         double further = Math.max(1, bytes - bytes(half, files, stored, job)) / (all.size() - half.size());
         double once = bytes - further * all.size();
         double onDisk = once < (double) fileBytes / 2 ? further / (1 - once / (double) fileBytes) : bytes / all.size();
-        return Optional.of(new RowBytes(inMemory / all.size(), onDisk, weigher.weight() / all.size()));
+        return Optional.of(new RowBytes(
+                inMemory / all.size(), onDisk, Gauge.of(weighed.plus(weigher.endStride()), onDisk * all.size())));
     }
 
     /** Spark's writers take only a path, so the file lies in a private temporary folder for a moment. */

@@ -8,9 +8,7 @@ import org.apache.spark.unsafe.Platform;
 import org.xerial.snappy.Snappy;
 
 /**
- * Adds up what rows would take if they were compressed, from a small window at the start of each stride. A format's files are a
- * fairly steady multiple of that, also where rows change in width or in how well they compress.
- */
+ * Tells what rows would take if they were compressed, from a small window at the start of each stride. */
 final class Weigher {
     private static final int WINDOW = 8 << 10;
     private static final int CELL = 8;
@@ -20,13 +18,21 @@ final class Weigher {
     private final byte[] compressed = new byte[2 * WINDOW];
     private int filled;
     private long pending;
-    private double weight;
 
     Weigher(long stride) {
         this.stride = stride;
     }
 
-    /** Gives whether the weight has changed. */
+    /** Some rows: their bytes in memory, and compressed. */
+    record Stride(double bytes, double weight) {
+        static final Stride NONE = new Stride(0, 0);
+
+        Stride plus(Stride other) {
+            return new Stride(bytes + other.bytes, weight + other.weight);
+        }
+    }
+
+    /** Gives whether the stride is full, and should be ended. */
     boolean add(InternalRow row) {
         if (row instanceof UnsafeRow bytes) {
             int taken = Math.min(bytes.getSizeInBytes(), WINDOW - filled);
@@ -43,25 +49,18 @@ final class Weigher {
         } else {
             pending += (long) CELL * row.numFields();
         }
-        if (pending < stride) {
-            return false;
-        }
-        endStride();
-        return true;
+        return pending >= stride;
     }
 
-    void endStride() {
+    Stride endStride() {
         try {
-            weight += (double) pending
-                    * (filled == 0 ? 1 : (double) Snappy.compress(window, 0, filled, compressed, 0) / filled);
+            double share = filled == 0 ? 1 : (double) Snappy.compress(window, 0, filled, compressed, 0) / filled;
+            Stride done = new Stride((double) pending, (double) pending * share);
+            filled = 0;
+            pending = 0;
+            return done;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        filled = 0;
-        pending = 0;
-    }
-
-    double weight() {
-        return weight;
     }
 }

@@ -1,5 +1,6 @@
 package dev.stepwise.core.write.size;
 
+import dev.stepwise.core.catalyst.write.Gauge;
 import dev.stepwise.core.catalyst.write.RowSample.RowBytes;
 import java.util.List;
 import java.util.Optional;
@@ -32,7 +33,7 @@ public record Arranged(
                 .orElse(0L);
     }
 
-    public double bytesPerWeight() {
-        return row.map(bytes -> bytes.onDisk() / bytes.weight()).orElse(1.0);
+    public Gauge gauge() {
+        return row.map(RowBytes::gauge).orElse(Gauge.UNKNOWN);
     }
 }

@@ -3,6 +3,7 @@ package dev.stepwise.core.write.size;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.catalyst.DatasetFacts;
 import dev.stepwise.core.catalyst.write.ComputedRows;
+import dev.stepwise.core.catalyst.write.RowSample;
 import dev.stepwise.core.catalyst.write.RowSample.RowBytes;
 import dev.stepwise.core.catalyst.write.ShuffledRows;
 import dev.stepwise.core.catalyst.write.ShuffledRows.Piece;
@@ -128,24 +129,30 @@ public final class Arranger {
         }
         double error = size.rows().evidence() == Count.Evidence.GUESS ? GUESS_ERROR : 1;
         int fewest = Math.min(cores, rows.tasks());
-        if (!layout.partitions().isEmpty()
-                || size.expected() / error * MOST_GROWTH / fewest < Cuts.SMALLEST * (double) fileBytes
+        if (size.expected() / error * MOST_GROWTH / fewest < Cuts.SMALLEST * (double) fileBytes
                 || !rows.canBeSampled(query)) {
             return Optional.empty();
         }
-        Optional<RowBytes> row = measured(rows, size.expected());
+        RowSample sample = sample(rows, size.expected());
+        Optional<RowBytes> row = encoded(sample);
         double files = row.map(bytes -> size.rows().expected() * bytes.onDisk() / (double) fileBytes)
                 .orElse(0.0);
-        if (files / error / fewest < Cuts.SMALLEST) {
+        // Each task makes files of its own for each partition, so even the rarest must fill them.
+        List<Double> shares = layout.partitions().isEmpty() ? List.of(1.0) : sample.shares(KEY);
+        double sure = files / error * shares.stream().min(Double::compare).orElse(0.0);
+        if (sure / fewest < Cuts.SMALLEST) {
             return Optional.empty();
         }
-        int tasks = Math.min(rows.tasks(), Math.max(fewest, (int) (files / error)));
+        int tasks = Math.min(rows.tasks(), Math.max(fewest, (int) sure));
+        double each = files
+                / tasks
+                * shares.stream().mapToDouble(Double::doubleValue).average().orElseThrow();
         return Optional.of(arranged(
                 rows.coalesced(tasks),
-                Collections.nCopies(tasks, files / tasks),
+                Collections.nCopies(tasks, each),
                 row,
-                "the query's own tasks write, since each has about "
-                        + Quantities.bytes(files / tasks * (double) fileBytes) + " on disk"));
+                "the query's own tasks write, since each has about " + Quantities.bytes(each * (double) fileBytes)
+                        + " on disk" + (layout.partitions().isEmpty() ? "" : " for a partition")));
     }
 
     private Arranged cut(ShuffledRows rows) throws IOException {
@@ -159,7 +166,8 @@ public final class Arranger {
         double inMemory = Math.max(1, (double) rows.bytesInMemory());
         Optional<RowBytes> row = layout.files().isEmpty() || inMemory * MOST_GROWTH <= (double) fileBytes
                 ? Optional.empty()
-                : measured(rows.in(Cuts.pieces(slots, rows::sourceBytes, shuffled / PIECES_TO_SAMPLE, 1)), inMemory);
+                : encoded(sample(
+                        rows.in(Cuts.pieces(slots, rows::sourceBytes, shuffled / PIECES_TO_SAMPLE, 1)), inMemory));
         double onDisk =
                 inMemory * row.map(bytes -> bytes.onDisk() / bytes.inMemory()).orElse(1.0);
         double file = (layout.files().isEmpty() ? UNSIZED_TASK : (double) fileBytes) * shuffled / onDisk;
@@ -175,16 +183,19 @@ public final class Arranger {
                                         .orElse(""));
     }
 
-    private Optional<RowBytes> measured(ComputedRows rows, double bytesInMemory) throws IOException {
+    private static RowSample sample(ComputedRows rows, double bytesInMemory) {
+        return rows.sample((long) Math.max(SMALLEST_SAMPLE, Math.min(LARGEST_SAMPLE, bytesInMemory * SAMPLE_SHARE)));
+    }
+
+    private Optional<RowBytes> encoded(RowSample sample) throws IOException {
         Layout.Files files = layout.files().orElseThrow();
-        return rows.sample((long) Math.max(SMALLEST_SAMPLE, Math.min(LARGEST_SAMPLE, bytesInMemory * SAMPLE_SHARE)))
-                .encoded(
-                        files.format(),
-                        files.options(),
-                        stored.stream()
-                                .filter(name -> !layout.partitionColumns().contains(name))
-                                .toList(),
-                        fileBytes);
+        return sample.encoded(
+                files.format(),
+                files.options(),
+                stored.stream()
+                        .filter(name -> !layout.partitionColumns().contains(name))
+                        .toList(),
+                fileBytes);
     }
 
     private Arranged arranged(ComputedRows rows, List<Double> filesPerTask, Optional<RowBytes> row, String reason) {
