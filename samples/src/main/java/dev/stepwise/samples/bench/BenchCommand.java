@@ -77,7 +77,7 @@ public final class BenchCommand implements Callable<Integer> {
     private boolean explain;
 
     @Option(names = "--file-size", paramLabel = "SIZE", description = "For write; ${DEFAULT-VALUE} by default")
-    private String fileSize = "8m";
+    private String fileSize = "128m";
 
     @Spec
     private @Nullable CommandSpec spec;

@@ -30,7 +30,7 @@ final class WriteBench {
     private static final double OVER_PLAIN = 1.25;
     private static final double OVER_REBALANCE = 1.15;
     private static final double LEAST_IN_RANGE = 0.9;
-    private static final double WARM_UP_SCALE = 0.1;
+    private static final double WARM_UP_SCALE = 0.03;
 
     private enum Writer {
         PLAIN,

@@ -16,6 +16,9 @@ import org.apache.spark.sql.SparkSession;
 final class WriteTables {
     static final int DAYS = 8;
 
+    /** At scale 1. */
+    private static final int FILES = 4;
+
     @Table
     record Narrow(long id, int day, long customer, double amount, String token) {}
 
@@ -66,7 +69,7 @@ final class WriteTables {
             Function<String, Binding<C>> binding,
             Function<C, Expr<?, PerRow>> day) {
         void generate(SparkSession spark, Path folder, double scale) {
-            spark.range(0, (long) (rows * scale), 1, Math.max(2, (int) scale))
+            spark.range(0, (long) (rows * scale), 1, Math.max(2, (int) (FILES * scale)))
                     .selectExpr(Stream.concat(
                                     Stream.of("id", "int(pmod(xxhash64(id), " + DAYS + ")) AS day"), columns.stream())
                             .toArray(String[]::new))
@@ -87,7 +90,7 @@ final class WriteTables {
         return List.of(
                 new Shape<>(
                         "narrow",
-                        3_000_000,
+                        12_000_000,
                         List.of(
                                 "pmod(xxhash64(id, 1), 50000) AS customer",
                                 "rand(1) AS amount",
@@ -96,13 +99,13 @@ final class WriteTables {
                         row -> row.day),
                 new Shape<>(
                         "wide",
-                        600_000,
+                        2_400_000,
                         Plans.concat(wide, List.of("sha2(string(id), 512) AS note")),
                         WideTable.WIDE::parquet,
                         row -> row.day),
                 new Shape<>(
                         "compressible",
-                        8_000_000,
+                        36_000_000,
                         List.of(
                                 "IF(id % 1000 = 0, 'failed', 'ok') AS status",
                                 "repeat(concat('agent ', id DIV 100000 % 5, ' '), 12) AS agent"),

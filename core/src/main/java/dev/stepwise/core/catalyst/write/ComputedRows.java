@@ -98,7 +98,7 @@ public final class ComputedRows {
 
     /** The first rows of a few tasks that are spread over all, of about this many bytes together. */
     public RowSample sample(long bytes) {
-        int count = Math.min(MOST_RUNS, tasks());
+        int count = Math.min(MOST_RUNS, (tasks() + 1) / 2);
         int[] some = IntStream.range(0, count)
                 .map(i -> (int) ((i + 0.5) * tasks() / count))
                 .toArray();

@@ -45,7 +45,7 @@ public final class Arranger {
     /** By so much a guessed number of rows may be too high. */
     private static final double GUESS_ERROR = 8;
 
-    private static final double SAMPLE_SHARE = 0.02;
+    private static final double SAMPLE_SHARE = 0.01;
     private static final double SMALLEST_SAMPLE = 1 << 20;
     private static final double LARGEST_SAMPLE = 32 << 20;
     private static final int PIECES_TO_SAMPLE = 16;
