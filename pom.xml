@@ -40,7 +40,7 @@
     <!-- False in the modules that users depend on. -->
     <unpublished>true</unpublished>
     <module.name>dev.stepwise.unpublished</module.name>
-    <excludedGroups>slow, delta, iceberg</excludedGroups>
+    <excludedGroups>slow, delta, iceberg, servers</excludedGroups>
     <!-- Guava 14's Supplier is not Java's, so the method references that adapt it are needed. -->
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* -Xep:UnnecessaryMethodReference:OFF</errorprone>
   </properties>
@@ -278,7 +278,7 @@
         <!-- What a Spark 4.0 cluster has on its class path. -->
         <guava.version>14.0.1</guava.version>
         <reuse.classes>true</reuse.classes>
-        <excludedGroups>compile-time, slow, delta, iceberg</excludedGroups>
+        <excludedGroups>compile-time, slow, delta, iceberg, servers</excludedGroups>
       </properties>
     </profile>
     <profile>
@@ -307,6 +307,15 @@
       <properties>
         <reuse.classes>true</reuse.classes>
         <groups>slow</groups>
+        <excludedGroups>compile-time</excludedGroups>
+      </properties>
+    </profile>
+    <profile>
+      <!-- The same, for the tests that start HDFS, an S3 server, PostgreSQL and ClickHouse: see .ci/servers. -->
+      <id>servers</id>
+      <properties>
+        <reuse.classes>true</reuse.classes>
+        <groups>servers</groups>
         <excludedGroups>compile-time</excludedGroups>
       </properties>
     </profile>

@@ -101,5 +101,35 @@
         </dependency>
       </dependencies>
     </profile>
+    <profile>
+      <id>servers</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-client-minicluster</artifactId>
+          <version>3.5.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-aws</artifactId>
+          <version>3.5.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.postgresql</groupId>
+          <artifactId>postgresql</artifactId>
+          <version>42.7.15</version>
+          <scope>test</scope>
+        </dependency>
+        <!-- The last driver for the ClickHouse 18 that Debian has. -->
+        <dependency>
+          <groupId>ru.yandex.clickhouse</groupId>
+          <artifactId>clickhouse-jdbc</artifactId>
+          <version>0.3.2</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 </project>

@@ -11,7 +11,6 @@ import dev.stepwise.core.folder.FolderContents;
 import dev.stepwise.core.folder.FolderWriter;
 import dev.stepwise.core.folder.Staging;
 import dev.stepwise.core.io.text.ExactCsv;
-import dev.stepwise.core.schema.ColumnNames;
 import dev.stepwise.core.session.SessionOptions;
 import dev.stepwise.core.write.WriteRequest.Operation;
 import dev.stepwise.core.write.size.Layout;
@@ -133,11 +132,7 @@ final class FolderTarget implements Target {
                         .drop(partitions.toArray(String[]::new))
                         .schema());
         Layout layout = new Layout(
-                columns,
-                partitions,
-                List.of(ColumnNames.quoted(partitionColumns)),
-                Optional.of(new Layout.Files(folder.format(), options)),
-                false);
+                columns, partitions, List.of(), Optional.of(new Layout.Files(folder.format(), options)), false);
         return new Prepared(layout, rows -> {
             try (Staging staging = new Staging(writer.contents().files(), home)) {
                 rows.rows()

@@ -7,7 +7,6 @@ import dev.stepwise.core.QueryException;
 import dev.stepwise.core.catalyst.write.CatalogTables;
 import dev.stepwise.core.catalyst.write.FileFormats;
 import dev.stepwise.core.catalyst.write.FileTable;
-import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.schema.ColumnNames;
 import dev.stepwise.core.write.WriteRequest.Operation;
 import dev.stepwise.core.write.size.Arranged;
@@ -96,9 +95,7 @@ final class TableTarget implements Target {
         Layout layout = new Layout(
                 stored.columns(),
                 stored.namesOf(partitionColumns, result),
-                Plans.concat(
-                        List.of(ColumnNames.quoted(partitionColumns)),
-                        existing.map(CatalogTables.Facts::hiddenPartitions).orElse(List.of())),
+                existing.map(CatalogTables.Facts::hiddenPartitions).orElse(List.of()),
                 Optional.of(new Layout.Files(FileFormats.isPlain(spark, provider) ? provider : "parquet", options)),
                 !stored.added().isEmpty() || request.operation() == Operation.MERGE);
         return new Prepared(layout, rows -> write(rows, stored, result));

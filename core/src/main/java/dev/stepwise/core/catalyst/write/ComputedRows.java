@@ -6,7 +6,6 @@ import dev.stepwise.core.catalyst.DatasetFacts;
 import dev.stepwise.core.catalyst.Trees;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -117,10 +116,9 @@ public final class ComputedRows {
                         .collectPartitions(some)));
     }
 
-    /** Runs the query to its end, into a shuffle. {@code key} names a column of hashes by which rows belong together, if any do. */
-    public ShuffledRows shuffled(Optional<String> key) {
-        return new ShuffledRows(
-                spark, schema, unsafe(), key.map(schema::fieldIndex).orElse(-1));
+    /** Runs the query to its end, into a shuffle. The rows of each value of the key stay together. */
+    public ShuffledRows shuffled(List<String> key, int slots) {
+        return new ShuffledRows(spark, schema, unsafe(), key, slots);
     }
 
     private JavaRDD<UnsafeRow> unsafe() {

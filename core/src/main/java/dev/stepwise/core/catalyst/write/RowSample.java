@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
@@ -16,7 +15,6 @@ import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.execution.datasources.OutputWriter;
@@ -46,12 +44,13 @@ public final class RowSample {
         this.runs = runs;
     }
 
-    /** For each run, the share of its rows that each value of a column of longs has. */
-    public List<Double> shares(String column) {
+    /** For each run, the share of its rows that each value of a key has. */
+    public List<Double> shares(List<String> key) {
+        UnsafeProjection projection = Projections.of(schema, key);
         return runs.stream()
                 .flatMap(run -> run.stream()
                         .collect(Collectors.groupingBy(
-                                bytes -> row(bytes).getLong(schema.fieldIndex(column)), Collectors.counting()))
+                                bytes -> projection.apply(row(bytes)).hashCode(), Collectors.counting()))
                         .values()
                         .stream()
                         .map(rows -> (double) rows / run.size()))
@@ -69,10 +68,7 @@ public final class RowSample {
             throws IOException {
         StructType stored =
                 DataTypes.createStructType(columns.stream().map(schema::apply).toList());
-        UnsafeProjection projection = UnsafeProjection.create(Trees.seq(Stream.of(stored.fields())
-                .<org.apache.spark.sql.catalyst.expressions.Expression>map(
-                        field -> new BoundReference(schema.fieldIndex(field.name()), field.dataType(), true))
-                .toList()));
+        UnsafeProjection projection = Projections.of(schema, columns);
         List<InternalRow> half = new ArrayList<>();
         List<InternalRow> all = new ArrayList<>();
         Weigher weigher = new Weigher(STRIDE);

@@ -1,7 +1,9 @@
 package dev.stepwise.core.catalyst.write;
 
+import com.google.common.collect.Iterators;
 import dev.stepwise.core.catalyst.Trees;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.MapOutputStatistics;
@@ -13,6 +15,7 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.rdd.ShuffledRDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.execution.CoalescedPartitionSpec;
 import org.apache.spark.sql.execution.PartialReducerPartitionSpec;
@@ -25,39 +28,43 @@ import scala.Tuple2;
 
 /** A query's rows in a finished shuffle, from which tasks of any size can be cut. The rows of one key are in one slot. */
 public final class ShuffledRows {
-    /** From 2,000 on, Spark keeps only the average size of the smaller blocks. */
-    private static final int SLOTS = 1999;
+
+    /** Its bytes, which like those of a piece are compressed, and an estimate of its distinct keys. */
+    public record Slot(double bytes, double keys) {}
 
     /** One task's rows: some slots whole, or one slot as far as it comes from some of the query's tasks. Ends are exclusive. */
-    public record Piece(ShufflePartitionSpec spec, double bytes) {
-        public static Piece whole(int firstSlot, int endSlot, double bytes) {
-            return new Piece(new CoalescedPartitionSpec(firstSlot, endSlot, scala.Option.empty()), bytes);
+    public record Piece(ShufflePartitionSpec spec, double bytesPerKey) {
+        public static Piece whole(int firstSlot, int endSlot, double bytesPerKey) {
+            return new Piece(new CoalescedPartitionSpec(firstSlot, endSlot, scala.Option.empty()), bytesPerKey);
         }
 
-        public static Piece part(int slot, int firstSource, int endSource, double bytes) {
-            return new Piece(new PartialReducerPartitionSpec(slot, firstSource, endSource, (long) bytes), bytes);
+        public static Piece part(int slot, int firstSource, int endSource, double bytes, double keys) {
+            return new Piece(new PartialReducerPartitionSpec(slot, firstSource, endSource, (long) bytes), bytes / keys);
         }
     }
 
     private final SparkSession spark;
     private final StructType schema;
     private final ShuffleDependency<Object, InternalRow, InternalRow> shuffle;
-    private final Tally tally = new Tally();
+    private final Tally tally;
     private final long[] slotBytes;
     private final int sources;
 
-    /** {@code key} is the position of a column of hashes, or -1. */
     @SuppressWarnings("unchecked")
-    ShuffledRows(SparkSession spark, StructType schema, JavaRDD<UnsafeRow> rows, int key) {
+    ShuffledRows(SparkSession spark, StructType schema, JavaRDD<UnsafeRow> rows, List<String> key, int slots) {
         SparkContext context = spark.sparkContext();
-        int slots = key < 0 ? 1 : SLOTS;
-        Tally counts = tally;
+
+        Tally counts = new Tally(slots);
+        this.tally = counts;
         context.register(counts);
-        ShuffledRDD<Object, InternalRow, InternalRow> shuffled =
-                (ShuffledRDD<Object, InternalRow, InternalRow>) (RDD<?>) rows.<Object, InternalRow>mapToPair(row -> {
-                            long hash = key < 0 ? 0 : row.getLong(key);
-                            counts.count(hash, row.getSizeInBytes());
-                            return new Tuple2<>(Math.floorMod(hash, slots), row);
+        ShuffledRDD<Object, InternalRow, InternalRow> shuffled = (ShuffledRDD<Object, InternalRow, InternalRow>) (RDD<
+                        ?>)
+                rows.<Object, InternalRow>mapPartitionsToPair(all -> {
+                            UnsafeProjection keyOf = Projections.of(schema, key);
+                            return Iterators.transform(
+                                    all,
+                                    row -> new Tuple2<>(
+                                            counts.count(keyOf.apply(row).hashCode(), row.getSizeInBytes()), row));
                         })
                         .partitionBy(new HashPartitioner(slots))
                         .rdd();
@@ -80,17 +87,13 @@ public final class ShuffledRows {
     }
 
     public long bytesInMemory() {
-        return tally.bytes();
+        return tally.value();
     }
 
-    /** An estimate, good to a few hundredths where there are tens of thousands. */
-    public long keys() {
-        return tally.keys();
-    }
-
-    /** Compressed, as are all sizes of slots and pieces. */
-    public long[] slotBytes() {
-        return slotBytes.clone();
+    public List<Slot> slots() {
+        return IntStream.range(0, slotBytes.length)
+                .mapToObj(i -> new Slot((double) slotBytes[i], tally.keys(i)))
+                .toList();
     }
 
     /** What each of the query's tasks has put into a slot. */

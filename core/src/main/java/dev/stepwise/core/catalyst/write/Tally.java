@@ -1,53 +1,57 @@
 package dev.stepwise.core.catalyst.write;
 
-import java.util.HashSet;
+import java.util.BitSet;
 import org.apache.spark.util.AccumulatorV2;
 
-/** Counts the bytes of rows, and their distinct keys from the hashes that end in six zero bits. */
+/** Counts the bytes of shuffled rows, and the distinct keys in each slot by the bits that their hashes set. */
 final class Tally extends AccumulatorV2<Long, Long> {
     private static final long serialVersionUID = 1;
-    private static final int THINNING = 64;
-    private static final int MOST_HASHES = 4096;
 
-    private final HashSet<Long> hashes = new HashSet<>();
+    private static final int BITS = 1 << 17;
+
+    private final int slots;
+    private final int width;
+    private final BitSet keys = new BitSet();
     private long bytes;
 
-    void count(long hash, int rowBytes) {
+    Tally(int slots) {
+        this.slots = slots;
+        this.width = BITS / slots;
+    }
+
+    /** Gives the row's slot. */
+    int count(int hash, int rowBytes) {
+        int bit = Math.floorMod(hash, slots * width);
+        keys.set(bit);
         bytes += rowBytes;
-        if (hash != 0 && hash % THINNING == 0) {
-            add(hash);
-        }
+        return bit / width;
     }
 
-    long bytes() {
-        return bytes;
-    }
-
-    long keys() {
-        return (long) hashes.size() * THINNING;
+    /** By linear counting, which is near enough up to several times as many keys as bits. */
+    double keys(int slot) {
+        int set = keys.get(slot * width, (slot + 1) * width).cardinality();
+        return set < 2 ? set : -width * Math.log(Math.max(0.5, width - set) / width);
     }
 
     @Override
-    public void add(Long hash) {
-        if (hashes.size() < MOST_HASHES) {
-            hashes.add(hash);
-        }
+    public void add(Long rowBytes) {
+        bytes += rowBytes;
     }
 
     @Override
     public void merge(AccumulatorV2<Long, Long> other) {
-        bytes += ((Tally) other).bytes;
-        ((Tally) other).hashes.forEach(this::add);
+        add(other.value());
+        keys.or(((Tally) other).keys);
     }
 
     @Override
     public boolean isZero() {
-        return bytes == 0 && hashes.isEmpty();
+        return bytes == 0;
     }
 
     @Override
     public AccumulatorV2<Long, Long> copy() {
-        Tally copy = new Tally();
+        Tally copy = new Tally(slots);
         copy.merge(this);
         return copy;
     }
@@ -55,7 +59,7 @@ final class Tally extends AccumulatorV2<Long, Long> {
     @Override
     public void reset() {
         bytes = 0;
-        hashes.clear();
+        keys.clear();
     }
 
     @Override

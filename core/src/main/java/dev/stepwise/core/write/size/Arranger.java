@@ -7,6 +7,7 @@ import dev.stepwise.core.catalyst.write.RowSample;
 import dev.stepwise.core.catalyst.write.RowSample.RowBytes;
 import dev.stepwise.core.catalyst.write.ShuffledRows;
 import dev.stepwise.core.catalyst.write.ShuffledRows.Piece;
+import dev.stepwise.core.catalyst.write.ShuffledRows.Slot;
 import dev.stepwise.core.compile.ExpressionCompiler;
 import dev.stepwise.core.plan.Quantities;
 import dev.stepwise.core.plan.expr.SortKey;
@@ -19,7 +20,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.LongStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -31,10 +31,16 @@ import org.apache.spark.util.LongAccumulator;
  * other result is shuffled first, which measures it.
  */
 public final class Arranger {
-    private static final String KEY = "_stepwise_key";
+    private static final String HIDDEN = "_stepwise_partition";
     private static final String POSITION = "_stepwise_position";
     private static final String ORDER = "_stepwise_order";
     private static final int MOST_PARTITIONS = 100_000;
+    private static final double KEY_COUNT_ERROR = 1.05;
+
+    /** Spark shuffles a tenth faster into at most 200, and from 2,000 on keeps only the average size of the smaller blocks. */
+    private static final int FEW_SLOTS = 199;
+
+    private static final int MANY_SLOTS = 1999;
 
     /** What one task holds for a destination without files, which may read it into the driver. */
     private static final double UNSIZED_TASK = 32 << 20;
@@ -60,9 +66,9 @@ public final class Arranger {
     private final Optional<Size> estimate;
     private final int cores;
     private final List<String> stored;
+    private final List<String> key;
     private final List<Column> order = new ArrayList<>();
     private final Dataset<Row> query;
-    private final boolean local;
 
     /** {@code orderInFiles} has a value over the result, and its direction, for each sort key. */
     public Arranger(
@@ -78,107 +84,118 @@ public final class Arranger {
         this.stored =
                 List.of(result.select(layout.columns().toArray(Column[]::new)).columns());
         List<Column> columns = new ArrayList<>(layout.columns());
-        order.addAll(List.of(ColumnNames.quoted(layout.partitionColumns())));
-        if (!layout.partitions().isEmpty()) {
-            columns.add(functions
-                    .xxhash64(layout.partitions().toArray(Column[]::new))
-                    .as(KEY));
+        this.key = new ArrayList<>(layout.partitionColumns());
+        for (Column hidden : layout.hiddenPartitions()) {
+            columns.add(hidden.as(HIDDEN + key.size()));
+            key.add(HIDDEN + key.size());
         }
-        if (layout.partitions().size() > layout.partitionColumns().size()) {
-            order.add(functions.col(KEY));
-        }
-        for (Map.Entry<Column, SortKey.Direction> key : orderInFiles) {
-            columns.add(key.getKey().as(ORDER + order.size()));
-            order.add(ExpressionCompiler.ordered(functions.col(ORDER + order.size()), key.getValue()));
+        order.addAll(List.of(ColumnNames.quoted(key)));
+        for (Map.Entry<Column, SortKey.Direction> sort : orderInFiles) {
+            columns.add(sort.getKey().as(ORDER + order.size()));
+            order.add(ExpressionCompiler.ordered(functions.col(ORDER + order.size()), sort.getValue()));
         }
         if (ComputedRows.sorts(result)) {
             columns.add(functions.monotonically_increasing_id().as(POSITION));
             order.add(functions.col(POSITION));
         }
         this.query = result.select(columns.toArray(Column[]::new));
-        this.local = new DatasetFacts(query).isLocal();
     }
 
     /** It throws whatever {@code use} throws. */
     public <T> T run(Use<T> use) {
         return ComputedRows.during(query, rows -> {
-            Optional<Arranged> direct = direct(rows);
+            Optional<RowSample> sample = mayFillFiles(rows)
+                    ? Optional.of(sample(rows, estimate.orElseThrow().expected()))
+                    : Optional.empty();
+            Optional<RowBytes> row = sample.isPresent() ? encoded(sample.get()) : Optional.empty();
+            Optional<Arranged> direct = isFewRows() && rows.tasks() > 0
+                    ? Optional.of(arranged(rows.coalesced(1), List.of(0.0), row, "a few rows, written by one task"))
+                    : row.flatMap(bytes -> direct(rows, sample.orElseThrow(), bytes));
             if (direct.isPresent()) {
                 return use.of(direct.get());
             }
-            ShuffledRows shuffled = rows.shuffled(
-                    Optional.of(KEY).filter(key -> !layout.partitions().isEmpty()));
+            boolean fewKeys = cores <= FEW_SLOTS / 4
+                    && sample.filter(some -> some.shares(key).size() <= FEW_SLOTS / 2)
+                            .isPresent();
+            ShuffledRows shuffled = rows.shuffled(key, key.isEmpty() ? 1 : fewKeys ? FEW_SLOTS : MANY_SLOTS);
             try {
-                return use.of(cut(shuffled));
+                return use.of(cut(shuffled, row));
             } finally {
                 shuffled.release();
             }
         });
     }
 
-    private Optional<Arranged> direct(ComputedRows rows) throws IOException {
-        if (layout.runsFirst() || estimate.isEmpty() || rows.tasks() == 0) {
-            return Optional.empty();
-        }
-        Size size = estimate.get();
-        if (local
-                && size.high() * MOST_GROWTH <= (double) fileBytes
-                && size.rows().expected() <= MOST_PARTITIONS) {
-            return Optional.of(
-                    arranged(rows.coalesced(1), List.of(0.0), Optional.empty(), "a few rows, written by one task"));
-        }
-        double error = size.rows().evidence() == Count.Evidence.GUESS ? GUESS_ERROR : 1;
-        int fewest = Math.min(cores, rows.tasks());
-        if (size.expected() / error * MOST_GROWTH / fewest < Cuts.SMALLEST * (double) fileBytes
-                || !rows.canBeSampled(query)) {
-            return Optional.empty();
-        }
-        RowSample sample = sample(rows, size.expected());
-        Optional<RowBytes> row = encoded(sample);
-        double files = row.map(bytes -> size.rows().expected() * bytes.onDisk() / (double) fileBytes)
-                .orElse(0.0);
+    private boolean isFewRows() {
+        return !layout.runsFirst()
+                && estimate.filter(size -> size.high() * MOST_GROWTH <= (double) fileBytes
+                                && size.rows().expected() <= MOST_PARTITIONS)
+                        .isPresent()
+                && new DatasetFacts(query).isLocal();
+    }
+
+    private boolean mayFillFiles(ComputedRows rows) {
+        return !layout.runsFirst()
+                && rows.tasks() > 0
+                && estimate.filter(size -> size.expected() / error(size) * MOST_GROWTH / Math.min(cores, rows.tasks())
+                                >= (double) fileBytes)
+                        .isPresent()
+                && rows.canBeSampled(query);
+    }
+
+    private static double error(Size size) {
+        return size.rows().evidence() == Count.Evidence.GUESS ? GUESS_ERROR : 1;
+    }
+
+    private Optional<Arranged> direct(ComputedRows rows, RowSample sample, RowBytes row) {
+        Size size = estimate.orElseThrow();
+        double files = size.rows().expected() * row.onDisk() / (double) fileBytes;
         // Each task makes files of its own for each partition, so even the rarest must fill them.
-        List<Double> shares = layout.partitions().isEmpty() ? List.of(1.0) : sample.shares(KEY);
-        double sure = files / error * shares.stream().min(Double::compare).orElse(0.0);
-        if (sure / fewest < Cuts.SMALLEST) {
+        List<Double> shares = sample.shares(key);
+        double sure = files / error(size) * Collections.min(shares);
+        if (sure / Math.min(cores, rows.tasks()) < Cuts.SMALLEST) {
             return Optional.empty();
         }
-        int tasks = Math.min(rows.tasks(), Math.max(fewest, (int) sure));
+        int tasks = sure / rows.tasks() >= Cuts.SMALLEST
+                ? rows.tasks()
+                : cores * Math.max(1, (int) Math.round(sure / cores));
         double each = files
                 / tasks
                 * shares.stream().mapToDouble(Double::doubleValue).average().orElseThrow();
         return Optional.of(arranged(
                 rows.coalesced(tasks),
                 Collections.nCopies(tasks, each),
-                row,
+                Optional.of(row),
                 "the query's own tasks write, since each has about " + Quantities.bytes(each * (double) fileBytes)
-                        + " on disk" + (layout.partitions().isEmpty() ? "" : " for a partition")));
+                        + " on disk" + (key.isEmpty() ? "" : " for a partition")));
     }
 
-    private Arranged cut(ShuffledRows rows) throws IOException {
-        if (rows.keys() > MOST_PARTITIONS * 1.1) {
+    private Arranged cut(ShuffledRows rows, Optional<RowBytes> known) throws IOException {
+        List<Slot> slots = rows.slots();
+        if (slots.stream().mapToDouble(Slot::keys).sum() > MOST_PARTITIONS * KEY_COUNT_ERROR) {
             throw new QueryException(
                     "the rows fall into more than " + Quantities.count(MOST_PARTITIONS) + " partitions of "
                             + layout.partitionColumns() + "; partition by something coarser. Nothing was written.");
         }
-        long[] slots = rows.slotBytes();
-        double shuffled = Math.max(1, (double) LongStream.of(slots).sum());
+        double shuffled = Math.max(1, slots.stream().mapToDouble(Slot::bytes).sum());
         double inMemory = Math.max(1, (double) rows.bytesInMemory());
-        Optional<RowBytes> row = layout.files().isEmpty() || inMemory * MOST_GROWTH <= (double) fileBytes
-                ? Optional.empty()
-                : encoded(sample(
-                        rows.in(Cuts.pieces(slots, rows::sourceBytes, shuffled / PIECES_TO_SAMPLE, 1)), inMemory));
+        Optional<RowBytes> row =
+                known.isPresent() || layout.files().isEmpty() || inMemory * MOST_GROWTH <= (double) fileBytes
+                        ? known
+                        : encoded(sample(
+                                rows.in(Cuts.pieces(slots, rows::sourceBytes, shuffled / PIECES_TO_SAMPLE, 1)),
+                                inMemory));
         double onDisk =
                 inMemory * row.map(bytes -> bytes.onDisk() / bytes.inMemory()).orElse(1.0);
         double file = (layout.files().isEmpty() ? UNSIZED_TASK : (double) fileBytes) * shuffled / onDisk;
         List<Piece> pieces = Cuts.pieces(slots, rows::sourceBytes, file, cores);
         return arranged(
                 rows.in(pieces),
-                pieces.stream().map(piece -> piece.bytes() / file).toList(),
+                pieces.stream().map(piece -> piece.bytesPerKey() / file).toList(),
                 row,
                 layout.files().isEmpty()
                         ? "the query ends before the destination is changed"
-                        : "the rows are shuffled " + (layout.partitions().isEmpty() ? "to fill files" : "by partition")
+                        : "the rows are shuffled " + (key.isEmpty() ? "to fill files" : "by partition")
                                 + row.map(any -> ", and take about " + Quantities.bytes(onDisk) + " on disk")
                                         .orElse(""));
     }

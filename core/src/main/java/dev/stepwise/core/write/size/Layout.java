@@ -10,14 +10,14 @@ import org.apache.spark.sql.Column;
  *
  * @param columns as they are stored
  * @param partitionColumns the stored names of those that files do not hold
- * @param partitions the values by which files are kept apart
+ * @param hiddenPartitions further values by which files are kept apart
  * @param files empty where the destination makes no files of ours
  * @param runsFirst whether the query must have ended before the destination is touched
  */
 public record Layout(
         List<Column> columns,
         List<String> partitionColumns,
-        List<Column> partitions,
+        List<Column> hiddenPartitions,
         Optional<Files> files,
         boolean runsFirst) {
     /** One of Spark's formats, whose files are as large as the destination's. */
