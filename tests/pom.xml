@@ -122,11 +122,11 @@
           <version>42.7.15</version>
           <scope>test</scope>
         </dependency>
-        <!-- The last driver for the ClickHouse 18 that Debian has. -->
+        <!-- Later drivers need a newer ClickHouse than the 18 that Debian has. -->
         <dependency>
           <groupId>ru.yandex.clickhouse</groupId>
           <artifactId>clickhouse-jdbc</artifactId>
-          <version>0.3.2</version>
+          <version>0.2.6</version>
           <scope>test</scope>
         </dependency>
       </dependencies>

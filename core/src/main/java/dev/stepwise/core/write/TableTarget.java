@@ -31,6 +31,9 @@ import org.apache.spark.sql.functions;
 
 /** A catalog's table that is written through its own commit: Delta's, Iceberg's or, for an append alone, Spark's. */
 final class TableTarget implements Target {
+    private static final double ONE_FILE = 1.5;
+    private static final int UNCOMPRESSED = 4;
+
     private final SparkSession spark;
     private final Destination.Table table;
     private final WriteRequest request;
@@ -98,7 +101,15 @@ final class TableTarget implements Target {
                 existing.map(CatalogTables.Facts::hiddenPartitions).orElse(List.of()),
                 Optional.of(new Layout.Files(FileFormats.isPlain(spark, provider) ? provider : "parquet", options)),
                 !stored.added().isEmpty() || request.operation() == Operation.MERGE);
-        return new Prepared(layout, rows -> write(rows, stored, result));
+        return new Prepared(layout, rows -> {
+            try {
+                return write(rows, stored, result);
+            } catch (RuntimeException e) {
+                boolean conflicts =
+                        isIceberg() && String.valueOf(e.getMessage()).startsWith("Found conflicting");
+                throw conflicts ? table.conflict("while this write ran") : e;
+            }
+        });
     }
 
     private Committed write(Arranged rows, StoredColumns stored, Dataset<Row> result) throws AnalysisException {
@@ -143,8 +154,9 @@ final class TableTarget implements Target {
     private Map<String, String> options(Arranged rows) {
         Map<String, String> options = new HashMap<>(table.options());
         if (isIceberg()) {
-            options.putAll(
-                    Map.of("distribution-mode", "none", "target-file-size-bytes", Long.toString(rows.bytesPerFile())));
+            // Iceberg counts buffered rows uncompressed, so it would cut a small file in two that is planned as one.
+            long limit = rows.bytesPerFile() * (Collections.max(rows.files()) < ONE_FILE ? UNCOMPRESSED : 1);
+            options.putAll(Map.of("distribution-mode", "none", "target-file-size-bytes", Long.toString(limit)));
             if (existing.isPresent() && request.operation().replaces()) {
                 options.put("isolation-level", "serializable");
                 snapshot.ifPresent(id -> options.put("validate-from-snapshot-id", id));

@@ -29,7 +29,7 @@ class ClickHouseTest extends DatabaseOperations {
     }
 
     private static String url(int port) {
-        return "jdbc:clickhouse://127.0.0.1:" + port + "/default";
+        return "jdbc:clickhouse://127.0.0.1:" + port + "/default?compress=0";
     }
 
     @BeforeAll
@@ -59,6 +59,16 @@ class ClickHouseTest extends DatabaseOperations {
     @Override
     String createTable() {
         return "CREATE TABLE log (id Int64, day Int16, text Nullable(String)) ENGINE = MergeTree() ORDER BY id";
+    }
+
+    @Test
+    void aTableThatStandsForAnotherIsNotReplaced() {
+        execute("CREATE TABLE front AS log ENGINE = Buffer(default, log, 1, 0, 0, 0, 0, 0, 0)");
+
+        assertThatThrownBy(() ->
+                        stepwise.write(Log.days("new", 3), Sink.jdbc(url, "front", Map.of()), Writing::replaceAll))
+                .hasMessageContaining("holds its own rows");
+        assertThat(Log.lines(stepwise, stored())).isEqualTo(OLD);
     }
 
     @Test

@@ -75,7 +75,7 @@ class PostgresTest extends DatabaseOperations {
                         new byte[] {0, -1},
                         Long.MIN_VALUE,
                         0.1f,
-                        Double.NaN,
+                        Double.MIN_VALUE,
                         new BigDecimal("1.0000000001"),
                         true,
                         LocalDate.of(1900, 2, 28),

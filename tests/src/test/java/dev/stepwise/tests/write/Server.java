@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 
 /** A server's process, listening on a free port of the loopback address. */
 record Server(Process process, int port) implements AutoCloseable {
@@ -56,6 +57,12 @@ record Server(Process process, int port) implements AutoCloseable {
     @Override
     public void close() {
         process.destroy();
-        process.onExit().join();
+        // ClickHouse waits for its clients' idle connections.
+        process.onExit()
+                .completeOnTimeout(process, 5, TimeUnit.SECONDS)
+                .join()
+                .destroyForcibly()
+                .onExit()
+                .join();
     }
 }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -19,12 +20,20 @@ import org.apache.spark.sql.types.StructField;
  * A replace then swaps the two, and an append copies the rows over.
  */
 public final class ClickHouseLoad implements Load {
+    /** The copy of a table of any other engine would write to the same rows as the table. */
+    private static final Pattern OWN_ROWS =
+            Pattern.compile("ENGINE = (?!Replicated|Shared)(\\w*MergeTree|\\w*Log|Memory)\\b");
+
     private final DatabaseTable table;
     private final boolean replaces;
     private final long rowsAtStart;
     private final DatabaseTable staged;
 
     public ClickHouseLoad(DatabaseTable table, boolean replaces) throws SQLException {
+        if (replaces && !OWN_ROWS.matcher(table.definition()).find()) {
+            throw new SQLException(
+                    "only a table that holds its own rows on one server can be replaced, not a replicated or distributed one");
+        }
         this.table = table;
         this.replaces = replaces;
         this.rowsAtStart = table.count();

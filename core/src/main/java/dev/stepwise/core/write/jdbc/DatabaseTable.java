@@ -85,6 +85,15 @@ public record DatabaseTable(SparkSession spark, String name, Map<String, String>
         }
     }
 
+    String definition() throws SQLException {
+        try (Connection connection = connect();
+                Statement statement = connection.createStatement();
+                ResultSet definition = statement.executeQuery("SHOW CREATE TABLE " + name)) {
+            definition.next();
+            return definition.getString(1);
+        }
+    }
+
     public void execute(String sql) throws SQLException {
         try (Connection connection = connect();
                 Statement statement = connection.createStatement()) {

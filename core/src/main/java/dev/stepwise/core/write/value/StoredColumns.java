@@ -33,7 +33,9 @@ import org.apache.spark.sql.types.StructType;
  * @param added the result's columns that the destination does not have yet
  */
 public record StoredColumns(List<Column> columns, List<StructField> added) {
-    private static final Pattern LIMITED_TEXT = Pattern.compile("(var)?char\\((\\d+)\\)");
+    /** A driver gives the length 0 for none. */
+    private static final Pattern LIMITED_TEXT = Pattern.compile("(var)?char\\(([1-9]\\d*)\\)");
+
     private static final String TEXT_TYPE = "__CHAR_VARCHAR_TYPE_STRING";
     private static final int MICROSECOND_DIGITS = 6;
 
