@@ -37,10 +37,8 @@ public final class FileRelations {
 
     /** Stands between a table's folder and whoever lists it. */
     public interface Guard {
-        /** Whether Spark's own listing, which it may have cached, will not do. */
-        boolean applies();
-
-        <T> T list(Supplier<T> listing);
+        /** Gives the listing that Spark may have cached, or else a fresh one. */
+        <T> T list(Supplier<T> cached, Supplier<T> fresh);
     }
 
     private FileRelations() {}
@@ -71,7 +69,7 @@ public final class FileRelations {
         for (LogicalRelation relation : relations(plan).toList()) {
             HadoopFsRelation files = (HadoopFsRelation) relation.relation();
             Trees.list(relation.catalogTable().toList()).stream()
-                    .flatMap(table -> index(files, guards.apply(new Path(table.location())), listAgain).stream())
+                    .flatMap(table -> index(files, () -> guards.apply(new Path(table.location())), listAgain).stream())
                     .forEach(index ->
                             changes.put(relation, Trees.<LogicalPlan>with(relation, "relation", over(index, files))));
         }
@@ -101,20 +99,23 @@ public final class FileRelations {
         return copy;
     }
 
-    private static Optional<FileIndex> index(HadoopFsRelation files, Guard guard, boolean listAgain) {
+    private static Optional<FileIndex> index(HadoopFsRelation files, Supplier<Guard> guard, boolean listAgain) {
         FileIndex index = files.location();
         if (index.getClass() == CatalogFileIndex.class) {
-            return Optional.of(new GuardedIndex(files.sparkSession(), (CatalogFileIndex) index, guard));
+            return Optional.of(new GuardedIndex(files.sparkSession(), (CatalogFileIndex) index, guard.get()));
         }
-        return listAgain && index instanceof InMemoryFileIndex && guard.applies()
-                ? Optional.of(guard.list(() -> new InMemoryFileIndex(
-                        files.sparkSession(),
-                        index.rootPaths(),
-                        files.options(),
-                        scala.Option.apply(files.schema()),
-                        NoopCache$.MODULE$,
-                        scala.Option.empty(),
-                        scala.Option.empty())))
+        return listAgain && index instanceof InMemoryFileIndex
+                ? Optional.of(guard.get()
+                        .list(
+                                () -> index,
+                                () -> new InMemoryFileIndex(
+                                        files.sparkSession(),
+                                        index.rootPaths(),
+                                        files.options(),
+                                        scala.Option.apply(files.schema()),
+                                        NoopCache$.MODULE$,
+                                        scala.Option.empty(),
+                                        scala.Option.empty())))
                 : Optional.empty();
     }
 
@@ -144,13 +145,9 @@ public final class FileRelations {
 
         @Override
         public InMemoryFileIndex filterPartitions(Seq<org.apache.spark.sql.catalyst.expressions.Expression> filters) {
-            if (!guard.applies()) {
-                InMemoryFileIndex listed = cached.filterPartitions(filters);
-                if (!guard.applies()) {
-                    return listed;
-                }
-            }
-            return guard.list(() -> new CatalogFileIndex(spark, table(), sizeInBytes()).filterPartitions(filters));
+            return guard.list(
+                    () -> cached.filterPartitions(filters),
+                    () -> new CatalogFileIndex(spark, table(), sizeInBytes()).filterPartitions(filters));
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.stepwise.core.catalyst;
 
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
@@ -18,6 +19,11 @@ public final class SessionState {
     /** With the session's own options applied. */
     public static Configuration hadoopConfiguration(SparkSession spark) {
         return spark.sessionState().newHadoopConf();
+    }
+
+    /** With a reader's or writer's options applied too. */
+    public static Configuration hadoopConfiguration(SparkSession spark, Map<String, String> options) {
+        return spark.sessionState().newHadoopConfWithOptions(Trees.map(options));
     }
 
     public static boolean hasExtension(SparkSession spark) {

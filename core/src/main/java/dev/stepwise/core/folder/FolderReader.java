@@ -37,27 +37,37 @@ public final class FolderReader {
         T get() throws IOException;
     }
 
-    private final Configuration hadoop;
     private final List<Path> paths;
+    private final Look<Set<CommitLog>> logs;
     private final Duration wait;
+    private final boolean undidACommit;
 
-    /** The paths are files, folders or globs. */
-    public FolderReader(List<Path> paths, Configuration hadoop, Duration timeout) {
-        this.hadoop = hadoop;
+    private FolderReader(List<Path> paths, Look<Set<CommitLog>> logs, Duration timeout) {
         this.paths = paths;
+        this.logs = logs;
         this.wait = Collections.min(List.of(timeout, LONGEST_WAIT));
+        this.undidACommit = unchecked(() -> {
+            boolean undid = false;
+            for (CommitLog log : logs.get()) {
+                undid |= VersionOneJournal.undoAt(log);
+            }
+            return undid;
+        });
+    }
+
+    /** Of files, folders or globs. */
+    public static FolderReader ofPatterns(List<Path> patterns, Configuration hadoop, Duration timeout) {
+        return new FolderReader(patterns, () -> logs(patterns, hadoop, true), timeout);
+    }
+
+    public static FolderReader ofFolders(List<Path> folders, Configuration hadoop, Duration timeout) {
+        return new FolderReader(folders, () -> logs(folders, hadoop, false), timeout);
     }
 
     /** Whether Stepwise has ever written one of the folders. */
     public boolean hasLog() {
-        return unchecked(() -> {
-            for (CommitLog log : logs()) {
-                if (!log.state().names().isEmpty()) {
-                    return true;
-                }
-            }
-            return false;
-        });
+        return unchecked(this::states).values().stream()
+                .anyMatch(state -> !state.names().isEmpty());
     }
 
     /** For a reader that can leave files out: {@code list} gets those that are not the table's. It is repeated if a commit comes between. */
@@ -80,7 +90,7 @@ public final class FolderReader {
 
     /** For files that were listed earlier: refuses them if an open commit's surplus is among them. */
     public void check(Set<Path> listed) {
-        if (!without(surplus -> Collections.disjoint(surplus, listed))) {
+        if (undidACommit || !Collections.disjoint(unchecked(() -> surplus(states())), listed)) {
             throw refusal();
         }
     }
@@ -122,26 +132,24 @@ public final class FolderReader {
 
     private Map<CommitLog, State> states() throws IOException {
         Map<CommitLog, State> states = new HashMap<>();
-        for (CommitLog log : logs()) {
-
+        for (CommitLog log : logs.get()) {
             states.put(log, log.state());
         }
         return states;
     }
 
-    private Set<CommitLog> logs() throws IOException {
+    private static Set<CommitLog> logs(List<Path> paths, Configuration hadoop, boolean patterns) throws IOException {
         Set<CommitLog> logs = new HashSet<>();
         for (Path path : paths) {
             FileSystem files = path.getFileSystem(hadoop);
-            List<Path> folders = folders(files, files.makeQualified(path));
+            List<Path> folders =
+                    patterns ? folders(files, files.makeQualified(path)) : List.of(files.makeQualified(path));
             folders.forEach(folder -> logs.add(new CommitLog(files, FolderContents.tableOf(folder))));
             if (folders.size() == 1) {
                 logs.add(new CommitLog(files, folders.get(0)));
             }
         }
-        for (CommitLog log : logs) {
-            VersionOneJournal.undoAt(log.files(), log.table());
-        }
+
         return logs;
     }
 

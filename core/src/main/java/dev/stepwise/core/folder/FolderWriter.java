@@ -4,7 +4,6 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.stepwise.core.folder.CommitLog.Mark;
 import dev.stepwise.core.folder.CommitLog.State;
 import dev.stepwise.core.folder.CommitLog.Verdict;
-import dev.stepwise.core.log.Secrets;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -29,6 +28,7 @@ import org.slf4j.LoggerFactory;
 public final class FolderWriter {
     private static final Logger LOG = LoggerFactory.getLogger(FolderWriter.class);
     private static final Duration HEARTBEAT = Duration.ofSeconds(3);
+    private static final int TRIES = 3;
 
     /**
      * What a commit does beside adding its files.
@@ -45,12 +45,14 @@ public final class FolderWriter {
     private final FileSystem files;
     private final Path target;
     private final Duration timeout;
+    private final boolean marksSuccess;
 
     /** {@code timeout} is how long another writer's commit may show no sign of life before it is undone. */
     public FolderWriter(Path folder, Configuration hadoop, Duration timeout) throws IOException {
         this.files = folder.getFileSystem(hadoop);
         this.target = files.makeQualified(folder);
         this.timeout = timeout;
+        this.marksSuccess = hadoop.getBoolean("mapreduce.fileoutputcommitter.marksuccessfuljobs", true);
     }
 
     public FolderContents contents() {
@@ -60,7 +62,7 @@ public final class FolderWriter {
     /** Settles what killed writers have left. */
     public void recover() throws IOException {
         for (Path table : new LinkedHashSet<>(List.of(FolderContents.tableOf(target), target))) {
-            VersionOneJournal.undoAt(files, table);
+            VersionOneJournal.undoAt(new CommitLog(files, table));
             new Settlement(new CommitLog(files, table), timeout).awaitIdle();
         }
     }
@@ -199,51 +201,59 @@ public final class FolderWriter {
 
     private void complete(CommitLog log, String id, Journal journal, State before, Change change) throws IOException {
         Settlement settlement = new Settlement(log, timeout);
-        if (!isCommitted(log, id, journal)) {
+        if (!retried("the folder has either all the old rows or all the new", () -> isCommitted(log, id, journal))) {
             settlement.settle(id);
             throw givenUp();
         }
+        retried(
+                "the new rows count, but other programs see old files beside them until a write or recover(sink) removes those",
+                () -> {
+                    settlement.remove(journal.removed());
+                    if (log.has(id, Mark.JOURNAL)) {
+                        change.committed().run();
+                    }
+                    log.delete(log.path(id, Mark.JOURNAL), false);
+                    return id;
+                });
         try {
-            files.create(new Path(target, "_SUCCESS"), true).close();
-            settlement.remove(journal.removed());
-            if (log.has(id, Mark.JOURNAL)) {
-                change.committed().run();
-            }
-            log.delete(log.path(id, Mark.JOURNAL), false);
             for (String earlier : before.names()) {
                 files.delete(new Path(log.folder(), earlier), false);
             }
-        } catch (Exception e) {
-            LOG.warn(
-                    "The write of {} counts, but old files may be left, which only Stepwise's readers skip. The next write removes them.",
-                    Secrets.paths(List.of(target.toString())),
-                    e);
+            if (marksSuccess) {
+                files.create(new Path(target, "_SUCCESS"), true).close();
+            }
+        } catch (IOException e) {
+            LOG.debug("Another user's marks stay as they are", e);
+        }
+    }
+
+    /** For the steps after which a write can no longer simply fail. */
+    private static <T> T retried(String otherwise, FolderReader.Look<T> step) throws IOException {
+        for (int round = 1; ; round++) {
+            try {
+                return step.get();
+            } catch (IOException e) {
+                if (round == TRIES) {
+                    throw new IOException(otherwise + ": " + e.getMessage(), e);
+                }
+            }
         }
     }
 
     /** A mark whose writing failed may exist all the same, so each try ends by looking. */
     private boolean isCommitted(CommitLog log, String id, Journal journal) throws IOException {
-        for (int round = 0; ; round++) {
-            try {
-                if (!log.has(id, Mark.COMMITTED)) {
-                    log.mark(id, Mark.COMMITTED);
-                }
-                Verdict verdict = log.verdict(id);
-                if (log.has(id, Mark.JOURNAL)) {
-                    return verdict == Verdict.COMMITTED;
-                }
-                // Another writer has settled it, and its files show how.
-                return journal.added().isEmpty()
-                        ? journal.removed().isEmpty()
-                                || !files.exists(log.resolved(journal.removed().get(0)))
-                        : files.exists(log.resolved(journal.added().get(0)));
-            } catch (IOException e) {
-                if (round == 2) {
-                    throw new IOException(
-                            "the folder has either all the old rows or all the new, after " + e.getMessage(), e);
-                }
-            }
+        if (!log.has(id, Mark.COMMITTED)) {
+            log.mark(id, Mark.COMMITTED);
         }
+        Verdict verdict = log.verdict(id);
+        if (log.has(id, Mark.JOURNAL)) {
+            return verdict == Verdict.COMMITTED;
+        }
+        // Another writer has settled it, and its files show how.
+        return journal.added().isEmpty()
+                ? journal.removed().isEmpty()
+                        || !files.exists(log.resolved(journal.removed().get(0)))
+                : files.exists(log.resolved(journal.added().get(0)));
     }
 
     private static IOException givenUp() {

@@ -10,6 +10,7 @@ import java.io.InputStream;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -29,32 +30,42 @@ record VersionOneJournal(FileSystem files, Path claim) {
 
     record Stored(int version, List<Move> moves) {}
 
-    static void undoAt(FileSystem files, Path folder) throws IOException {
+    /** Gives whether there was one to undo. */
+    static boolean undoAt(CommitLog log) throws IOException {
+        FileSystem files = log.files();
+        Path folder = log.table();
         Path table = folder.toUri().getScheme().equals("file")
                 ? new Path("file", null, new File(folder.toUri().getPath()).getCanonicalPath())
                 : folder;
         if (table.isRoot()) {
-            return;
+            return false;
         }
         Path claims = FolderContents.resolved(table.getParent(), "." + table.getName() + CommitLog.FOLDER);
         FileStatus[] found;
         try {
             found = files.listStatus(claims);
         } catch (IOException | UnsupportedOperationException noClaimsOrNoRightToSeeThem) {
-            return;
+            return false;
         }
+        boolean undid = false;
         for (FileStatus claim : found) {
-            new VersionOneJournal(files, claim.getPath()).undo(table);
+            undid |= new VersionOneJournal(files, claim.getPath()).undo(table);
         }
-        if (files.listStatus(claims).length == 0) {
+        if (undid && files.exists(folder)) {
+            // So that readers do not trust a listing that Spark has cached.
+            log.create();
+            log.mark(UUID.randomUUID().toString(), CommitLog.Mark.REVOKED);
+        }
+        if (undid && files.listStatus(claims).length == 0) {
             files.delete(claims, false);
         }
+        return undid;
     }
 
-    private void undo(Path table) throws IOException {
+    private boolean undo(Path table) throws IOException {
         Path journal = new Path(claim, "journal.json");
         if (!files.exists(journal)) {
-            return;
+            return false;
         }
         if (mayBeAlive()) {
             throw new QueryException(Secrets.paths(List.of(table.toString()))
@@ -73,6 +84,7 @@ record VersionOneJournal(FileSystem files, Path claim) {
         if (!files.delete(journal, false) || !files.delete(claim, true)) {
             throw new IOException("cannot delete " + claim);
         }
+        return true;
     }
 
     private boolean mayBeAlive() throws IOException {

@@ -5,13 +5,11 @@ import dev.stepwise.core.catalyst.SessionState;
 import dev.stepwise.core.catalyst.write.FileFormats;
 import dev.stepwise.core.folder.FolderContents;
 import dev.stepwise.core.folder.FolderReader;
-import dev.stepwise.core.schema.Globs;
 import dev.stepwise.core.session.SessionOptions;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -22,23 +20,28 @@ public final class WholeReads {
     private WholeReads() {}
 
     public static FolderReader reader(SparkSession spark, List<String> paths) {
-        return reader(spark, paths.stream().map(Path::new).toList(), Map.of());
+        return reader(spark, paths, Map.of());
     }
 
-    private static FolderReader reader(SparkSession spark, List<Path> paths, Map<String, String> options) {
-        Configuration hadoop = SessionState.hadoopConfiguration(spark);
-        options.forEach(hadoop::set);
-        return new FolderReader(paths, hadoop, new SessionOptions(spark).writeTimeout());
+    private static FolderReader reader(SparkSession spark, List<String> paths, Map<String, String> options) {
+        return FolderReader.ofPatterns(
+                paths.stream().map(Path::new).toList(),
+                SessionState.hadoopConfiguration(spark, options),
+                SessionOptions.writeTimeout(spark));
+    }
+
+    private static FolderReader ofFolders(SparkSession spark, List<Path> folders, Map<String, String> options) {
+        return FolderReader.ofFolders(
+                folders, SessionState.hadoopConfiguration(spark, options), SessionOptions.writeTimeout(spark));
     }
 
     static Dataset<Row> ofFormat(SparkSession spark, FormatInput input, Supplier<Dataset<Row>> load) {
         if (!FileFormats.isPlain(spark, input.format())) {
             return load.get();
         }
-        List<Path> paths = Stream.concat(
+        List<String> paths = Stream.concat(
                         input.paths().stream(),
                         Stream.ofNullable(input.options().get("path")))
-                .map(Path::new)
                 .toList();
         return reader(spark, paths, input.options()).whenIdle(load);
     }
@@ -59,30 +62,29 @@ public final class WholeReads {
                     .map(root -> listed.files().contains(root) ? root.getParent() : root)
                     .map(FolderContents::tableOf)
                     .distinct()
-                    .map(WholeReads::withoutGlobs)
                     .toList();
-            reader(rows.sparkSession(), folders, listed.options()).check(listed.files());
+            ofFolders(rows.sparkSession(), folders, listed.options()).check(listed.files());
         }
         return rows;
     }
 
-    private static Path withoutGlobs(Path path) {
-        return new Path(Globs.literal(path.toString()));
-    }
-
     private static FileRelations.Guard guard(SparkSession spark, Path folder) {
-        FolderReader reader = reader(spark, List.of(withoutGlobs(folder)), Map.of());
-        // Refuses now, and not first in the pre-pass, which would take that for a lost estimate.
-        reader.whenIdle(() -> folder);
+        FolderReader reader = ofFolders(spark, List.of(folder), Map.of());
+        boolean written = reader.hasLog();
+        if (written) {
+            // Refuses now, and not first in the pre-pass, which would take that for a lost estimate.
+            reader.whenIdle(() -> folder);
+        }
         return new FileRelations.Guard() {
             @Override
-            public boolean applies() {
-                return reader.hasLog();
-            }
-
-            @Override
-            public <T> T list(Supplier<T> listing) {
-                return reader.whenIdle(listing);
+            public <T> T list(Supplier<T> cached, Supplier<T> fresh) {
+                if (!written) {
+                    T listed = cached.get();
+                    if (!reader.hasLog()) {
+                        return listed;
+                    }
+                }
+                return reader.whenIdle(fresh);
             }
         };
     }

@@ -65,8 +65,8 @@ public final class SessionOptions {
     }
 
     /** For which a commit to a folder may show no sign of life. */
-    public Duration writeTimeout() {
-        return time(Option.WRITE_TIMEOUT.key()).orElse(Duration.ZERO);
+    public static Duration writeTimeout(SparkSession spark) {
+        return new SessionOptions(spark).time(Option.WRITE_TIMEOUT.key()).orElse(Duration.ZERO);
     }
 
     public boolean flag(String key, boolean otherwise) {

@@ -47,6 +47,17 @@ final class FileTableTarget implements Target {
         Optional<FileTable> files = existing.flatMap(CatalogTables.Facts::files);
         Map<String, String> options =
                 new HashMap<>(files.map(FileTable::options).orElse(Map.of()));
+        if (existing.isPresent() && provider.matches("csv|json")) {
+            // The table is read by its own options, so others would make files that it misreads.
+            QueryException.throwIfAny(table.options().entrySet().stream()
+                    .filter(option -> !option.getKey().matches("(?i)compression|codec|.*\\..*")
+                            && options.entrySet().stream()
+                                    .noneMatch(own -> own.getKey().equalsIgnoreCase(option.getKey())
+                                            && own.getValue().equals(option.getValue())))
+                    .map(option ->
+                            table + " is not read with this write's option '" + option.getKey() + "'; leave that out")
+                    .toList());
+        }
         options.putAll(table.options());
         this.spark = spark;
         this.table = table;

@@ -3,16 +3,19 @@ package dev.stepwise.core.write;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.catalyst.write.FileTable;
 import dev.stepwise.core.folder.FolderContents;
+import dev.stepwise.core.io.text.ExactCsv;
 import dev.stepwise.core.schema.ColumnNames;
 import dev.stepwise.core.schema.Globs;
 import dev.stepwise.core.write.WriteRequest.Operation;
 import dev.stepwise.core.write.value.StoredColumns;
 import java.io.IOException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
@@ -25,6 +28,9 @@ record FolderChecks(
         WriteRequest request,
         List<String> partitionColumns,
         FolderContents contents) {
+    private static final String MIXED_COLUMNS = ".stepwise-mixed-columns";
+    private static final int JSON_LINES = 100;
+
     /** A file that shows what the write must match; empty if the folder has none, or none stays. */
     Optional<String> example() throws IOException {
         Optional<String> foreign = contents.foreignOwner();
@@ -55,16 +61,19 @@ record FolderChecks(
                 });
     }
 
-    /** The result's columns as the folder has them. Text files have no types to match. */
-    StoredColumns columns(StructType result, Optional<String> example) {
-        if (example.isEmpty() || !folder.format().matches("(?i)parquet|orc|avro")) {
+    /** From now on, no one file shows all of the folder's columns. */
+    void noteAddedColumns() throws IOException {
+        contents.files().create(contents.resolved(MIXED_COLUMNS), true).close();
+    }
+
+    /** The result's columns as the folder has them. */
+    StoredColumns columns(StructType result, Optional<String> example) throws IOException {
+        Optional<StructType> known =
+                example.isPresent() ? stored(result, contents.resolved(example.get())) : Optional.empty();
+        if (known.isEmpty()) {
             return StoredColumns.of(result);
         }
-        StructType stored = schema(contents.resolved(example.get()));
-        if (stored.size() + partitionColumns.size() < result.size()) {
-            // Another file may have gained the columns that this one lacks.
-            stored = schema(contents.folder());
-        }
+        StructType stored = known.get();
         List<String> layout = FileTable.columns(FolderContents.partitionOf(example.get()));
         Stream<StructField> partitions = IntStream.range(0, layout.size())
                 .mapToObj(i -> DataTypes.createStructField(
@@ -81,12 +90,46 @@ record FolderChecks(
                 folder.toString());
     }
 
-    private StructType schema(Path path) {
-        return spark.read()
-                .format(folder.format())
-                .options(folder.options())
-                .option("mergeSchema", true)
-                .load(Globs.literal(path.toString()))
-                .schema();
+    /** Empty where the format has no names of columns. */
+    private Optional<StructType> stored(StructType result, Path example) throws IOException {
+        boolean mixed = contents.files().exists(contents.resolved(MIXED_COLUMNS));
+        String format = folder.format().toLowerCase(Locale.ROOT);
+        DataFrameReader reader = spark.read().format(format).options(folder.options());
+        String file = Globs.literal(example.toString());
+        if (format.matches("parquet|orc|avro")) {
+            StructType own = mixed ? new StructType() : reader.load(file).schema();
+            // Another program may have added to other files the columns that this one lacks.
+            return Optional.of(
+                    own.size() + partitionColumns.size() >= result.size()
+                            ? own
+                            : reader.option("mergeSchema", true)
+                                    .load(Globs.literal(contents.folder().toString()))
+                                    .schema());
+        }
+        if (format.equals("json")) {
+            return Optional.of(typedAs(
+                    result,
+                    reader.json(spark.read().textFile(file).limit(JSON_LINES)).columns(),
+                    true));
+        }
+        return folder.exactCsv() && !ExactCsv.suffix(folder.options()).isEmpty()
+                ? Optional.of(typedAs(result, reader.load(file).columns(), mixed))
+                : Optional.empty();
+    }
+
+    /** Text has no types. {@code partial} says that other files may have more columns, as JSON does since it leaves nulls out. */
+    private StructType typedAs(StructType result, String[] names, boolean partial) {
+        List<String> own = List.of(result.fieldNames());
+        Stream<StructField> seen = Stream.of(names)
+                .map(name -> DataTypes.createStructField(
+                        name,
+                        ColumnNames.find(name, own).stream()
+                                .mapToObj(i -> result.fields()[i].dataType())
+                                .findFirst()
+                                .orElse(DataTypes.StringType),
+                        true));
+        Stream<StructField> unseen = Stream.of(result.fields())
+                .filter(field -> (partial || names.length == 0) && !ColumnNames.has(List.of(names), field.name()));
+        return DataTypes.createStructType(Stream.concat(seen, unseen).toList());
     }
 }

@@ -21,10 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -34,9 +32,8 @@ import org.apache.spark.sql.types.StructField;
 
 /** A plain folder. The files are written in a hidden folder inside it, and then moved into place. */
 final class FolderTarget implements Target {
-    /** What a catalog does beside the commit. Partitions are named by their folders. */
+    /** What records the table's columns and partitions beside the commit. Partitions are named by their folders. */
     interface Catalog {
-        Catalog NONE = new Catalog() {};
 
         /** The new files are written, but not in place yet. */
         default void prepare() throws Exception {}
@@ -49,6 +46,11 @@ final class FolderTarget implements Target {
         default void add(Set<String> partitions) {}
 
         default void drop(Set<String> partitions) {}
+    }
+
+    /** Gets one of the folder's files just before the commit, since another writer may have come first. */
+    interface Recheck {
+        void accept(Optional<String> example) throws IOException;
     }
 
     private final SparkSession spark;
@@ -77,6 +79,10 @@ final class FolderTarget implements Target {
 
         this.partitionColumns = partitionColumns;
         this.options = FileValues.options(folder.format(), folder.options());
+        if (folder.exactCsv() && request.names().size() - partitionColumns.size() == 1) {
+            // A header of one column cannot show its separator, so readers assume a comma.
+            options.keySet().removeIf(key -> key.matches("(?i)sep|delimiter"));
+        }
         this.writer = recovered(spark, new Path(folder.path()), folder.options());
         this.checks = new FolderChecks(spark, folder, request, partitionColumns, writer.contents());
         writer.look(checks::example);
@@ -86,9 +92,8 @@ final class FolderTarget implements Target {
     }
 
     static FolderWriter recovered(SparkSession spark, Path folder, Map<String, String> options) throws IOException {
-        Configuration hadoop = SessionState.hadoopConfiguration(spark);
-        options.forEach(hadoop::set);
-        FolderWriter writer = new FolderWriter(folder, hadoop, new SessionOptions(spark).writeTimeout());
+        FolderWriter writer = new FolderWriter(
+                folder, SessionState.hadoopConfiguration(spark, options), SessionOptions.writeTimeout(spark));
         writer.recover();
         return writer;
     }
@@ -104,19 +109,23 @@ final class FolderTarget implements Target {
             Optional<String> example = checks.example();
             return Map.entry(example, checks.columns(result.schema(), example));
         });
-        return prepare(result, matched.getValue(), writer.contents().folder(), Catalog.NONE, example -> {
+        Catalog marker = new Catalog() {
+            @Override
+            public void prepare() throws IOException {
+                if (!matched.getValue().added().isEmpty()) {
+                    checks.noteAddedColumns();
+                }
+            }
+        };
+        return prepare(result, matched.getValue(), writer.contents().folder(), marker, example -> {
             if (!example.equals(matched.getKey())) {
                 checks.columns(result.schema(), example);
             }
         });
     }
 
-    /**
-     * @param home the folder in which the files are staged
-     * @param recheck gets one of the folder's files just before the commit, since another writer may have come first
-     */
-    Prepared prepare(
-            Dataset<Row> result, StoredColumns stored, Path home, Catalog catalog, Consumer<Optional<String>> recheck) {
+    /** {@code home} is the folder in which the files are staged. */
+    Prepared prepare(Dataset<Row> result, StoredColumns stored, Path home, Catalog catalog, Recheck recheck) {
         StructField[] fields = stored.schema(result).fields();
         List<String> partitions = stored.namesOf(partitionColumns, result);
         List<Column> columns = IntStream.range(0, fields.length)
@@ -141,7 +150,7 @@ final class FolderTarget implements Target {
                         .options(options)
                         .options(RollingFormat.options(
                                 folder.format(),
-                                folder.exactCsv() ? ExactCsv.SUFFIX : "",
+                                folder.exactCsv() ? ExactCsv.suffix(folder.options()) : "",
                                 rows.fileBytes(),
                                 rows.files(),
                                 rows.gauge()))
@@ -157,11 +166,10 @@ final class FolderTarget implements Target {
         Column value = FileValues.encodable(column, field, options);
         return folder.exactCsv()
                 ? ExactCsv.cell(value, field.dataType(), columns == 1)
-                : FileValues.guarded(value, field, folder.format(), options);
+                : FileValues.guarded(value, field, columns == 1, folder.format(), options);
     }
 
-    private List<String> commit(
-            Staging staging, Dataset<Row> query, Catalog catalog, Consumer<Optional<String>> recheck)
+    private List<String> commit(Staging staging, Dataset<Row> query, Catalog catalog, Recheck recheck)
             throws IOException {
         List<String> staged = staging.dataFiles();
         Set<String> written = staged.stream().map(FolderContents::partitionOf).collect(toSet());

@@ -21,6 +21,9 @@ record WriteChecks(WriteRequest request, List<String> partitionColumns) {
     /** Spark gives the folder of nulls this name, and puts empty text there too. */
     private static final String NULL_FOLDER = "__HIVE_DEFAULT_PARTITION__";
 
+    /** Hadoop ends the name of an unfinished copy so. */
+    private static final String UNFINISHED = "._COPYING_";
+
     /** {@code hiddenPartitions} says that the table is also partitioned by values that it derives. */
     void ofRequest(boolean hiddenPartitions) {
         List<String> problems = new ArrayList<>();
@@ -75,6 +78,9 @@ record WriteChecks(WriteRequest request, List<String> partitionColumns) {
                                 failure(
                                         List.of(column),
                                         "would be read back with a null there; use nullIf(\"\") or another text"))
+                        .when(
+                                value.endsWith(UNFINISHED),
+                                failure(List.of(column), "would be in a folder that Spark skips"))
                         .otherwise(value)
                 : value;
         return request.replaced()

@@ -40,7 +40,8 @@ class CommitFaultsTest {
                         renameCopies),
                 SEED);
 
-        assertThat(commits.atEveryCall(change, true)).isGreaterThan(25);
+        assertThat(commits.atEveryCall(change, change.equals(FaultyCommits.REPLACE)))
+                .isGreaterThan(25);
         assertThat(commits.insideEveryCallOfAReader(change)).isGreaterThan(10);
     }
 }

@@ -219,7 +219,7 @@ final class FaultyCommits {
     }
 
     private List<String> read(Path folder, Configuration hadoop) {
-        return new FolderReader(List.of(folder), hadoop, Duration.ZERO).without(surplus -> {
+        return FolderReader.ofPatterns(List.of(folder), hadoop, Duration.ZERO).without(surplus -> {
             try {
                 return rows(folder, hadoop, surplus);
             } catch (IOException e) {

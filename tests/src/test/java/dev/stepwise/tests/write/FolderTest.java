@@ -140,6 +140,25 @@ class FolderTest extends Operations {
         assertThat(Path.of(path(), "day=1")).isDirectoryContaining("glob:**.parquet");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"parquet", "csv", "json"})
+    void anAppendThatLacksAColumnIsRefusedWhicheverFileHasIt(String format) {
+        Sink sink = format.equals("csv") ? Sink.csv(path()) : Sink.format(format, path());
+        Binding<BareCols> bare = BareTable.BARE.list(List.of(new Log.Bare(1, 1)));
+        if (format.equals("parquet")) {
+            stepwise().write(bare, sink, w -> w.partitionBy(e -> e.day));
+        }
+        stepwise()
+                .write(
+                        Log.days("new", 2),
+                        sink,
+                        w -> w.partitionBy(e -> e.day).append().addColumns());
+
+        assertThatThrownBy(() -> stepwise()
+                        .write(bare, sink, w -> w.partitionBy(e -> e.day).append()))
+                .hasMessageContaining("has the column 'text', which this write lacks");
+    }
+
     @Test
     void theFolderItselfStaysAndItsParentIsNotTouched() throws IOException {
         Path folder = Files.createDirectory(Path.of(path()));

@@ -76,6 +76,7 @@ class PlainTableTest extends Operations {
                 "id FLOAT, text STRING           | 1234567.89 | cannot be stored exactly in the column 'id'",
                 "id TINYINT, text STRING         | 300        | cannot be stored exactly in the column 'id'",
                 "id DOUBLE, text VARCHAR(3)      | 1          | is too long for the column 'text'",
+                "id DOUBLE, text CHAR(3)         | 1          | is too long for the column 'text'",
                 "id DATE, text STRING            | 1          | stores 'id' as date"
             })
     void aValueIsStoredExactlyOrNotAtAll(String columns, BigDecimal id, String message) {
@@ -122,6 +123,17 @@ class PlainTableTest extends Operations {
 
         assertThat(spark.sql("SHOW CREATE TABLE log").head().getString(0))
                 .endsWith("USING parquet\nOPTIONS (\n  'compression' = 'gzip',\n  'note' = 'it\\'s')\n");
+    }
+
+    @Test
+    void aTextTableRefusesAnOptionThatItIsNotReadWith() {
+        spark.sql("CREATE TABLE log (id BIGINT, day INT, text STRING) USING csv OPTIONS (sep ';')");
+
+        stepwise().write(Log.days("old", 1), sink().option("SEP", ";"), Writing::append);
+
+        assertThatThrownBy(() -> stepwise().write(Log.days("new", 1), sink().option("sep", "|"), Writing::replaceAll))
+                .hasMessageContaining("option 'sep'");
+        assertThat(lines()).containsExactly("1 old");
     }
 
     @Test

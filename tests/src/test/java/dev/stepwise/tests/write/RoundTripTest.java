@@ -164,10 +164,17 @@ class RoundTripTest {
         List<R> rows = Stream.generate(row).limit(count).toList();
         String path = folder.resolve(UUID.randomUUID().toString()).toString();
 
-        stepwise.write(table.list(rows), format.equals("csv") ? Sink.csv(path) : Sink.format(format, path), options);
+        stepwise.write(
+                table.list(rows),
+                switch (format) {
+                    case "csv" -> Sink.csv(path);
+                    case "csv for Windows" -> Sink.csv(path).option("sep", ";").option("lineSep", "\r\n");
+                    default -> Sink.format(format, path);
+                },
+                options);
 
         Binding<C> stored = switch (format) {
-            case "csv" -> table.csv(path);
+            case "csv", "csv for Windows" -> table.csv(path);
             case "json" -> table.json(path);
             case "orc" -> table.orc(path);
             default -> table.parquet(path);
@@ -188,12 +195,12 @@ class RoundTripTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"parquet", "orc", "json", "csv"})
+    @ValueSource(strings = {"parquet", "orc", "json", "csv", "csv for Windows"})
     void anyValueReadsBack(String format) {
         assertReadsBack(FlatTable.FLAT, this::flat, ROWS, format, w -> w);
         assertReadsBack(
                 AloneTable.ALONE, () -> new Alone(random.nextInt(5) == 0 ? null : text()), ROWS, format, w -> w);
-        if (!format.equals("csv")) {
+        if (!format.startsWith("csv")) {
             assertReadsBack(
                     NestTable.NEST,
                     () -> new Nest(flat(), Arrays.asList(text(), null), Map.of(text(), wide())),
@@ -239,11 +246,24 @@ class RoundTripTest {
                 new Flat("€", null, null, null, null, null, null, LocalDate.of(1582, 10, 10), null, null, null)));
         String path = folder.toString();
 
-        assertThatThrownBy(() -> stepwise.write(gap, Sink.orc(path))).hasMessageContaining("calendar lacks that day");
+        assertThatThrownBy(() -> stepwise.write(gap, Sink.orc(path)))
+                .hasMessageContaining("'1582-10-10' in the column 'day' would not read back");
+        Flat lastSecond =
+                new Flat(null, null, null, null, null, null, null, null, null, Instant.ofEpochMilli(-500), null);
+        assertThatThrownBy(() -> stepwise.write(FlatTable.FLAT.list(List.of(lastSecond)), Sink.orc(path)))
+                .hasMessageContaining("in the column 'moment' would not read back");
+        assertThatThrownBy(() -> stepwise.write(
+                        FiledTable.FILED.list(List.of(new Filed(1, "x._COPYING_"))),
+                        Sink.parquet(path),
+                        w -> w.partitionBy(f -> f.key)))
+                .hasMessageContaining("a folder that Spark skips");
         assertThatThrownBy(() -> stepwise.write(gap, Sink.csv(path).option("encoding", "ISO-8859-1")))
                 .hasMessageContaining("cannot be written in ISO-8859-1");
-        assertThatThrownBy(() ->
-                        stepwise.write(AloneTable.ALONE.list(List.of(new Alone("a\nb"))), Sink.format("csv", path)))
-                .hasMessageContaining("would not read back unchanged");
+        for (String lost : Arrays.asList("a\nb", "", " ", "NA", null)) {
+            assertThatThrownBy(() -> stepwise.write(
+                            AloneTable.ALONE.list(List.of(new Alone(lost))),
+                            Sink.format("csv", path).option("nullValue", "NA")))
+                    .hasMessageContaining("would not read back unchanged");
+        }
     }
 }

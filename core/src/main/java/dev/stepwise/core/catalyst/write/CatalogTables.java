@@ -23,6 +23,7 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
@@ -70,8 +71,9 @@ public final class CatalogTables {
         }
         Dataset<Row> table = spark.table(name);
         LogicalPlan leaf = table.queryExecution().analyzed();
-        while (leaf instanceof SubqueryAlias alias) {
-            leaf = alias.child();
+        // Spark pads CHAR columns in a projection.
+        while (leaf instanceof SubqueryAlias || leaf instanceof Project) {
+            leaf = leaf.children().head();
         }
         if (leaf instanceof DataSourceV2Relation relation) {
             return Optional.of(of(relation));

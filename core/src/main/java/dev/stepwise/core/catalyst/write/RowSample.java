@@ -1,5 +1,6 @@
 package dev.stepwise.core.catalyst.write;
 
+import dev.stepwise.core.catalyst.SessionState;
 import dev.stepwise.core.catalyst.Trees;
 import java.io.File;
 import java.io.IOException;
@@ -88,7 +89,7 @@ public final class RowSample {
         if (all.isEmpty()) {
             return Optional.empty();
         }
-        Job job = Job.getInstance(spark.sessionState().newHadoopConfWithOptions(Trees.map(options)));
+        Job job = Job.getInstance(SessionState.hadoopConfiguration(spark, options));
         OutputWriterFactory files =
                 FileFormats.named(spark, format).prepareWrite(spark, job, Trees.map(options), stored);
         double bytes = bytes(all, files, stored, job);

@@ -86,11 +86,12 @@ public record CsvInput(List<String> paths, CsvOptions options) implements Input 
                         .map(field -> ColumnNames.find(field.column(), layout.header())
                                 .orElse(-1))
                         .toList(),
-                new Cells(options, layout.separator()),
+                // Stepwise writes a decimal point under any separator.
+                new Cells(options, kind.isExact() ? ',' : layout.separator()),
                 options.encoding(),
                 kind.split(),
                 kind.compressed(),
-                kind.isExact(),
+                kind.exactLineEnd(),
                 unended);
         if (kind.split()) {
             return TextSource.Group.ofLines(reading.spark(), files, lines);

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * that is split comes as the bytes of each line instead, since that reader would not tell of a line that ends inside quotes.
  *
  * @param positions of each declared column in the header, or -1
- * @param exact whether the files are {@link ExactCsv}, in which every row and every character counts
+ * @param exactLineEnd empty unless the files are {@link ExactCsv}, in which every row and every character counts
  * @param unendedLines the last lines of files that lack a final line feed, each with the line feed before it
  */
 record CsvLines(
@@ -34,7 +34,7 @@ record CsvLines(
         String encoding,
         boolean split,
         boolean compressed,
-        boolean exact,
+        String exactLineEnd,
         Set<String> unendedLines)
         implements LineParser {
     /** A further cell after a line, which an open quote swallows. */
@@ -49,11 +49,15 @@ record CsvLines(
         return (file, row) -> {
             List<String> text = split ? cellsOfLine(row.getAs(0), file, lineParser) : cellsOf(row);
             boolean atStart = row.getLong(split ? 1 : layout.header().size() + 1) == 0;
-            return (!exact && CsvLayout.isBlank(text))
+            return (!isExact() && CsvLayout.isBlank(text))
                             || (atStart && rowsSeen.merge(file, 1, Integer::sum) <= layout.leadingRows())
                     ? Optional.empty()
                     : Optional.of(new CsvLine(this, text, file, conventions));
         };
+    }
+
+    private boolean isExact() {
+        return !exactLineEnd.isEmpty();
     }
 
     private List<String> cellsOf(Row row) {
@@ -65,11 +69,13 @@ record CsvLines(
         }
         List<String> text = new ArrayList<>(width);
         for (int i = 0; i < width; i++) {
-            if (exact) {
+            if (isExact()) {
                 text.add(
                         row.isNullAt(i)
                                 ? ""
-                                : row.getString(i).isEmpty() && width > 1 ? ExactCsv.EMPTY : row.getString(i));
+                                : row.getString(i).isEmpty() && width > 1
+                                        ? ExactCsv.EMPTY
+                                        : row.getString(i).replace(exactLineEnd, "\n"));
                 continue;
             }
             String cell = Strings.nullToEmpty(row.getString(i)).replace("\r\n", "\n");
@@ -114,7 +120,7 @@ record CsvLines(
                         "the row that starts with '" + Cells.brief(row.get(0)) + "' has " + row.size()
                                 + " cells, but the header has " + header.size() + "; check its quotes and separators");
             }
-            if (!of.exact && row.stream().anyMatch(this::hasSwallowedRows)) {
+            if (!of.isExact() && row.stream().anyMatch(this::hasSwallowedRows)) {
                 throw new IllegalArgumentException(
                         "a quote in the row that starts with '" + Cells.brief(row.get(0)) + "' is never closed");
             }
@@ -146,7 +152,7 @@ record CsvLines(
                 return null;
             }
             Optional<Object> escaped =
-                    of.exact ? ExactCsv.value(row.get(position), of.types.get(column)) : Optional.empty();
+                    of.isExact() ? ExactCsv.value(row.get(position), of.types.get(column)) : Optional.empty();
             return escaped.isPresent()
                     ? escaped.get()
                     : of.cells.read(row.get(position), of.types.get(column), convention -> {

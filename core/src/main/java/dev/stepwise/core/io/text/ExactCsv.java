@@ -4,6 +4,7 @@ import static org.apache.spark.sql.functions.lit;
 
 import dev.stepwise.core.plan.type.Type;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.Column;
@@ -18,7 +19,7 @@ import org.apache.spark.sql.types.StringType;
  */
 public final class ExactCsv {
     /** Stands before the extension. */
-    public static final String SUFFIX = ".stepwise";
+    private static final String SUFFIX = ".stepwise";
 
     /** Spark's own pattern drops the microseconds. */
     public static final String INSTANT = "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXXXX";
@@ -35,6 +36,17 @@ public final class ExactCsv {
     static final String EMPTY = "'";
 
     private ExactCsv() {}
+
+    /** What goes before the extension; nothing if the writer's options change how cells are spelt. Those with a point are Hadoop's. */
+    public static String suffix(Map<String, String> options) {
+        return options.entrySet().stream()
+                        .allMatch(
+                                option -> (option.getKey() + "=" + option.getValue())
+                                        .matches(
+                                                "(?is)(sep|delimiter|compression|codec|encoding|charset|[^=]*\\.[^=]*)=.*|header=true|escape=\"|lineSep=\r?\n"))
+                ? SUFFIX
+                : "";
+    }
 
     static boolean isOne(String fileName) {
         return fileName.contains(SUFFIX + ".csv");

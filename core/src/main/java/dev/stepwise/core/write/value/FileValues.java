@@ -1,5 +1,7 @@
 package dev.stepwise.core.write.value;
 
+import static org.apache.spark.sql.functions.lit;
+
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.io.text.ExactCsv;
 import java.nio.charset.Charset;
@@ -38,8 +40,13 @@ public final class FileValues {
         return all;
     }
 
-    /** A column of the files, as Spark's own reader will read it back. */
-    public static Column guarded(Column value, StructField field, String format, Map<String, String> options) {
+    /**
+     * A column of the files, as Spark's own reader will read it back.
+     *
+     * @param alone whether the files have no other
+     */
+    public static Column guarded(
+            Column value, StructField field, boolean alone, String format, Map<String, String> options) {
         DataType type = field.dataType();
         String place = "in the column '" + field.name() + "' would not read back unchanged from " + format + " files";
         return switch (format.toLowerCase(Locale.ROOT)) {
@@ -51,11 +58,7 @@ public final class FileValues {
                                 type,
                                 field.name(),
                                 (leaf, from, to, path) -> isRebased(from)
-                                        ? Leaves.unless(
-                                                isInCalendarGap(leaf),
-                                                leaf,
-                                                leaf,
-                                                place + ", whose calendar lacks that day")
+                                        ? Leaves.unless(isLostInOrc(leaf, from), leaf, leaf, place)
                                         : leaf)
                         : value;
             case "json" -> {
@@ -66,17 +69,24 @@ public final class FileValues {
             }
             case "csv" -> {
                 refuse(type.equals(DataTypes.BinaryType), "the bytes " + place + "; Sink.csv(folder) can store them");
-                String lost = Boolean.parseBoolean(options.get("multiLine")) ? "\\A\\z|\\r" : "\\A\\z|[\\r\\n]";
-                yield type instanceof StringType
+                Column text = value.cast(DataTypes.StringType);
+                yield type instanceof StringType || alone
                         ? Leaves.unless(
-                                value.rlike(lost),
+                                isLostInCsv(text, alone, options),
                                 value,
-                                value,
-                                place + "; Sink.csv(folder) can store empty text and line breaks")
+                                functions.coalesce(text, lit("null")),
+                                place + "; Sink.csv(folder) can store it")
                         : value;
             }
             default -> value;
         };
+    }
+
+    /** Spark's reader takes empty text for null, ends a row at any line break, and skips a blank line. */
+    private static Column isLostInCsv(Column text, boolean alone, Map<String, String> options) {
+        Column lost = text.isin("", options.getOrDefault("nullValue", ""))
+                .or(text.rlike(Boolean.parseBoolean(options.get("multiLine")) ? "\\r" : "[\\r\\n]"));
+        return alone ? lost.or(text.isNull()).or(text.rlike("\\A[\\x00-\\x20]*\\z")) : lost;
     }
 
     /** Text in another encoding than Unicode's, whose writer would put a question mark for a character that it lacks. */
@@ -104,9 +114,12 @@ public final class FileValues {
         return type.equals(DataTypes.DateType) || type.equals(DataTypes.TimestampType);
     }
 
-    /** ORC counts days by the Julian calendar up to 4 October 1582, after which comes the 15th. An instant's day depends on a zone. */
-    private static Column isInCalendarGap(Column time) {
-        return time.cast(DataTypes.DateType).between(LocalDate.of(1582, 10, 5), LocalDate.of(1582, 10, 14));
+    /** ORC's calendar goes from 4 October 1582 to the 15th, and it moves an instant in the last second before 1970 by a second. */
+    private static Column isLostInOrc(Column time, DataType type) {
+        Column inGap = time.cast(DataTypes.DateType).between(LocalDate.of(1582, 10, 5), LocalDate.of(1582, 10, 14));
+        return type.equals(DataTypes.DateType)
+                ? inGap
+                : inGap.or(functions.unix_micros(time).between(-999_000, -1));
     }
 
     /** Spark writes the key of a JSON object as its internal value prints. */
