@@ -78,8 +78,7 @@ public final class Sink {
     public static Sink jdbc(String url, String table, Map<String, String> options) {
         checkArgument(
                 TABLE_NAME.matcher(table).matches(),
-                "'%s' is no table name; put odd parts in the database's quotes",
-                table);
+                "'" + table + "' is no table name; put odd parts in the database's quotes");
         return new Sink(all -> new Destination.Database(table, all), Map.copyOf(options)).option("url", url);
     }
 
