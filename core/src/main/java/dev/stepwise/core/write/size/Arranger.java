@@ -153,7 +153,9 @@ public final class Arranger {
         // Each task makes files of its own for each partition, so even the rarest must fill them.
         List<Double> shares = sample.shares(key);
         double sure = files / error(size) * Collections.min(shares);
-        if (sure / Math.min(cores, rows.tasks()) < Cuts.SMALLEST) {
+        // Spark merges tasks by where their input lies, which would lose an order.
+        int fewest = ComputedRows.sorts(query) ? rows.tasks() : Math.min(cores, rows.tasks());
+        if (sure / fewest < Cuts.SMALLEST) {
             return Optional.empty();
         }
         int tasks = sure / rows.tasks() >= Cuts.SMALLEST
