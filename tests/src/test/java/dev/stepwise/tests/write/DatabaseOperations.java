@@ -58,6 +58,14 @@ abstract class DatabaseOperations {
         return ENTRY.jdbc(url, "log", Map.of());
     }
 
+    /** For a table with a constraint against the text {@code bad}. */
+    final void assertABrokenConstraintLeavesTheOldRows() {
+        assertThatThrownBy(() -> stepwise.write(
+                        Log.generated(spark, 1000, "1", "IF(id = 999, 'bad', 'new')"), sink(), Writing::replaceAll))
+                .hasMessageContaining("constraint");
+        assertThat(Log.lines(stepwise, stored())).isEqualTo(OLD);
+    }
+
     @BeforeEach
     final void fill() {
         execute("DROP TABLE IF EXISTS log");

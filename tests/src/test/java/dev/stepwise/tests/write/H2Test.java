@@ -1,9 +1,7 @@
 package dev.stepwise.tests.write;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stepwise.dsl.query.Writing;
 import dev.stepwise.dsl.table.Sink;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
@@ -24,10 +22,7 @@ class H2Test extends DatabaseOperations {
 
     @Test
     void aReplaceWhoseLastBatchIsRefusedLeavesTheOldRows() {
-        assertThatThrownBy(() -> stepwise.write(
-                        Log.generated(spark, 1000, "1", "IF(id = 999, 'bad', 'new')"), sink(), Writing::replaceAll))
-                .hasMessageContaining("constraint");
-        assertThat(Log.lines(stepwise, stored())).isEqualTo(OLD);
+        assertABrokenConstraintLeavesTheOldRows();
     }
 
     @Test

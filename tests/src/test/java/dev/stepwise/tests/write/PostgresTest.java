@@ -61,10 +61,7 @@ class PostgresTest extends DatabaseOperations {
 
     @Test
     void aReplaceWhoseLastBatchIsRefusedLeavesTheOldRows() {
-        assertThatThrownBy(() -> stepwise.write(
-                        Log.generated(spark, 1000, "1", "IF(id = 999, 'bad', 'new')"), sink(), Writing::replaceAll))
-                .hasMessageContaining("constraint");
-        assertThat(Log.lines(stepwise, stored())).isEqualTo(OLD);
+        assertABrokenConstraintLeavesTheOldRows();
     }
 
     @Test
