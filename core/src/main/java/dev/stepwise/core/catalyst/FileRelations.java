@@ -73,10 +73,7 @@ public final class FileRelations {
                     .forEach(index ->
                             changes.put(relation, Trees.<LogicalPlan>with(relation, "relation", over(index, files))));
         }
-        return changes.isEmpty()
-                ? rows
-                : org.apache.spark.sql.classic.Dataset.ofRows(
-                        (org.apache.spark.sql.classic.SparkSession) rows.sparkSession(), replaced(plan, changes));
+        return changes.isEmpty() ? rows : SessionState.dataset(rows.sparkSession(), replaced(plan, changes));
     }
 
     private static Stream<LogicalRelation> relations(LogicalPlan node) {

@@ -1,5 +1,6 @@
 package dev.stepwise.core.catalyst;
 
+import dev.stepwise.core.catalyst.write.JdbcConnections;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -9,7 +10,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.jdbc.JDBCOptions;
 import org.apache.spark.sql.execution.datasources.jdbc.JDBCRelation;
-import org.apache.spark.sql.jdbc.JdbcDialects;
 
 /** Counts the first rows of a database's table. Spark sends no limit, so a driver would fetch every row for it. */
 public final class JdbcProbe {
@@ -28,9 +28,7 @@ public final class JdbcProbe {
     }
 
     public int count(int most) throws SQLException {
-        try (Connection connection = JdbcDialects.get(options.url())
-                        .createConnectionFactory(options)
-                        .apply(-1);
+        try (Connection connection = JdbcConnections.open(options);
                 Statement statement = connection.createStatement()) {
             statement.setMaxRows(most);
             statement.setQueryTimeout(TIMEOUT_SECONDS);

@@ -10,6 +10,7 @@ import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.status.api.v1.ExecutorSummary;
 
 /** What a session knows but its public API does not tell. */
@@ -33,9 +34,11 @@ public final class SessionState {
 
     /** A stream runs its micro-batches on a copy of the session in which AQE is off. This is the same rows on the given one. */
     public static Dataset<Row> moved(Dataset<?> rows, SparkSession spark) {
-        return org.apache.spark.sql.classic.Dataset.ofRows(
-                (org.apache.spark.sql.classic.SparkSession) spark,
-                rows.queryExecution().analyzed());
+        return dataset(spark, rows.queryExecution().analyzed());
+    }
+
+    static Dataset<Row> dataset(SparkSession spark, LogicalPlan plan) {
+        return org.apache.spark.sql.classic.Dataset.ofRows((org.apache.spark.sql.classic.SparkSession) spark, plan);
     }
 
     /** The cores of the largest executor that is up; in local mode, the driver's. */

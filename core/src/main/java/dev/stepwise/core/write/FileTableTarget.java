@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -109,8 +108,8 @@ final class FileTableTarget implements Target {
             }
         };
         // Spark creates a table only in an empty folder.
-        Prepared prepared = folder.prepare(
-                result, stored, existing.isPresent() ? location : location.getParent(), catalog, any -> {});
+        Prepared prepared =
+                folder.prepare(result, stored, existing.isPresent() ? location : location.getParent(), catalog);
         return new Prepared(prepared.layout(), rows -> {
             Committed committed = prepared.commit().of(rows);
             files.get().refresh();
@@ -124,11 +123,7 @@ final class FileTableTarget implements Target {
         String partitions =
                 partitionColumns().stream().map(ColumnNames::inBackticks).collect(joining(", "));
         spark.sql("CREATE TABLE IF NOT EXISTS " + CatalogTables.quoted(spark, table.name()) + " ("
-                + Stream.of(result.schema().fields())
-                        .map(field -> ColumnNames.inBackticks(field.name()) + " "
-                                + field.dataType().sql())
-                        .collect(joining(", "))
-                + ") USING " + ColumnNames.inBackticks(provider)
+                + Tables.definitions(List.of(result.schema().fields())) + ") USING " + ColumnNames.inBackticks(provider)
                 + (options.isEmpty()
                         ? ""
                         : options.entrySet().stream()

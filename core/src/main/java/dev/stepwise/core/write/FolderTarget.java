@@ -38,6 +38,9 @@ final class FolderTarget implements Target {
         /** The new files are written, but not in place yet. */
         default void prepare() throws Exception {}
 
+        /** Gets one of the folder's files just before the commit, since another writer may have come first. */
+        default void recheck(Optional<String> example) throws IOException {}
+
         /** The table's partitions, if not every folder is one. */
         default Optional<Set<String>> partitions() {
             return Optional.empty();
@@ -46,11 +49,6 @@ final class FolderTarget implements Target {
         default void add(Set<String> partitions) {}
 
         default void drop(Set<String> partitions) {}
-    }
-
-    /** Gets one of the folder's files just before the commit, since another writer may have come first. */
-    interface Recheck {
-        void accept(Optional<String> example) throws IOException;
     }
 
     private final SparkSession spark;
@@ -109,23 +107,26 @@ final class FolderTarget implements Target {
             Optional<String> example = checks.example();
             return Map.entry(example, checks.columns(result.schema(), example));
         });
-        Catalog marker = new Catalog() {
+        Catalog ownFiles = new Catalog() {
             @Override
             public void prepare() throws IOException {
                 if (!matched.getValue().added().isEmpty()) {
                     checks.noteAddedColumns();
                 }
             }
-        };
-        return prepare(result, matched.getValue(), writer.contents().folder(), marker, example -> {
-            if (!example.equals(matched.getKey())) {
-                checks.columns(result.schema(), example);
+
+            @Override
+            public void recheck(Optional<String> example) throws IOException {
+                if (!example.equals(matched.getKey())) {
+                    checks.columns(result.schema(), example);
+                }
             }
-        });
+        };
+        return prepare(result, matched.getValue(), writer.contents().folder(), ownFiles);
     }
 
     /** {@code home} is the folder in which the files are staged. */
-    Prepared prepare(Dataset<Row> result, StoredColumns stored, Path home, Catalog catalog, Recheck recheck) {
+    Prepared prepare(Dataset<Row> result, StoredColumns stored, Path home, Catalog catalog) {
         StructField[] fields = stored.schema(result).fields();
         List<String> partitions = stored.namesOf(partitionColumns, result);
         List<Column> columns = IntStream.range(0, fields.length)
@@ -157,7 +158,7 @@ final class FolderTarget implements Target {
                         .partitionBy(partitions.toArray(String[]::new))
                         .save(staging.output().toString());
                 catalog.prepare();
-                return new Committed(rows.read().sum(), commit(staging, result, catalog, recheck));
+                return new Committed(rows.read().sum(), commit(staging, result, catalog));
             }
         });
     }
@@ -169,12 +170,11 @@ final class FolderTarget implements Target {
                 : FileValues.guarded(value, field, columns == 1, folder.format(), options);
     }
 
-    private List<String> commit(Staging staging, Dataset<Row> query, Catalog catalog, Recheck recheck)
-            throws IOException {
+    private List<String> commit(Staging staging, Dataset<Row> query, Catalog catalog) throws IOException {
         List<String> staged = staging.dataFiles();
         Set<String> written = staged.stream().map(FolderContents::partitionOf).collect(toSet());
         List<Path> added = writer.commit(staging, staged, () -> {
-            recheck.accept(checks.example());
+            catalog.recheck(checks.example());
             Optional<Set<String>> known = catalog.partitions();
             Set<String> fresh =
                     known.<Set<String>>map(old -> Sets.difference(written, old)).orElse(Set.of());

@@ -41,9 +41,7 @@ final class TableTarget implements Target {
     private final Optional<CatalogTables.Facts> existing;
     private final List<String> partitionColumns;
 
-    /** What a replace may remove: Iceberg's snapshot, or another format's files, when the write began. */
-    private final Optional<String> snapshot;
-
+    /** What a replace may remove: the files when the write began. Iceberg goes by its snapshot instead. */
     private final Set<String> replacedFiles;
 
     TableTarget(
@@ -62,7 +60,7 @@ final class TableTarget implements Target {
         this.provider = provider;
         this.existing = existing;
         this.partitionColumns = partitionColumns;
-        this.snapshot = existing.flatMap(CatalogTables.Facts::snapshot);
+
         this.replacedFiles = replacedFiles();
     }
 
@@ -159,7 +157,7 @@ final class TableTarget implements Target {
             options.putAll(Map.of("distribution-mode", "none", "target-file-size-bytes", Long.toString(limit)));
             if (existing.isPresent() && request.operation().replaces()) {
                 options.put("isolation-level", "serializable");
-                snapshot.ifPresent(id -> options.put("validate-from-snapshot-id", id));
+                existing.get().snapshot().ifPresent(id -> options.put("validate-from-snapshot-id", id));
             }
         } else if (provider.equals("delta")) {
             options.putAll(Map.of("optimizeWrite", "false", "maxRecordsPerFile", Long.toString(rows.rowsPerFile())));

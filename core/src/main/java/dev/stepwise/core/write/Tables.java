@@ -86,12 +86,16 @@ final class Tables {
 
     static void addColumns(SparkSession spark, Destination.Table table, List<StructField> added) {
         if (!added.isEmpty()) {
-            spark.sql("ALTER TABLE " + CatalogTables.quoted(spark, table.name()) + " ADD COLUMNS ("
-                    + added.stream()
-                            .map(field -> ColumnNames.inBackticks(field.name()) + " "
-                                    + field.dataType().sql())
-                            .collect(joining(", "))
+            spark.sql("ALTER TABLE " + CatalogTables.quoted(spark, table.name()) + " ADD COLUMNS (" + definitions(added)
                     + ")");
         }
+    }
+
+    /** The columns as SQL declares them. */
+    static String definitions(List<StructField> columns) {
+        return columns.stream()
+                .map(field -> ColumnNames.inBackticks(field.name()) + " "
+                        + field.dataType().sql())
+                .collect(joining(", "));
     }
 }

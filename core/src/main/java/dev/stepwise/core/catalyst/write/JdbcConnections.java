@@ -14,8 +14,11 @@ public final class JdbcConnections {
     private JdbcConnections() {}
 
     public static Connection open(Map<String, String> options) throws SQLException {
-        JDBCOptions parsed = new JDBCOptions(Trees.map(options));
-        return JdbcDialects.get(parsed.url()).createConnectionFactory(parsed).apply(-1);
+        return open(new JDBCOptions(Trees.map(options)));
+    }
+
+    public static Connection open(JDBCOptions options) throws SQLException {
+        return JdbcDialects.get(options.url()).createConnectionFactory(options).apply(-1);
     }
 
     /** Spark's option {@code batchsize}. */

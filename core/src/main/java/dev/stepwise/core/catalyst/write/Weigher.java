@@ -7,8 +7,7 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.unsafe.Platform;
 import org.xerial.snappy.Snappy;
 
-/**
- * Tells what rows would take if they were compressed, from a small window at the start of each stride. */
+/** Tells what rows would take if they were compressed, from a small window at the start of each stride. */
 final class Weigher {
     private static final int WINDOW = 8 << 10;
     private static final int CELL = 8;

@@ -112,9 +112,8 @@ public record CsvInput(List<String> paths, CsvOptions options) implements Input 
                         .option("ignoreLeadingWhiteSpace", layout.padded())
                         // Left to itself, the reader takes the first line's ending for that of all.
                         .options(layout.lineFeeds() ? Map.of("lineSep", "\n") : Map.<String, String>of())
-                        // No cell holds half a character. So only an empty cell without quotes is null, and the parser
-                        // does not take
-                        // a NUL for its escape.
+                        // No cell holds half a character. So only an empty cell without quotes is null,
+                        // and the parser does not take a NUL for its escape.
                         .options(
                                 kind.isExact()
                                         ? Map.of(

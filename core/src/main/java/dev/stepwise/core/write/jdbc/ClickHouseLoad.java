@@ -1,6 +1,7 @@
 package dev.stepwise.core.write.jdbc;
 
 import dev.stepwise.core.schema.ColumnNames;
+import dev.stepwise.core.write.value.FileValues;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -36,7 +37,7 @@ public final class ClickHouseLoad implements Load {
         }
         this.table = table;
         this.replaces = replaces;
-        this.rowsAtStart = table.count();
+        this.rowsAtStart = replaces ? table.count() : 0;
         this.staged = sibling("new");
     }
 
@@ -85,12 +86,7 @@ public final class ClickHouseLoad implements Load {
 
     private static Row checksum(Dataset<Row> rows) {
         Column row = functions.to_json(
-                functions.struct(ColumnNames.quoted(List.of(rows.columns()))),
-                Map.of(
-                        "timestampFormat",
-                        "yyyy-MM-dd HH:mm:ss.SSSSSSXXXXX",
-                        "timestampNTZFormat",
-                        "yyyy-MM-dd HH:mm:ss.SSSSSS"));
+                functions.struct(ColumnNames.quoted(List.of(rows.columns()))), FileValues.options("json", Map.of()));
         return rows.agg(functions.sum(functions.xxhash64(row).cast(DataTypes.createDecimalType(38, 0))))
                 .head();
     }
