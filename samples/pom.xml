@@ -46,6 +46,11 @@
       <version>1.2</version>
     </dependency>
     <dependency>
+      <groupId>io.trino.tpcds</groupId>
+      <artifactId>tpcds</artifactId>
+      <version>1.4</version>
+    </dependency>
+    <dependency>
       <groupId>dev.stepwise</groupId>
       <artifactId>stepwise-testkit</artifactId>
       <scope>test</scope>
@@ -69,6 +74,26 @@
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
+          <execution>
+            <!-- Its queries are read at run time. It stays off the class path, where it would register extensions of its own. -->
+            <id>spark-tests</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.spark</groupId>
+                  <artifactId>spark-sql_2.13</artifactId>
+                  <version>4.3.0</version>
+                  <classifier>tests</classifier>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+              <stripVersion>true</stripVersion>
+            </configuration>
+          </execution>
           <execution>
             <!-- Read by samples/run. -->
             <phase>package</phase>
