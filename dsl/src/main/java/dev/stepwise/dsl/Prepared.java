@@ -9,17 +9,29 @@ import dev.stepwise.core.report.Report;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
-/** A query that is checked and planned. Nothing runs until its rows are asked for. */
+/** A query that is ready to run. Nothing runs until its rows are asked for. */
 public final class Prepared<R> {
     private final PreparedPlan plan;
-    private final Type.Struct row;
+    private final Function<Dataset<Row>, Dataset<R>> typing;
+    private final boolean isTyped;
 
-    Prepared(PreparedPlan plan, Type.Struct row) {
+    private Prepared(PreparedPlan plan, Function<Dataset<Row>, Dataset<R>> typing, boolean isTyped) {
         this.plan = plan;
-        this.row = row;
+        this.typing = typing;
+        this.isTyped = isTyped;
+    }
+
+    static <R> Prepared<R> typed(PreparedPlan plan, Type.Struct row) {
+        return new Prepared<>(plan, rows -> rows.as(RowEncoders.<R>of(row)), true);
+    }
+
+    static <R> Prepared<R> untyped(PreparedPlan plan, Function<Dataset<Row>, Dataset<R>> typing) {
+        return new Prepared<>(plan, typing, false);
     }
 
     /** An ordinary Dataset. Its tuning holds whenever it is run, and whatever is built on it. */
@@ -28,12 +40,13 @@ public final class Prepared<R> {
     }
 
     public Dataset<R> dataset() {
-        return plan.rows().as(RowEncoders.<R>of(row));
+        return typing.apply(plan.rows());
     }
 
-    /** Runs the query. Data that breaks its declaration gives a {@link QueryException}. */
+    /** Runs the query. In a typed one, data that breaks its declaration gives a {@link QueryException}; SQL fails as it does in Spark. */
     public List<R> list() {
-        return RunFailures.explained(() -> Collections.unmodifiableList(plan.run(dataset()::collectAsList)));
+        Supplier<List<R>> rows = () -> Collections.unmodifiableList(plan.run(dataset()::collectAsList));
+        return isTyped ? RunFailures.explained(rows) : rows.get();
     }
 
     /** Each step with its estimates, decision and reason. */
@@ -57,6 +70,6 @@ public final class Prepared<R> {
 
     /** What the pre-pass and the planner took together. */
     public Duration planningTime() {
-        return plan.planningTime();
+        return plan.planningTime().get();
     }
 }

@@ -47,7 +47,7 @@ public final class Stepwise {
 
     /** Keep the result: it holds the history of its queries, and logs each warning once. */
     public static Stepwise on(SparkSession spark) {
-        return new Stepwise(new Engine(spark), new RunOptions(Map.of(), true, Optional.empty()));
+        return new Stepwise(new Engine(spark), RunOptions.NONE);
     }
 
     /** A runner on which queries that name a bare table, as in {@code from(ORDER)}, read these bindings. */
@@ -78,7 +78,33 @@ public final class Stepwise {
      */
     public <R> Prepared<R> prepare(Source<? extends Cols<R, ?>> query) {
         Source.Origin origin = query.origin();
-        return new Prepared<>(plan(origin), origin.row());
+        return Prepared.typed(plan(origin), origin.row());
+    }
+
+    /**
+     * Tunes any Spark SQL. Rows, schema and errors are those of {@code spark.sql(text)}, and like that it runs a command such as
+     * {@code INSERT} at once.
+     */
+    public Prepared<Row> sql(String text) {
+        return Prepared.untyped(engine.prepareUntyped(() -> engine.spark().sql(text), options), rows -> rows);
+    }
+
+    /** The same, with a value for each parameter that the text names as {@code :name}. */
+    public Prepared<Row> sql(String text, Map<String, ?> parameters) {
+        return Prepared.untyped(
+                engine.prepareUntyped(() -> engine.spark().sql(text, new HashMap<String, Object>(parameters)), options),
+                rows -> rows);
+    }
+
+    /** Tunes any Dataset, in its own session. The given one stays as it is. */
+    @SuppressWarnings("unchecked") // A DataFrame is handed out as it is, so that its plan is the one that is explained.
+    public <T> Prepared<T> tune(Dataset<T> query) {
+        Engine own = query.sparkSession().equals(engine.spark()) ? engine : new Engine(query.sparkSession());
+        return Prepared.untyped(
+                own.prepareUntyped(() -> query, options),
+                rows -> query.encoder().clsTag().runtimeClass() == Row.class
+                        ? (Dataset<T>) rows
+                        : rows.as(query.encoder()));
     }
 
     /** The result as objects, on the driver. */

@@ -3,6 +3,7 @@ package dev.stepwise.samples;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.samples.bench.BenchCommand;
 import dev.stepwise.samples.bench.PlanningCommand;
+import dev.stepwise.samples.conformance.ConformanceCommand;
 import dev.stepwise.samples.events.EventsSample;
 import dev.stepwise.samples.files.ImportSample;
 import dev.stepwise.samples.files.RecordSample;
@@ -30,7 +31,8 @@ import picocli.CommandLine.ScopeType;
             RecordSample.class,
             BenchCommand.class,
             PlanningCommand.class,
-            SoakCommand.class
+            SoakCommand.class,
+            ConformanceCommand.class
         })
 public final class Main implements Runnable {
 

@@ -40,7 +40,7 @@ final class Barriers {
                 return node instanceof ShuffleExchangeExec exchange
                                 && !Tags.isRequired(exchange)
                                 && hasTaggedNode(exchange.child())
-                        ? Trees.mapChildren(node, child -> new CoalesceExec(MARK, child))
+                        ? Trees.withChildren(node, child -> new CoalesceExec(MARK, child))
                         : node;
             });
         }

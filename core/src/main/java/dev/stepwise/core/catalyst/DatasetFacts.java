@@ -16,6 +16,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Range;
 import org.apache.spark.sql.execution.ExternalRDD;
 import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
@@ -49,10 +50,20 @@ public final class DatasetFacts {
         return plan() instanceof LocalRelation;
     }
 
+    /** Where the plan itself says how many rows there are. */
+    public OptionalDouble exactRows() {
+        LogicalPlan node = plan() instanceof Project project ? project.child() : plan();
+        return node instanceof LocalRelation local
+                ? OptionalDouble.of(local.data().size())
+                : node instanceof Range range
+                        ? OptionalDouble.of(range.numElements().toDouble())
+                        : node.nodeName().equals("OneRowRelation") ? OptionalDouble.of(1) : OptionalDouble.empty();
+    }
+
     /** The rows that Spark has counted, or infers from bytes. */
     public OptionalDouble rows() {
-        if (plan() instanceof LocalRelation local) {
-            return OptionalDouble.of(local.data().size());
+        if (exactRows().isPresent()) {
+            return exactRows();
         }
         if (plan().stats().rowCount().isDefined()) {
             return OptionalDouble.of(plan().stats().rowCount().get().toDouble());

@@ -2,6 +2,9 @@ package dev.stepwise.core.catalyst;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.stepwise.core.catalyst.watch.Watch;
+import dev.stepwise.core.plan.Plans;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -9,15 +12,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.NonSQLExpression;
-import org.apache.spark.sql.catalyst.expressions.PlanExpression;
-import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Sample;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
@@ -27,38 +27,6 @@ import scala.jdk.javaapi.CollectionConverters;
 public final class DatasetTraits {
     private static final Set<String> REPEATABLE_NODES =
             Set.of("LocalRelation", "LogicalRelation", "Project", "Filter", "SubqueryAlias", "View", "ResolvedHint");
-
-    private static final Set<String> UNFAILING_EXPRESSIONS = Set.of(
-            "Alias",
-            "AttributeReference",
-            "Literal",
-            "If",
-            "CaseWhen",
-            "Coalesce",
-            "And",
-            "Or",
-            "Not",
-            "IsNull",
-            "IsNotNull",
-            "EqualTo",
-            "EqualNullSafe",
-            "LessThan",
-            "LessThanOrEqual",
-            "GreaterThan",
-            "GreaterThanOrEqual",
-            "In",
-            "InSet",
-            "Concat",
-            "Lower",
-            "Upper",
-            "StringTrim",
-            "Substring",
-            "Length",
-            "Md5",
-            "Murmur3Hash",
-            "XxHash64",
-            "GetStructField",
-            "CreateNamedStruct");
 
     private final Dataset<Row> data;
 
@@ -103,13 +71,7 @@ public final class DatasetTraits {
                 .exists(node -> !REPEATABLE_NODES.contains(node.nodeName())
                         || skipsBadFiles(node)
                         || node.expressions()
-                                .exists(value -> !value.deterministic() || value.exists(DatasetTraits::isUnknown)));
-    }
-
-    private static boolean isUnknown(Expression value) {
-        return value instanceof UserDefinedExpression
-                || value instanceof NonSQLExpression
-                || value instanceof PlanExpression;
+                                .exists(value -> !value.deterministic() || value.exists(ExpressionTraits::isUnknown)));
     }
 
     /** Whether a file counts as bad then depends on the columns that are read, and on the moment. */
@@ -124,6 +86,21 @@ public final class DatasetTraits {
                         options.getOrDefault(name, data.sparkSession().conf().get("spark.sql.files." + name))));
     }
 
+    /**
+     * Whether it does more than read one source, and a plan that is made of it now holds for every later action. That of a typed query is made already.
+     */
+    public boolean canBePlannedAhead() {
+        LogicalPlan plan = asWritten();
+        return plan.exists(node -> node.children().size() > 1
+                        || node.subqueries().nonEmpty()
+                        || node.nodeName().matches("Aggregate|Window|Distinct|Deduplicate|Generate"))
+                && positionReaders(plan) == 0
+                && plan.deterministic()
+                && !plan.exists(Watch::isOn)
+                && Plans.concat(List.of(plan), Trees.list(plan.subqueriesAll())).stream()
+                        .noneMatch(part -> part.containsPattern(TreePattern.CURRENT_LIKE()));
+    }
+
     public boolean isSorted() {
         return asWritten()
                 .exists(node -> node instanceof Sort
@@ -136,18 +113,13 @@ public final class DatasetTraits {
         LogicalPlan top = data.queryExecution().optimizedPlan();
         boolean below = top.children()
                 .exists(child -> child.exists(
-                        node -> node instanceof Project && node.expressions().exists(DatasetTraits::canFail)));
+                        node -> node instanceof Project && node.expressions().exists(ExpressionTraits::canFail)));
         return IntStream.range(0, top.output().size())
                 .filter(i -> below
                         || (top instanceof Project project
-                                && canFail((Expression) project.projectList().apply(i))))
+                                && ExpressionTraits.canFail(
+                                        (Expression) project.projectList().apply(i))))
                 .boxed()
                 .collect(toSet());
-    }
-
-    private static boolean canFail(Expression value) {
-        return value.exists(node -> node instanceof Cast cast
-                ? !Cast.canUpCast(cast.child().dataType(), cast.dataType())
-                : !UNFAILING_EXPRESSIONS.contains(node.nodeName()));
     }
 }

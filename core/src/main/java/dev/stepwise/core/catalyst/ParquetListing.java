@@ -8,13 +8,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.Alias;
-import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -54,7 +52,7 @@ public final class ParquetListing {
             return Optional.empty();
         }
         List<Expression> pruning = filtered instanceof Filter filter
-                ? conjuncts(filter.condition()).toList()
+                ? Trees.conjuncts(filter.condition()).toList()
                 : List.of();
         Set<String> partitions = Set.of(files.partitionSchema().fieldNames());
         if (!pruning.stream()
@@ -65,12 +63,6 @@ public final class ParquetListing {
         List<?> outputs = top instanceof Project project ? Trees.list(project.projectList()) : Trees.list(top.output());
         return Optional.of(new ParquetListing(
                 files, outputs.stream().map(ParquetListing::storedName).toList(), pruning));
-    }
-
-    private static Stream<Expression> conjuncts(Expression condition) {
-        return condition instanceof And and
-                ? Stream.of(and.left(), and.right()).flatMap(ParquetListing::conjuncts)
-                : Stream.of(condition);
     }
 
     static Optional<String> storedName(Object output) {

@@ -37,7 +37,7 @@ public final class PlainValues {
     }
 
     @SuppressWarnings("ByteBufferBackingArray") // Every buffer in a sample wraps a whole array.
-    static @Nullable Object toCatalyst(@Nullable Object value, Type type) {
+    public static @Nullable Object toCatalyst(@Nullable Object value, Type type) {
         if (!(value instanceof Number number)) {
             return value instanceof String text
                     ? UTF8String.fromString(text)

@@ -37,7 +37,7 @@ public final class SessionState {
         return dataset(spark, rows.queryExecution().analyzed());
     }
 
-    static Dataset<Row> dataset(SparkSession spark, LogicalPlan plan) {
+    public static Dataset<Row> dataset(SparkSession spark, LogicalPlan plan) {
         return org.apache.spark.sql.classic.Dataset.ofRows((org.apache.spark.sql.classic.SparkSession) spark, plan);
     }
 

@@ -47,7 +47,7 @@ final class ShuffleReads extends StepRule implements AQEShuffleReadRule {
             return plan;
         }
         if (Trees.nodes(plan).anyMatch(ShuffleReads::separatesInputs)) {
-            return Trees.mapChildren(plan, this::tune);
+            return Trees.withChildren(plan, this::tune);
         }
         SparkPlan unmerged = unmerged(plan);
         if (hasSplit(plan) != hasSplit(unmerged)) {
@@ -72,7 +72,7 @@ final class ShuffleReads extends StepRule implements AQEShuffleReadRule {
                     .map(tag -> SkewSplits.split(node, tag))
                     .orElse(node);
         }
-        return Trees.mapChildren(SkewSplits.withoutRead(node), ShuffleReads::unmerged);
+        return Trees.withChildren(SkewSplits.withoutRead(node), ShuffleReads::unmerged);
     }
 
     private static boolean hasSplit(SparkPlan plan) {

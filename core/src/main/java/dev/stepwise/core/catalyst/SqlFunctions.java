@@ -2,6 +2,7 @@ package dev.stepwise.core.catalyst;
 
 import dev.stepwise.core.catalyst.operator.IntegerTotal;
 import dev.stepwise.core.catalyst.operator.StaticCall;
+import dev.stepwise.core.catalyst.sql.Template;
 import dev.stepwise.core.compile.BlockedBloomFilter;
 import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.expr.Operator;
@@ -15,15 +16,13 @@ import org.apache.spark.sql.types.DataTypes;
 import scala.Tuple3;
 
 /** Gives names to the operators that compiled plans use and that Spark's public API lacks. */
-final class SqlFunctions {
+public final class SqlFunctions {
     private SqlFunctions() {}
 
     static void register(SparkSessionExtensions extensions) {
 
-        register(
-                extensions,
-                BloomSemiJoin.TEST,
-                a -> StaticCall.of(BlockedBloomFilter.class, "mightContain", DataTypes.BooleanType, a));
+        register(extensions, BloomSemiJoin.TEST, SqlFunctions::mightContain);
+        register(extensions, Template.FUNCTION, Template::call);
         register(
                 extensions,
                 Operator.InIntegers.FUNCTION,
@@ -31,6 +30,11 @@ final class SqlFunctions {
                         a.get(0),
                         (Boolean) a.get(1).eval(null),
                         a.get(2).eval(null).toString()));
+    }
+
+    /** Of a Bloom filter and a key. */
+    public static Expression mightContain(List<Expression> arguments) {
+        return StaticCall.of(BlockedBloomFilter.class, "mightContain", DataTypes.BooleanType, arguments);
     }
 
     private static void register(

@@ -1,5 +1,7 @@
 package dev.stepwise.core.catalyst;
 
+import dev.stepwise.core.catalyst.sql.Requests;
+import dev.stepwise.core.catalyst.sql.TuningRule;
 import dev.stepwise.core.log.Warnings;
 import dev.stepwise.core.session.SparkVersions;
 import org.apache.spark.package$;
@@ -8,8 +10,8 @@ import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import scala.runtime.BoxedUnit;
 
 /**
- * Applies each step's options inside adaptive execution. Spark finds it through the service loader, so it sees every
- * query of a session, and leaves those without tags as they are.
+ * Tunes the queries that ask for it, and applies each step's options inside adaptive execution. Spark finds it through the service
+ * loader, so it sees every query of a session, and leaves the others as they are.
  */
 public final class StepwiseExtension implements SparkSessionExtensionsProvider {
 
@@ -20,6 +22,8 @@ public final class StepwiseExtension implements SparkSessionExtensionsProvider {
         }
         Warnings warnings = new Warnings();
         extensions.injectPostHocResolutionRule(session -> new UninheritedTags(true));
+        extensions.injectPlanNormalizationRule(Requests::new);
+        extensions.injectPreCBORule(TuningRule::new);
         extensions.injectPreCBORule(session -> new UninheritedTags(false));
         extensions.injectResolutionRule(session -> new Fence.Resolution());
         extensions.injectPlannerStrategy(session -> new Fence.Planning());

@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -20,7 +21,7 @@ import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import org.apache.spark.sql.internal.SQLConf;
 
 /** Finds the step that a part of a Spark plan belongs to. */
-final class Tags {
+public final class Tags {
     private Tags() {}
 
     static Optional<StepTag> latest(Stream<StepTag> tags) {
@@ -31,6 +32,14 @@ final class Tags {
         return expression instanceof Attribute attribute
                 ? StepTag.in(attribute.metadata()).stream()
                 : Trees.list(expression.children()).stream().flatMap(Tags::in);
+    }
+
+    /** Whether the node is part of a query that has been tuned. */
+    public static boolean areOn(LogicalPlan node) {
+        return node instanceof Fence
+                || node.expressions()
+                        .exists(value -> value.exists(part -> part instanceof NamedExpression column
+                                && column.metadata().contains(StepTag.KEY)));
     }
 
     /** A column keeps its tag after its join, so one that a join below has used says nothing of a join that Spark has made. */

@@ -18,11 +18,11 @@ import scala.Option;
  * Stops a renamed column from inheriting a tag, which would then show in a schema or a written file. Empty metadata on the
  * output is not enough: Spark 4.0 takes it for none, and any version loses it when it merges two projections.
  */
-final class UninheritedTags extends Rule<LogicalPlan> {
+public final class UninheritedTags extends Rule<LogicalPlan> {
     private final boolean analysing;
 
     /** While a plan is being analysed, the parts that were analysed before are not looked at again. */
-    UninheritedTags(boolean analysing) {
+    public UninheritedTags(boolean analysing) {
         this.analysing = analysing;
     }
 

@@ -40,15 +40,19 @@ public final class ExpressionCompiler {
                 new Arithmetic(Boolean.parseBoolean(spark.conf().get("spark.sql.ansi.enabled")), where, this::compile);
     }
 
-    /** For an expression without subqueries. */
-    public static Column compile(SparkSession spark, Expression expression, Function<Slot, Column> slots) {
-        return new ExpressionCompiler(spark, "the pre-pass", slots, plan -> {
-                    throw new IllegalArgumentException("a subquery needs its plan compiled");
-                })
-                .compile(expression);
+    /** For expressions without subqueries. {@code where} begins the message of a failure. */
+    public static ExpressionCompiler of(SparkSession spark, String where, Function<Slot, Column> slots) {
+        return new ExpressionCompiler(spark, where, slots, plan -> {
+            throw new IllegalArgumentException("a subquery needs its plan compiled");
+        });
     }
 
-    Column compile(Expression expression) {
+    /** For an expression without subqueries. */
+    public static Column compile(SparkSession spark, Expression expression, Function<Slot, Column> slots) {
+        return of(spark, "the pre-pass", slots).compile(expression);
+    }
+
+    public Column compile(Expression expression) {
         if (expression instanceof Expression.Ref ref) {
             return slots.apply(ref.slot());
         }
@@ -83,6 +87,9 @@ public final class ExpressionCompiler {
                     arguments,
                     expression.arguments().stream().map(Expression::type).toList());
         }
+        if (operator instanceof Operator.OfSpark own) {
+            return ((SparkParts.Call) own.template()).of(arguments);
+        }
         if (operator instanceof Operator.Lambda lambda) {
             return UserFunctions.lambda(lambda, expression, arguments);
         }
@@ -97,12 +104,15 @@ public final class ExpressionCompiler {
     }
 
     /** An aggregate or a ranking; {@code over} attaches the window, if there is one. */
-    Column call(Expression call, UnaryOperator<Column> over) {
+    public Column call(Expression call, UnaryOperator<Column> over) {
         List<Column> arguments = compile(call.arguments());
         Column first = arguments.isEmpty() ? lit(1) : arguments.get(0);
         Operator operator = ((Expression.Apply) call).operator();
         if (operator instanceof Ranking) {
             return over.apply(function(operator.toString(), arguments));
+        }
+        if (operator instanceof Operator.OfSpark own) {
+            return over.apply(((SparkParts.Call) own.template()).of(arguments));
         }
         if (operator instanceof Operator.InIntegers integers) {
             return arithmetic.inIntegers(integers.total(), first, call.type());

@@ -14,6 +14,7 @@ import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.expr.SortKey;
 import dev.stepwise.core.plan.type.Type;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -24,7 +25,7 @@ import org.apache.spark.sql.functions;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** Compiles aggregates and windows. */
-record Groupings(SlotNames names, Tagging tagging, ExpressionCompiler expressions) {
+record Groupings(SlotNames names, Optional<StepTag> tag, ExpressionCompiler expressions) {
     Dataset<Row> aggregate(Aggregate step, Dataset<Row> input) {
         boolean plain = step.groupingSets().isEmpty();
         List<Output> computed = step.keys().stream()
@@ -35,8 +36,8 @@ record Groupings(SlotNames names, Tagging tagging, ExpressionCompiler expression
                 Output.values(step.calls()).stream()
                         .filter(call -> call.is(Aggregation.COUNT_DISTINCT))
                         .toList());
-        Dataset<Row> keyed = tagging.tagged(
-                input, expressions, step.input(), tagging.of(step), Expressions.slots(shuffledBy), computed);
+        Dataset<Row> keyed = new Tagging(names, expressions)
+                .tagged(input, step.input(), tag, Expressions.slots(shuffledBy), computed);
         Column[] keys = step.keys().stream()
                 .map(key -> computed.contains(key)
                         ? names.column(key.slot())
@@ -75,7 +76,7 @@ record Groupings(SlotNames names, Tagging tagging, ExpressionCompiler expression
                 .filter(Expression.Ref.class::isInstance)
                 .toList();
         Dataset<Row> keyed =
-                tagging.tagged(input, expressions, step.input(), tagging.of(step), Expressions.slots(bare), computed);
+                new Tagging(names, expressions).tagged(input, step.input(), tag, Expressions.slots(bare), computed);
         WindowSpec ordered = Window.partitionBy(Stream.concat(
                                 expressions.compile(bare).stream(),
                                 Output.slots(computed).stream().map(names::column))
@@ -87,6 +88,7 @@ record Groupings(SlotNames names, Tagging tagging, ExpressionCompiler expression
         Frame frame = step.frame();
         WindowSpec window = switch (frame.unit()) {
             case DEFAULT -> ordered;
+            case OF_EACH_CALL -> throw new IllegalArgumentException("a Dataset keeps such a window as a boundary");
             case ROWS -> ordered.rowsBetween(frame.from(), frame.to());
             case RANGE -> ordered.rangeBetween(frame.from(), frame.to());
         };

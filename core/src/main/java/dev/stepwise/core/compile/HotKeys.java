@@ -52,7 +52,21 @@ public final class HotKeys {
         return type.isInteger() || type == Type.Atom.DATE ? number.cast(DataTypes.LongType) : number;
     }
 
-    /** A dealt row's task follows from its content, so a task that is retried sends it to the same place. */
+    /**
+     * Of a spread join: for the dealt side a row's salt, and for the other the list of the salts to which it is copied. A dealt row's
+     * task follows from its content, so a task that is retried sends it to the same place.
+     */
+    public static Column salts(Join join, Join.Side side, ExpressionCompiler expressions) {
+        Join.Spread spread = join.spread().orElseThrow();
+        Column isHot = expressions.compile(
+                new Operator.AmongKeys(spread.hashes(), false).of(Type.Atom.BOOLEAN, join.keys(side)));
+        if (side != spread.dealt()) {
+            return when(isHot, lit(IntStream.range(0, spread.ways()).toArray())).otherwise(lit(new int[] {0}));
+        }
+        Column content = functions.hash(expressions.compile(spread.dealtBy()).toArray(Column[]::new));
+        return when(isHot, functions.pmod(content, lit(spread.ways()))).otherwise(0);
+    }
+
     static Dataset<Row> spread(
             Join join,
             Dataset<Row> left,
@@ -60,22 +74,15 @@ public final class HotKeys {
             Column condition,
             ExpressionCompiler expressions,
             Supplier<String> newName) {
-        Join.Spread spread = join.spread().orElseThrow();
-        Function<Join.Side, Column> isHot = side -> expressions.compile(
-                new Operator.AmongKeys(spread.hashes(), false).of(Type.Atom.BOOLEAN, join.keys(side)));
-        Column content = functions.hash(expressions.compile(spread.dealtBy()).toArray(Column[]::new));
-        Column dealt = when(isHot.apply(spread.dealt()), functions.pmod(content, lit(spread.ways())))
-                .otherwise(0);
-        Column copied = functions.explode(when(
-                        isHot.apply(spread.dealt().other()),
-                        lit(IntStream.range(0, spread.ways()).toArray()))
-                .otherwise(lit(new int[] {0})));
+        Function<Join.Side, Column> salt =
+                side -> side == join.spread().orElseThrow().dealt()
+                        ? salts(join, side, expressions)
+                        : functions.explode(salts(join, side, expressions));
         String leftSalt = newName.get();
         String rightSalt = newName.get();
-        boolean dealsLeft = spread.dealt() == Join.Side.LEFT;
-        return left.withColumn(leftSalt, dealsLeft ? dealt : copied)
+        return left.withColumn(leftSalt, salt.apply(Join.Side.LEFT))
                 .join(
-                        right.withColumn(rightSalt, dealsLeft ? copied : dealt),
+                        right.withColumn(rightSalt, salt.apply(Join.Side.RIGHT)),
                         condition.and(col(leftSalt).equalTo(col(rightSalt))),
                         join.kind().name().toLowerCase(Locale.ROOT));
     }

@@ -7,10 +7,10 @@ import dev.stepwise.core.QueryException;
 import dev.stepwise.core.log.Messages;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.plan.JoinStrategy;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Limit;
 import dev.stepwise.core.plan.Materialize;
@@ -19,8 +19,6 @@ import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Reuse;
 import dev.stepwise.core.plan.Scan;
-import dev.stepwise.core.plan.Setting;
-import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Transform;
@@ -56,46 +54,37 @@ import org.apache.spark.sql.types.StructType;
 public final class PlanCompiler implements Step.Visitor<Dataset<Row>> {
     private final SparkSession spark;
     private final Function<Scan, Dataset<Row>> sources;
-    private final Function<Step, Optional<Settings>> decisions;
-    private final boolean hasExtension;
+    private final StepSettings settings;
     private final SlotNames names = new SlotNames();
-    private final Tagging tagging;
+
     private final Map<Step, Dataset<Row>> compiled = new HashMap<>();
     private final List<Compiled.TransformCall> transforms = new ArrayList<>();
 
-    private PlanCompiler(
-            SparkSession spark,
-            Function<Scan, Dataset<Row>> sources,
-            Function<Step, Optional<Settings>> decisions,
-            Optional<Extension> extension) {
+    private PlanCompiler(SparkSession spark, Function<Scan, Dataset<Row>> sources, StepSettings settings) {
         this.spark = spark;
         this.sources = sources;
-        this.decisions = decisions;
-        this.hasExtension = extension.isPresent();
-        this.tagging = new Tagging(names, decisions, extension);
+        this.settings = settings;
     }
 
     /**
      * Compiles a plan.
      *
      * @param sources each scan's rows, as {@code Binder} gives them
-     * @param decisions the settings of a step; one that has none gets neither hint nor tag
      */
     public static Compiled compile(
             SparkSession spark,
             Step plan,
             Type.Struct row,
             Function<Scan, Dataset<Row>> sources,
-            Function<Step, Optional<Settings>> decisions,
-            Optional<Extension> extension) {
-        PlanCompiler compiler = new PlanCompiler(spark, sources, decisions, extension);
+            StepSettings settings) {
+        PlanCompiler compiler = new PlanCompiler(spark, sources, settings);
         Plans.walk(plan, compiler::operands).forEach(compiler::compile);
         return new Compiled(plan, compiler.result(plan, row), compiler.names.all(), List.copyOf(compiler.transforms));
     }
 
     private List<Step> operands(Step step) {
         return step instanceof Union union
-                ? UnionBranch.of(union, this::isInOneTask).stream()
+                ? UnionBranch.of(union, settings::isInOneTask).stream()
                         .map(UnionBranch::rows)
                         .toList()
                 : step.children();
@@ -170,8 +159,7 @@ public final class PlanCompiler implements Step.Visitor<Dataset<Row>> {
     /** Spark runs equal shuffles once. Naming every column keeps the readers' copies from being pruned apart. */
     @Override
     public Dataset<Row> materialize(Materialize step) {
-        Stream<Integer> partitions =
-                decisions.apply(step).flatMap(settings -> settings.get(Setting.PARTITIONS)).stream();
+        Stream<Integer> partitions = settings.partitions(step).stream();
         return rows(step.input())
                 .hint(
                         "rebalance",
@@ -180,7 +168,7 @@ public final class PlanCompiler implements Step.Visitor<Dataset<Row>> {
     }
 
     private Dataset<Row> fenced(Dataset<Row> rows) {
-        return hasExtension ? rows.hint(Materialize.FENCE) : rows;
+        return settings.hasExtension() ? rows.hint(Materialize.FENCE) : rows;
     }
 
     @Override
@@ -208,7 +196,7 @@ public final class PlanCompiler implements Step.Visitor<Dataset<Row>> {
     @Override
     public Dataset<Row> join(Join step) {
         ExpressionCompiler expressions = expressionsOf(step);
-        Function<Join.Side, Optional<StepTag>> tags = tagging.ofSides(step);
+        Function<Join.Side, Optional<StepTag>> tags = settings.tagsOfSides(step);
         Dataset<Row> left = side(step, Join.Side.LEFT, tags, expressions);
         Dataset<Row> right = side(step, Join.Side.RIGHT, tags, expressions);
         Column condition = expressions.compile(step.condition());
@@ -226,14 +214,9 @@ public final class PlanCompiler implements Step.Visitor<Dataset<Row>> {
             Join join, Join.Side side, Function<Join.Side, Optional<StepTag>> tags, ExpressionCompiler expressions) {
         Step input = join.input(side);
         Dataset<Row> rows = join.isFenced() && side == Join.Side.LEFT ? fenced(rows(input)) : rows(input);
-        Dataset<Row> tagged = tagging.tagged(
-                rows, expressions, input, tags.apply(side), Expressions.slots(join.keys(side)), List.of());
-        // A hint is final, so a strategy that the extension must confirm travels in the tag alone.
-        return decisions
-                .apply(join)
-                .filter(settings -> !settings.isConditional())
-                .flatMap(Settings::strategy)
-                .filter(strategy -> strategy != JoinStrategy.ADAPTIVE && strategy.side() == side)
+        Dataset<Row> tagged = new Tagging(names, expressions)
+                .tagged(rows, input, tags.apply(side), Expressions.slots(join.keys(side)), List.of());
+        return settings.hint(join, side)
                 .map(strategy -> tagged.hint(
                         strategy.isBroadcast() ? "broadcast" : strategy.isHash() ? "shuffle_hash" : "merge"))
                 .orElse(tagged);
@@ -247,27 +230,27 @@ public final class PlanCompiler implements Step.Visitor<Dataset<Row>> {
 
     @Override
     public Dataset<Row> aggregate(Aggregate step) {
-        return new Groupings(names, tagging, expressionsOf(step)).aggregate(step, rows(step.input()));
+        return new Groupings(names, settings.tag(step), expressionsOf(step)).aggregate(step, rows(step.input()));
     }
 
     @Override
     public Dataset<Row> window(Windowing step) {
-        return new Groupings(names, tagging, expressionsOf(step)).window(step, rows(step.input()));
+        return new Groupings(names, settings.tag(step), expressionsOf(step)).window(step, rows(step.input()));
     }
 
     @Override
     public Dataset<Row> sort(Sorting step) {
         ExpressionCompiler expressions = expressionsOf(step);
         Dataset<Row> input = rows(step.input());
-        return (isInOneTask(step)
+        return (settings.isInOneTask(step)
                         ? input.coalesce(1)
-                        : tagging.tagged(
-                                input,
-                                expressions,
-                                step.input(),
-                                tagging.of(step),
-                                Expressions.slots(step.expressions()),
-                                List.of()))
+                        : new Tagging(names, expressions)
+                                .tagged(
+                                        input,
+                                        step.input(),
+                                        settings.tag(step),
+                                        Expressions.slots(step.expressions()),
+                                        List.of()))
                 .orderBy(expressions.order(step.order()));
     }
 
@@ -278,7 +261,7 @@ public final class PlanCompiler implements Step.Visitor<Dataset<Row>> {
 
     @Override
     public Dataset<Row> union(Union step) {
-        List<Dataset<Row>> branches = UnionBranch.of(step, this::isInOneTask).stream()
+        List<Dataset<Row>> branches = UnionBranch.of(step, settings::isInOneTask).stream()
                 .map(branch -> only(branch.rows(), branch.columns()))
                 .toList();
         return names.renamed(gathered(step, united(branches)), step.output());
@@ -311,15 +294,15 @@ public final class PlanCompiler implements Step.Visitor<Dataset<Row>> {
                 Binder.bind(rows, step.result(), "the Dataset from " + step.label(), Set.of()), step.output());
     }
 
-    private boolean isInOneTask(Step step) {
-        return decisions
-                .apply(step)
-                .filter(settings -> settings.is(Setting.IN_ONE_TASK, true))
-                .isPresent();
+    @Override
+    public Dataset<Row> boundary(Boundary step) {
+        List<Dataset<Row>> inputs =
+                step.inputs().stream().map(input -> only(input, input.output())).toList();
+        return names.renamed(((SparkParts.Node) step.operator()).over(spark, inputs), step.output());
     }
 
     private Dataset<Row> gathered(Step step, Dataset<Row> rows) {
-        return isInOneTask(step) ? rows.coalesce(1) : rows;
+        return settings.isInOneTask(step) ? rows.coalesce(1) : rows;
     }
 
     private ExpressionCompiler expressionsOf(Step step) {

@@ -24,7 +24,7 @@ public record StepTag(
         long ordinal, String step, Set<Setting<?>> explicit, Join.Side side, Settings settings, long broadcastBudget) {
     public static final String KEY = "stepwise";
 
-    Metadata toMetadata(String column) {
+    public Metadata toMetadata(String column) {
         MetadataBuilder tag = new MetadataBuilder()
                 .putString("column", column)
                 .putLong("ordinal", ordinal)

@@ -16,9 +16,9 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /** One of the inputs of a run of unions, and its columns in the order of their output. */
-record UnionBranch(Step rows, List<Slot> columns) {
+public record UnionBranch(Step rows, List<Slot> columns) {
     /** Spark analyses the whole plan at each call, so a chain of unions is compiled as one. {@code apart} keeps a union whole. */
-    static List<UnionBranch> of(Union top, Predicate<Step> apart) {
+    public static List<UnionBranch> of(Union top, Predicate<Step> apart) {
         List<UnionBranch> branches = new ArrayList<>();
         Deque<UnionBranch> open = new ArrayDeque<>(List.of(new UnionBranch(top, top.output())));
         while (!open.isEmpty()) {

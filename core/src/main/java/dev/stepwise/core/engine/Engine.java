@@ -2,15 +2,13 @@ package dev.stepwise.core.engine;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.Suppliers;
-import com.google.common.base.Throwables;
 import dev.stepwise.core.QueryException;
+import dev.stepwise.core.catalyst.sql.Requests;
 import dev.stepwise.core.catalyst.watch.Watch;
 import dev.stepwise.core.compile.Compiled;
 import dev.stepwise.core.compile.PlanCompiler;
 import dev.stepwise.core.compile.Validation;
 import dev.stepwise.core.explain.Explainer;
-import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.core.log.Warnings;
 import dev.stepwise.core.plan.Copies;
 import dev.stepwise.core.plan.Plans;
@@ -21,14 +19,14 @@ import dev.stepwise.core.plan.check.NullChecks;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.planner.decide.TuningConflicts;
 import dev.stepwise.core.planner.normalize.KeepOrder;
-import dev.stepwise.core.report.Reporter;
 import dev.stepwise.core.session.JvmFlags;
 import dev.stepwise.core.session.Option;
 import dev.stepwise.core.session.SessionOptions;
 import dev.stepwise.core.session.Sessions;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CancellationException;
+import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -38,7 +36,9 @@ import org.apache.spark.sql.SparkSession;
 
 /** Prepares queries on one session. It is safe to share between threads. */
 public final class Engine {
-    private static final String PREPASS_JOB = "Stepwise pre-pass";
+    static final String PREPASS_JOB = "Stepwise pre-pass";
+    static final String DISABLED = Option.ENABLED.key() + " is false, so nothing is tuned";
+
     private static final int LONGEST_JOB_NAME = 200;
 
     private record Built(Tuned tuned, Compiled compiled) {
@@ -80,19 +80,17 @@ public final class Engine {
         Function<Tuned, Built> compiler = tuned -> new Built(
                 tuned,
                 PlanCompiler.compile(
-                        spark,
-                        tuned.plan(),
-                        row,
-                        sources.rowsFor(checked, tuned.plan()),
-                        tuned::settings,
-                        tuned.extension()));
+                        spark, tuned.plan(), row, sources.rowsFor(checked, tuned.plan()), tuned.forSpark()));
         if (!options.is(Option.ENABLED)) {
-            return use.apply(prepared(
-                    compiler.apply(Tuned.not(checked, Option.ENABLED.key() + " is false, so nothing is tuned")),
-                    options));
+            return use.apply(prepared(compiler.apply(Tuned.not(checked, DISABLED)), options));
         }
-        Function<Step, Built> tuning =
-                plan -> tunedIfPossible(plan, tuner.tuning(plan, sources, options, run), compiler);
+        Function<Step, Built> tuning = plan -> {
+            BiFunction<Step, Sources, Tuned> planner = tuner.tuning(options, run);
+            return tunedIfPossible(
+                    plan,
+                    () -> planner.apply(new BoundQueries(spark, sources, run).plannedThrough(plan), sources),
+                    compiler);
+        };
         Built built = tuning.apply(checked);
         try {
             Step known = userDeterminism.resolved(checked, built.compiled());
@@ -116,43 +114,37 @@ public final class Engine {
                 throw e;
             }
         } catch (Exception | StackOverflowError | LinkageError e) {
-            return untunedAfter(e, plan, compiler);
+            // A mistake of the query's own fails here too, and is reported from here.
+            Built untuned = compiler.apply(Tuned.not(plan, TuningFailures.reason(e)));
+            TuningFailures.log(e, warnings);
+            return untuned;
         }
     }
 
-    /** A mistake of the query's own fails here too, and is reported from here. */
-    private Built untunedAfter(Throwable failure, Step plan, Function<Tuned, Built> compiler) {
-        if (failure instanceof CancellationException cancelled) {
-            throw cancelled;
-        }
-        String why = "tuning failed with " + failure.getClass().getName() + ", so the query runs untuned";
-        Built untuned = compiler.apply(Tuned.not(plan, why));
-        // The message may quote a literal, so only the place is logged.
-        Throwable place =
-                new Throwable(Throwables.getRootCause(failure).getClass().getName());
-        place.setStackTrace(Throwables.getRootCause(failure).getStackTrace());
-        warnings.once(StringUtils.capitalize(why), place);
-        return untuned;
+    /** Prepares SQL or a Dataset, which {@code query} makes. */
+    public PreparedPlan prepareUntyped(Supplier<Dataset<?>> query, RunOptions run) {
+        return new UntypedQueries(spark, tuner, warnings).prepare(query, run);
     }
 
     private PreparedPlan prepared(Built built, SessionOptions options) {
         Tuned tuned = built.tuned();
         Compiled compiled = built.compiled();
-        Supplier<Explanation> explanation =
-                Suppliers.memoize(() -> Sessions.named(spark, PREPASS_JOB, tuned.explanation()))::get;
-        Runs runs = new Runs(
-                spark,
-                tuned.learner(),
-                execution ->
-                        new Reporter(tuned.plan(), explanation.get(), execution, tuned.cores()).report(tuned.time()));
-        watch(compiled, options.is(Option.REPORT_LITERALS), runs);
-        return new PreparedPlan(compiled.rows(), explanation, tuned.time(), tuned.estimates(), runs, jobName(tuned));
+        PlanObserver observer =
+                new PlanObserver(spark, tuned, new Runs(spark), ReportFolder.of(spark, options, warnings));
+        watch(compiled, options.is(Option.REPORT_LITERALS), observer);
+        return new PreparedPlan(
+                compiled.rows(),
+                observer::explanation,
+                tuned::time,
+                tuned.estimates(),
+                observer.runs(),
+                jobName(tuned));
     }
 
-    private void watch(Compiled compiled, boolean literals, Runs runs) {
+    private void watch(Compiled compiled, boolean literals, PlanObserver observer) {
         try {
             if (!Sessions.isRemote(spark)) {
-                Watch.attach(compiled, literals, runs);
+                Watch.attach(compiled, literals, observer);
             }
         } catch (LinkageError e) {
             warnings.once("Actions are neither reported nor remembered on Spark " + spark.version(), e);
@@ -173,9 +165,13 @@ public final class Engine {
     /** The actions over the outermost query that the Dataset is built on. */
     public Runs runsOf(Dataset<?> rows) {
         Runs.requirePossible(spark);
-        return Watch.observersOf(rows).stream()
-                .map(Runs.class::cast)
-                .findFirst()
+        return Requests.madeFor(rows)
+                .map(request -> ((SqlTuning) request).runs())
+                .or(() ->
+                        Watch.observersOf(rows).stream().findFirst().map(observer -> ((PlanObserver) observer).runs()))
+                .or(() -> Requests.isAuto(spark)
+                        ? Watch.observerOfOptimised(rows).map(observer -> ((PlanObserver) observer).runs())
+                        : Optional.empty())
                 .orElseThrow(
                         () -> new QueryException("this Dataset is not built on a Stepwise query, so it has no report"));
     }

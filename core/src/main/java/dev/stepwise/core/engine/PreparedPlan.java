@@ -10,7 +10,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /**
- * A query that is checked, planned and compiled, but has not run.
+ * A query that is ready to run. One from SQL or a Dataset is planned only when it is asked about or run.
  *
  * @param planningTime the pre-pass and the planner together
  * @param estimates ends the pre-pass and gives what it knows of the result
@@ -18,7 +18,7 @@ import org.apache.spark.sql.Row;
 public record PreparedPlan(
         Dataset<Row> rows,
         Supplier<Explanation> explanation,
-        Duration planningTime,
+        Supplier<Duration> planningTime,
         Supplier<Optional<ResultProfile>> estimates,
         Runs runs,
         String jobName) {

@@ -14,4 +14,6 @@ import java.util.function.UnaryOperator;
  * @param profileOverride makes the profile that the planner sees from the measured one; history is then left out
  */
 public record RunOptions(
-        Map<TableSpec, Input> bindings, boolean rewrites, Optional<UnaryOperator<Profile>> profileOverride) {}
+        Map<TableSpec, Input> bindings, boolean rewrites, Optional<UnaryOperator<Profile>> profileOverride) {
+    public static final RunOptions NONE = new RunOptions(Map.of(), true, Optional.empty());
+}

@@ -5,41 +5,34 @@ import static java.util.Objects.requireNonNull;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.catalyst.watch.Watch;
 import dev.stepwise.core.report.Report;
-import dev.stepwise.core.run.Execution;
 import dev.stepwise.core.session.Sessions;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /** The actions over one prepared query, of which it keeps the last. */
-public final class Runs implements Consumer<Execution> {
+public final class Runs {
     private static final Duration LISTENER_TIMEOUT = Duration.ofSeconds(30);
 
     private final SparkSession spark;
-    private final Consumer<Execution> learner;
-    private final Function<Execution, Report> reporter;
-    private final CountDownLatch first = new CountDownLatch(1);
-    private volatile @Nullable Execution last;
 
-    Runs(SparkSession spark, Consumer<Execution> learner, Function<Execution, Report> reporter) {
+    private final CountDownLatch first = new CountDownLatch(1);
+    private volatile @Nullable Supplier<Report> last;
+
+    Runs(SparkSession spark) {
         this.spark = spark;
-        this.learner = learner;
-        this.reporter = reporter;
     }
 
     static void requirePossible(SparkSession spark) {
         Sessions.requireClassic(spark, "A report", "use explain, and the server's UI");
     }
 
-    @Override
-    public void accept(Execution execution) {
-        last = execution;
+    void ended(Supplier<Report> report) {
+        last = report;
         first.countDown();
-        learner.accept(execution);
     }
 
     /** Of the last action that has ended; if none has, of the first that ends within the given time. */
@@ -56,6 +49,6 @@ public final class Runs implements Consumer<Execution> {
             Thread.currentThread().interrupt();
             throw new QueryException("interrupted while waiting for a report", e);
         }
-        return reporter.apply(requireNonNull(last));
+        return requireNonNull(last).get();
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.stepwise.core.QueryException;
+import dev.stepwise.core.catalyst.sql.PlanSource;
 import dev.stepwise.core.compile.ExpressionCompiler;
 import dev.stepwise.core.io.Input;
 import dev.stepwise.core.io.OpenedTable;
@@ -38,20 +39,33 @@ import org.jspecify.annotations.Nullable;
 final class Sources implements Function<Scan, OpenedTable> {
     private record Key(TableSpec table, Optional<Location> location) {}
 
+    private final SparkSession spark;
+    private final Map<TableSpec, Input> bindings;
+    private final Set<Key> tried = new HashSet<>();
     private final Map<Key, OpenedTable> opened = new HashMap<>();
     private final Map<Key, String> locations = new HashMap<>();
     private final List<String> problems = new ArrayList<>();
 
     Sources(SparkSession spark, Step plan, Map<TableSpec, Input> bindings) {
-        Set<Key> tried = new HashSet<>();
-        for (Step step : Plans.steps(plan)) {
-            if (step instanceof Scan scan && tried.add(key(scan))) {
-                open(spark, scan, scan.location().map(Input.class::cast).orElse(bindings.get(scan.table())));
+        this.spark = spark;
+        this.bindings = bindings;
+        add(plan);
+    }
+
+    /** Opens those of the plan's sources that are new. */
+    void add(Step plan) {
+        for (Scan scan : Plans.scans(plan)) {
+            if (tried.add(key(scan))) {
+                open(
+                        scan,
+                        scan.location()
+                                .map(place -> place instanceof PlanSource leaf ? new Input.Leaf(leaf) : (Input) place)
+                                .orElse(bindings.get(scan.table())));
             }
         }
     }
 
-    private void open(SparkSession spark, Scan scan, @Nullable Input input) {
+    private void open(Scan scan, @Nullable Input input) {
         String site = scan.label().site() + ": ";
         if (input == null) {
             problems.add(

@@ -1,6 +1,7 @@
 package dev.stepwise.core.engine;
 
 import dev.stepwise.core.compile.Extension;
+import dev.stepwise.core.compile.StepSettings;
 import dev.stepwise.core.explain.Explainer;
 import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.core.plan.Settings;
@@ -44,6 +45,14 @@ record Tuned(
                 Optional::empty,
                 execution -> {},
                 () -> {});
+    }
+
+    Tuned taking(Duration other) {
+        return new Tuned(plan, decisions, extension, cores, other, explanation, estimates, learner, release);
+    }
+
+    StepSettings forSpark() {
+        return new StepSettings(this::settings, extension);
     }
 
     Optional<Settings> settings(Step step) {

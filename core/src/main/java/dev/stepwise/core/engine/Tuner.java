@@ -20,10 +20,13 @@ import dev.stepwise.core.session.Option;
 import dev.stepwise.core.session.SessionOptions;
 import dev.stepwise.core.session.Sessions;
 import dev.stepwise.core.session.SparkVersions;
+import dev.stepwise.core.stats.Enlarged;
+import dev.stepwise.core.stats.Profile;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,24 +51,29 @@ final class Tuner {
     }
 
     /** Reads the options now, so that a bad one is an error, and plans when it is asked to. */
-    Supplier<Tuned> tuning(Step written, Sources sources, SessionOptions options, RunOptions run) {
+    BiFunction<Step, Sources, Tuned> tuning(SessionOptions options, RunOptions run) {
         long start = System.nanoTime();
         Optional<String> noExtension = whyNoExtension();
         Environment environment = environments.of(options, noExtension.isEmpty(), run.rewrites());
+        int scale =
+                options.count(Option.PRETEND_SCALE.key(), 1, Integer.MAX_VALUE).orElse(1);
+        Optional<UnaryOperator<Profile>> override = run.profileOverride()
+                .or(() -> Optional.<UnaryOperator<Profile>>of(real -> scan -> new Enlarged(real.of(scan), scale))
+                        .filter(any -> scale > 1));
         Prepass.Limits limits = new Prepass.Limits(
                 options.time(Option.PREPASS_BUDGET.key()).orElse(Duration.ZERO),
                 options.count(Option.PREPASS_ROWS.key(), 0, MOST_SAMPLE_ROWS).orElse(0),
-                options.is(Option.PREPASS_PROBE));
-        boolean remembers =
-                options.is(Option.HISTORY_ENABLED) && run.profileOverride().isEmpty() && !Sessions.isRemote(spark);
-        return () -> {
+                options.is(Option.PREPASS_PROBE),
+                scale > 1);
+        boolean remembers = options.is(Option.HISTORY_ENABLED) && override.isEmpty() && !Sessions.isRemote(spark);
+        return (written, sources) -> {
             Prepass prepass = new Prepass(spark, written, sources, limits);
             try {
                 Step normal = Planner.normalized(written, prepass.metadata(), environment);
                 Optional<HistoryProfile> history = remembers && !prepass.isTiny()
                         ? Optional.of(history(normal, sources, options, prepass))
                         : Optional.empty();
-                Evidence evidence = new Evidence(prepass, history, run.profileOverride());
+                Evidence evidence = new Evidence(prepass, history, override);
                 Planner.Planned planned = Planner.plan(normal, evidence.profile(), environment);
                 Duration time = Duration.ofNanos(System.nanoTime() - start);
                 List<String> faults = Plans.concat(
@@ -122,6 +130,11 @@ final class Tuner {
         if (Sessions.isRemote(spark)) {
             return Optional.of("This is a Spark Connect session" + loss);
         }
+        return whyExtensionIsMissing(loss);
+    }
+
+    /** A sentence or two, of which the first ends in {@code loss}. */
+    Optional<String> whyExtensionIsMissing(String loss) {
         if (!SparkVersions.isKnown(spark.version())) {
             return Optional.of(
                     "Stepwise knows Spark " + SparkVersions.KNOWN + ", but this is " + spark.version() + loss);

@@ -3,6 +3,7 @@ package dev.stepwise.core.explain;
 import static java.util.stream.Collectors.joining;
 
 import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Output;
@@ -64,7 +65,15 @@ public final class Explainer {
                                     own.holds(step));
                         })
                         .toList(),
-                notes);
+                Plans.concat(notes, boundaries(planned.plan())));
+    }
+
+    private static List<String> boundaries(Step plan) {
+        return Plans.steps(plan).stream()
+                .filter(Boundary.class::isInstance)
+                .map(step -> "'" + step.label().name()
+                        + "' is a boundary: it runs as Spark planned it, and the other steps are tuned around it")
+                .toList();
     }
 
     public static Explanation untuned(Step plan, String why) {

@@ -5,6 +5,7 @@ import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hashing;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
@@ -41,7 +42,7 @@ final class Fingerprints {
     private static final HashFunction HASH = Hashing.murmur3_128();
 
     private final Function<Scan, String> locations;
-    private final Map<Expression, Integer> literals = new HashMap<>();
+    private final Map<Object, Integer> literals = new HashMap<>();
     // Weak, so that the plans which the planner rejects are not kept.
     private final Map<Step, Long> steps = new MapMaker().weakKeys().makeMap();
     private final Map<Expression, Long> expressions = new MapMaker().weakKeys().makeMap();
@@ -54,7 +55,8 @@ final class Fingerprints {
         all.stream()
                 .flatMap(step -> step.expressions().stream())
                 .flatMap(Expression::nodes)
-                .filter(Expression.Literal.class::isInstance)
+                .filter(node -> node instanceof Expression.Literal || node.is(Operator.OfSpark.class))
+                .map(node -> node instanceof Expression.Apply holder ? holder.operator() : node)
                 .forEach(literal -> literals.putIfAbsent(literal, literals.size()));
         this.query = shown(hash(all.stream()
                 .map(step -> hash(kind(step), step(step), sum(step.expressions())))
@@ -162,6 +164,11 @@ final class Fingerprints {
         }
 
         @Override
+        public Long boundary(Boundary step) {
+            return distinct(step, step.operator().name());
+        }
+
+        @Override
         public Long transform(Transform step) {
             return distinct(step, step.label().site());
         }
@@ -215,6 +222,9 @@ final class Fingerprints {
         Operator operator = apply.operator();
         if (operator instanceof Operator.Checked) {
             return expression(apply.argument(0));
+        }
+        if (operator instanceof Operator.OfSpark own) {
+            return hash(own.shape(), literals.getOrDefault(own, -1), inOrder(apply.arguments()));
         }
         Object name = operator instanceof Enum<?> constant
                 ? constant.name()

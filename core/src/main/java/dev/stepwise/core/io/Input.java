@@ -3,6 +3,7 @@ package dev.stepwise.core.io;
 import com.google.common.collect.Sets;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.catalyst.RowEncoders;
+import dev.stepwise.core.catalyst.sql.PlanSource;
 import dev.stepwise.core.plan.Location;
 import dev.stepwise.core.plan.type.TableSpec;
 import dev.stepwise.core.planner.estimate.ResultProfile;
@@ -73,6 +74,19 @@ public interface Input extends Location {
         @Override
         public String describe() {
             return "the Dataset";
+        }
+    }
+
+    /** What SQL or a Dataset reads, whose table was made to fit it. */
+    record Leaf(PlanSource source) implements Input {
+        @Override
+        public OpenedTable open(Reading reading) {
+            return new OpenedTable(source.rows(reading.spark()));
+        }
+
+        @Override
+        public String describe() {
+            return source.describe();
         }
     }
 

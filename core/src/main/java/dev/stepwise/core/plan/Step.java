@@ -17,7 +17,7 @@ import java.util.function.UnaryOperator;
  * One operation of a query. Within one part of a plan the steps form a tree in which each {@link Slot} is defined once; {@link Reuse}
  * makes a graph of the parts. Steps are equal only if they are the same object, so they can key a map.
  */
-public abstract sealed class Step permits Scan, Reuse, Join, Union, BloomSemiJoin, UnaryStep {
+public abstract sealed class Step permits Scan, Reuse, Join, Union, BloomSemiJoin, Boundary, UnaryStep {
     private final Label label;
     private final List<Step> inputs;
     private final ImmutableSet<Slot> output;
@@ -67,6 +67,8 @@ public abstract sealed class Step permits Scan, Reuse, Join, Union, BloomSemiJoi
         R explode(Explode step);
 
         R transform(Transform step);
+
+        R boundary(Boundary step);
 
         R materialize(Materialize step);
     }

@@ -29,7 +29,7 @@ public final class Prepass implements Profile {
     private static final double TINY_BYTES = 8 << 20;
 
     /** {@code rows} is the size of a sample, and {@code probe} allows a job on a source without footers. */
-    public record Limits(Duration time, int rows, boolean probe) {}
+    public record Limits(Duration time, int rows, boolean probe, boolean evenIfTiny) {}
 
     private final List<Scan> scans;
     private final RequiredColumns required;
@@ -123,7 +123,7 @@ public final class Prepass implements Profile {
     }
 
     public boolean samples() {
-        return limits.rows() > 0 && !isTiny();
+        return limits.rows() > 0 && (limits.evenIfTiny() || !isTiny());
     }
 
     /** Whether what it could not answer, it could not have answered with more time or freedom either. */

@@ -83,8 +83,8 @@ final class ProbedProfile implements TableReader {
 
     @Override
     public Optional<Count> volume(List<Expression> filters) {
-        if (facts.isLocal()) {
-            return Optional.of(Count.exactly(facts.rows().orElseThrow()));
+        if (facts.exactRows().isPresent()) {
+            return Optional.of(Count.exactly(facts.exactRows().getAsDouble()));
         }
         if (facts.database().isPresent()) {
             return (resources.limits().probe() ? counted.get() : Optional.<Integer>empty())
@@ -98,7 +98,7 @@ final class ProbedProfile implements TableReader {
 
     @Override
     public Optional<Count> rows(List<Expression> filters) {
-        if (facts.isLocal() || facts.database().isPresent()) {
+        if (facts.exactRows().isPresent() || facts.database().isPresent()) {
             return volume(filters);
         }
         Optional<Probe> head = probe();

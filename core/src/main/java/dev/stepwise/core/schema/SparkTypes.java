@@ -2,6 +2,7 @@ package dev.stepwise.core.schema;
 
 import dev.stepwise.core.plan.type.NumberTypes;
 import dev.stepwise.core.plan.type.Type;
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Optional;
 import org.apache.spark.sql.types.DataType;
@@ -28,6 +29,9 @@ public final class SparkTypes {
         if (type instanceof Type.Decimal decimal) {
             Type.Decimal digits = decimal.equals(Type.Decimal.ANY) ? NumberTypes.GENERAL : decimal;
             return DataTypes.createDecimalType(digits.precision(), digits.scale());
+        }
+        if (type instanceof Type.OfSpark own) {
+            return (DataType) own.dataType();
         }
         if (type instanceof Type.ListOf list) {
             return DataTypes.createArrayType(convert(list.element(), declared), !declared || list.nullableElements());
@@ -61,6 +65,11 @@ public final class SparkTypes {
             case DATE_TIME -> DataTypes.TimestampNTZType;
             case INSTANT -> DataTypes.TimestampType;
         };
+    }
+
+    /** For a column of SQL or a Dataset, such that {@link #of} gives the same type back. */
+    public static Type exact(DataType type) {
+        return flat(type).filter(flat -> of(flat).equals(type)).orElseGet(() -> new Type.OfSpark((Serializable) type));
     }
 
     /** The declared type for a Spark type that is not nested; empty where there is none. */

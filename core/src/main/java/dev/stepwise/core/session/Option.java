@@ -6,6 +6,7 @@ import java.util.Locale;
 /** Stepwise's session options, each with its default and what the presets make of it. Empty means unset. */
 public enum Option {
     ENABLED("enabled", "true"),
+    AUTO("auto", "false"),
     PRESET("preset", ""),
     REWRITES("rewrites", "true"),
     PREPASS_BUDGET("prepass.budget", "10s", "2min", "1s"),
@@ -15,6 +16,8 @@ public enum Option {
     HISTORY_ENABLED("history.enabled", "true"),
     HISTORY_FOLDER("history.folder", ""),
     REPORT_LITERALS("report.literals", "false"),
+    REPORT_FOLDER("report.folder", ""),
+    PRETEND_SCALE("pretend.scale", "1"),
     WRITE_TIMEOUT("write.timeout", "30s"),
     CORES("cluster.cores", ""),
     EXECUTORS("cluster.executors", ""),

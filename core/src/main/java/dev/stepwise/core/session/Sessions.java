@@ -36,6 +36,11 @@ public final class Sessions {
         }
     }
 
+    /** Whether this thread, or the one that started it, is within {@link #named} work of this name. */
+    public static boolean isNamed(SparkSession spark, String name) {
+        return name.equals(spark.sparkContext().getLocalProperty(CALL_SITE));
+    }
+
     /** For the rest of this thread's life. */
     public static void tagJobs(SparkSession spark, String tag) {
         if (isRemote(spark)) {

@@ -8,14 +8,21 @@ import dev.stepwise.samples.support.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.parser.ParseException;
+import org.apache.spark.sql.catalyst.plans.logical.CompoundBody;
+import org.apache.spark.sql.catalyst.plans.logical.ParsedStatement;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -29,19 +36,29 @@ import picocli.CommandLine.Spec;
         name = "bench",
         description = "Times a suite in several modes, and fails if their results differ or a write misses its target.")
 public final class BenchCommand implements Callable<Integer> {
-    private static final double WARM_UP_SCALE = 0.02;
 
     private enum SuiteName {
         HARD,
         TPCH,
+        TPCDS,
+        SQL,
         WRITE
     }
 
-    @Parameters(paramLabel = "SUITE", description = "hard, tpch or write")
+    @Parameters(paramLabel = "SUITE", description = "hard, tpch, tpcds, sql or write")
     private SuiteName suiteName = SuiteName.HARD;
 
     @Option(names = "--data", paramLabel = "DIR", description = "Read DIR/<table> as Parquet instead of generating it")
     private Optional<Path> data = Optional.empty();
+
+    @Option(names = "--queries", paramLabel = "DIR", description = "For sql: each .sql file of DIR is a case")
+    private Optional<Path> queries = Optional.empty();
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "SECONDS",
+            description = "Cancel a run that takes longer, and record it as timed out")
+    private Optional<Double> timeout = Optional.empty();
 
     @Option(names = "--keep", paramLabel = "DIR", description = "Generate into DIR and leave it there, for --data")
     private Optional<Path> keep = Optional.empty();
@@ -85,8 +102,9 @@ public final class BenchCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         require(
-                runs > 0 && scale.orElse(1.0) > 0 && cores.orElse(1) > 0,
-                "--runs, --scale and --cores must be positive");
+                runs > 0 && scale.orElse(1.0) > 0 && cores.orElse(1) > 0 && timeout.orElse(1.0) > 0,
+                "--runs, --scale, --cores and --timeout must be positive");
+        require(queries.isEmpty() || suiteName == SuiteName.SQL, "only sql takes --queries");
         return suiteName == SuiteName.WRITE ? writes() : queries();
     }
 
@@ -101,8 +119,8 @@ public final class BenchCommand implements Callable<Integer> {
                                 .map(WriteTables.Shape::name)
                                 .collect(joining(", ")));
         require(
-                modes.isEmpty() && cores.isEmpty() && json.isEmpty() && !explain,
-                "write takes neither --modes, --cores, --json nor --explain");
+                modes.isEmpty() && cores.isEmpty() && json.isEmpty() && timeout.isEmpty() && !explain,
+                "write takes neither --modes, --cores, --json, --timeout nor --explain");
         try (Workspace workspace = Workspace.open()) {
             Path folder = data.or(() -> keep)
                     .orElse(workspace.folder().resolve("data"))
@@ -117,8 +135,50 @@ public final class BenchCommand implements Callable<Integer> {
         }
     }
 
+    private Suite suite() throws IOException {
+        if (suiteName != SuiteName.SQL) {
+            return suiteName == SuiteName.HARD
+                    ? new HardSuite()
+                    : suiteName == SuiteName.TPCH ? new TpchSuite() : SqlSuite.tpcds();
+        }
+        require(data.isPresent() && queries.isPresent(), "sql needs --data and --queries");
+        require(keep.isEmpty() && scale.isEmpty(), "sql generates nothing, so it takes neither --keep nor --scale");
+        Stream.of(data.get(), queries.get())
+                .forEach(folder -> require(Files.isDirectory(folder), "there is no folder " + folder));
+        Suite suite = SqlSuite.of(data.get(), queries.get());
+        require(
+                !suite.tables().isEmpty(),
+                "there is no table in " + data.get() + "; each is a folder of Parquet files, or one .parquet file");
+        require(!suite.cases().isEmpty(), "there is no .sql file in " + queries.get());
+        return suite;
+    }
+
+    /** A case runs many times, on views of the user's own files. */
+    private void requireQuery(SparkSession spark, Suite.Case query) {
+        try {
+            require(
+                    !spark.sessionState()
+                            .sqlParser()
+                            .parsePlan(query.sql())
+                            .exists(node -> node instanceof org.apache.spark.sql.catalyst.plans.logical.Command
+                                    || node instanceof ParsedStatement
+                                    || node instanceof CompoundBody
+                                    || node.nodeName().matches(".*(Insert|Execute|Call|UnresolvedIdentifier).*")),
+                    query.name() + ".sql is not a query; only queries are timed, so that no data is changed");
+        } catch (ParseException e) {
+            require(
+                    false,
+                    query.name() + ".sql is not one statement of Spark SQL: "
+                            + String.valueOf(e.getMessage())
+                                    .strip()
+                                    .lines()
+                                    .findFirst()
+                                    .orElse(""));
+        }
+    }
+
     private int queries() throws IOException {
-        Suite suite = suiteName == SuiteName.HARD ? new HardSuite() : new TpchSuite();
+        Suite suite = suite();
         List<Suite.Case> cases = suite.cases().stream()
                 .filter(query -> only.isEmpty() || only.contains(query.name()))
                 .toList();
@@ -139,23 +199,19 @@ public final class BenchCommand implements Callable<Integer> {
             Path folder = data.or(() -> keep)
                     .orElse(workspace.folder().resolve("data"))
                     .toAbsolutePath();
+            cases.forEach(query -> requireQuery(workspace.spark(), query));
             if (data.isEmpty()) {
                 System.err.println("Generating the tables ...");
                 suite.generate(workspace.spark(), folder, scale.orElse(suite.defaultScale()));
             }
             System.err.println("Warming up ...");
-            suite.generate(workspace.spark(), workspace.folder().resolve("warm-up"), WARM_UP_SCALE);
+            suite.writeWarmUp(workspace.spark(), folder, workspace.folder().resolve("warm-up"));
             runners(suite, workspace, workspace.folder().resolve("warm-up"))
                     .forEach(runner -> cases.forEach(runner::run));
             List<Runner> runners = runners(suite, workspace, folder);
             for (Suite.Case query : cases) {
                 List<Runner.Run> all = measure(query, runners, measurements);
-                if (all.stream()
-                                .filter(run -> run.measurement().error() == null)
-                                .map(Runner.Run::rows)
-                                .distinct()
-                                .count()
-                        > 1) {
+                if (differ(all)) {
                     differing.add(query.name());
                 }
             }
@@ -171,6 +227,20 @@ public final class BenchCommand implements Callable<Integer> {
         return differing.isEmpty() ? 0 : 1;
     }
 
+    /** In their rows, or in that Stepwise alone has failed. */
+    private static boolean differ(List<Runner.Run> runs) {
+        List<Runner.Run> finished =
+                runs.stream().filter(run -> run.measurement().error() == null).toList();
+        return finished.stream().map(Runner.Run::rows).distinct().count() > 1
+                || (!finished.isEmpty()
+                        && runs.stream()
+                                .map(Runner.Run::measurement)
+                                .anyMatch(run -> run.error() != null
+                                        && !run.timedOut()
+                                        && Mode.valueOf(run.mode().toUpperCase(Locale.ROOT))
+                                                .isStepwise()));
+    }
+
     private List<Runner> runners(Suite suite, Workspace workspace, Path folder) {
         return (modes.isEmpty() ? suite.defaultModes() : modes)
                 .stream()
@@ -180,7 +250,8 @@ public final class BenchCommand implements Callable<Integer> {
                                 mode,
                                 workspace.spark(),
                                 folder,
-                                workspace.folder().resolve("history-" + UUID.randomUUID())))
+                                workspace.folder().resolve("history-" + UUID.randomUUID()),
+                                timeout.map(seconds -> Duration.ofMillis((long) Math.ceil(seconds * 1000)))))
                         .toList();
     }
 

@@ -53,7 +53,7 @@ final class HardSuite implements Suite {
     }
 
     @Override
-    public boolean collects() {
-        return false;
+    public Results results() {
+        return Results.SUMMED;
     }
 }

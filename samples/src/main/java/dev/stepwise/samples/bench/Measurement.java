@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.base.Throwables;
+import dev.stepwise.core.plan.Quantities;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param checksum the count of rows and the sum of their hashes, as {@code count:sum}
  * @param largestTaskShare the most of a large shuffled join's or window's output that one task produced
+ * @param notes those of Stepwise's explanation, such as the boundaries of a query
  */
 record Measurement(
         @JsonProperty("case") String name,
@@ -24,20 +27,30 @@ record Measurement(
         double largestTaskShare,
         long shuffleBytes,
         long spillBytes,
+        List<String> notes,
+        boolean timedOut,
         @Nullable String error) {
 
     static Measurement failed(Suite.Case query, Mode mode, Throwable failure) {
-        Throwable cause = Throwables.getRootCause(failure);
-        return new Measurement(
-                query.name(),
-                mode.toString(),
-                null,
-                0,
-                null,
-                0,
-                0,
-                0,
-                cause.toString().lines().findFirst().orElse(""));
+        return unfinished(
+                query,
+                mode,
+                false,
+                Throwables.getRootCause(failure).toString().lines().findFirst().orElse(""));
+    }
+
+    static Measurement timedOut(Suite.Case query, Mode mode, Duration limit) {
+        return unfinished(query, mode, true, "timed out after " + Quantities.time(limit));
+    }
+
+    private static Measurement unfinished(Suite.Case query, Mode mode, boolean timedOut, String error) {
+        return new Measurement(query.name(), mode.toString(), null, 0, null, 0, 0, 0, List.of(), timedOut, error);
+    }
+
+    /** Whether Stepwise planned every step of the query. */
+    boolean plannedThroughout() {
+        return error == null
+                && notes.stream().noneMatch(note -> note.contains("is a boundary") || note.contains("untuned"));
     }
 
     /** The run whose time is the median; any failed run stands for all. */

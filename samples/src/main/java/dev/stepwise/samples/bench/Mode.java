@@ -5,7 +5,7 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 
-/** How a case is run. All but the last two run its SQL. */
+/** How a case is run. The first four run its SQL on plain Spark. */
 enum Mode {
     /** Spark's defaults, AQE on. */
     DEFAULT,
@@ -15,13 +15,22 @@ enum Mode {
     TUNED,
     /** Tuned, with the cost-based optimiser and join reordering on analysed tables. */
     CBO,
-    /** The untuned DSL query on Spark's defaults, remembering nothing between runs. */
+    /** The untuned DSL query, or the SQL where there is none, on Spark's defaults, remembering nothing between runs. */
     STEPWISE,
     /** The same, planned from the history folder that an untimed run before it has left. */
-    HISTORY;
+    HISTORY,
+    /** As {@link #STEPWISE}, but always from the SQL. */
+    SQL;
+
+    /** What was found best for TPC-H. */
+    static final Map<String, String> TUNED_FOR_WAREHOUSES = Map.of(
+            "spark.sql.autoBroadcastJoinThreshold", "64m",
+            "spark.sql.join.preferSortMergeJoin", "false",
+            "spark.sql.adaptive.maxShuffledHashJoinLocalMapThreshold", "256m",
+            "spark.sql.shuffle.partitions", "8");
 
     boolean isStepwise() {
-        return this == STEPWISE || this == HISTORY;
+        return this == STEPWISE || this == HISTORY || this == SQL;
     }
 
     Map<String, String> options(Suite suite, Path history) {

@@ -5,18 +5,41 @@ import dev.stepwise.dsl.table.Source;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 
 /** The tables and cases of one benchmark. */
 interface Suite {
-    /** One query, as SQL and in the DSL. */
-    record Case(String name, String sql, Supplier<Source<?>> query) {}
+    /** One query, as SQL and perhaps in the DSL. */
+    record Case(String name, String sql, Optional<Supplier<Source<?>>> query) {
+        Case(String name, String sql, Supplier<Source<?>> query) {
+            this(name, sql, Optional.of(query));
+        }
+
+        Case(String name, String sql) {
+            this(name, sql, Optional.empty());
+        }
+    }
+
+    /** How results are brought back and compared. */
+    enum Results {
+        /** They are large, so only their checksum is. */
+        SUMMED,
+        COLLECTED,
+        /** SQL leaves nothing of their order open. */
+        COLLECTED_IN_ORDER
+    }
 
     List<String> tables();
 
     /** Writes each table that is not there yet into a Parquet folder of its name. */
     void generate(SparkSession spark, Path folder, double scale);
+
+    /** Writes a little data for the cases to warm the JVM up on. */
+    default void writeWarmUp(SparkSession spark, Path data, Path folder) {
+        generate(spark, folder, 0.02);
+    }
 
     /** Binds the DSL's tables to the session's views. */
     Stepwise bind(SparkSession spark);
@@ -29,6 +52,5 @@ interface Suite {
 
     Map<String, String> tunedOptions();
 
-    /** Whether results are small and ordered, so that they are collected and compared in order. */
-    boolean collects();
+    Results results();
 }

@@ -43,6 +43,17 @@ final class Summary {
                         Math.exp(logs / both.size())));
             }
         });
+        List<Measurement> own = measurements.stream()
+                .filter(m -> m.mode().equals(Mode.STEPWISE.toString()))
+                .toList();
+        List<String> partly = own.stream()
+                .filter(m -> !m.plannedThroughout())
+                .map(Measurement::name)
+                .toList();
+        if (!own.isEmpty()) {
+            lines.add("stepwise planned " + (own.size() - partly.size()) + " of " + own.size()
+                    + " cases from end to end" + (partly.isEmpty() ? "" : "; not " + String.join(", ", partly)));
+        }
         return lines;
     }
 }

@@ -68,15 +68,11 @@ final class TpchSuite implements Suite {
 
     @Override
     public Map<String, String> tunedOptions() {
-        return Map.of(
-                "spark.sql.autoBroadcastJoinThreshold", "64m",
-                "spark.sql.join.preferSortMergeJoin", "false",
-                "spark.sql.adaptive.maxShuffledHashJoinLocalMapThreshold", "256m",
-                "spark.sql.shuffle.partitions", "8");
+        return Mode.TUNED_FOR_WAREHOUSES;
     }
 
     @Override
-    public boolean collects() {
-        return true;
+    public Results results() {
+        return Results.COLLECTED_IN_ORDER;
     }
 }

@@ -94,6 +94,9 @@ public final class Words {
         if (result.precision() <= resultPrecision) {
             return Decimal.apply(result, (int) resultPrecision, (int) resultScale);
         }
+        if (overflow.toString().equals(Overflows.AS_SPARK)) {
+            throw Overflows.ofSum();
+        }
         if (overflow.numBytes() > 0) {
             throw new QueryException(overflow.toString());
         }

@@ -14,6 +14,7 @@ import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Slot;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,21 +31,36 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 final class Lineage {
     private final Map<Step, Step> parents = new HashMap<>();
     private final Map<Step, Integer> order = new HashMap<>();
+    private final Map<Slot, Step> bySlot = new LinkedHashMap<>();
     private final Map<String, Step> byName = new HashMap<>();
     private final Map<ExprId, Step> byId = new HashMap<>();
     private final Set<Step> plainScans = new HashSet<>();
 
-    Lineage(Step plan, Map<Slot, String> names, LogicalPlan analysed) {
+    private Lineage(Step plan) {
         for (Step step : Plans.steps(plan)) {
             order.put(step, order.size());
             // A shared part has several readers, so the way up ends at its top.
             Plans.concat(step.inputs(), step.subqueries()).forEach(part -> parents.put(part, step));
-            step.output().stream()
-                    .filter(names::containsKey)
-                    .forEach(slot -> byName.putIfAbsent(names.get(slot), step));
+            step.output().forEach(slot -> bySlot.putIfAbsent(slot, step));
         }
-        Trees.list(analysed.output()).forEach(column -> byId.put(column.exprId(), plan));
-        trace(analysed);
+    }
+
+    /** Of a Dataset that was compiled with a name for each slot. */
+    static Lineage byNames(Step plan, Map<Slot, String> names, LogicalPlan analysed) {
+        Lineage lineage = new Lineage(plan);
+        lineage.bySlot.forEach(
+                (slot, step) -> Optional.ofNullable(names.get(slot)).ifPresent(name -> lineage.byName.put(name, step)));
+        Trees.list(analysed.output()).forEach(column -> lineage.byId.put(column.exprId(), plan));
+        lineage.trace(analysed);
+        return lineage;
+    }
+
+    static Lineage byIds(Step plan, Map<ExprId, Slot> slots) {
+        Lineage lineage = new Lineage(plan);
+        slots.forEach((id, slot) ->
+                Optional.ofNullable(lineage.bySlot.get(slot)).ifPresent(step -> lineage.byId.put(id, step)));
+        lineage.plainScans.addAll(Plans.scans(plan));
+        return lineage;
     }
 
     private void trace(LogicalPlan node) {
@@ -54,9 +70,9 @@ final class Lineage {
         // their own.
         if ((scan instanceof Scan || (scan instanceof Reuse reuse && !reuse.isMaterialized()))
                 && bringsIn(node, output.get(0).name())) {
-            SparkPlans.logical(node)
+            Trees.nodes(node)
                     .forEach(part -> Trees.list(part.output()).forEach(column -> byId.put(column.exprId(), scan)));
-            if (SparkPlans.logical(node)
+            if (Trees.nodes(node)
                     .allMatch(part ->
                             part.children().isEmpty() || part.nodeName().matches("Project|SubqueryAlias|View"))) {
                 plainScans.add(scan);

@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import dev.stepwise.core.catalyst.Trees;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Limit;
@@ -172,9 +173,9 @@ final class Measurements {
                     && !(step instanceof Limit || step instanceof Sorting)) {
                 cut.add(step);
             }
-            if (step instanceof Transform transform) {
-                // Spark may push the function's own filters into its input.
-                cut.addAll(Plans.ownSteps(transform.input()));
+            if (step instanceof Transform || step instanceof Boundary) {
+                // Spark may push the operator's own filters and limits into its input.
+                step.inputs().forEach(input -> cut.addAll(Plans.ownSteps(input)));
             }
             if (step instanceof Filter filter && filter.input() instanceof Scan) {
                 // The source skips what cannot pass.

@@ -163,7 +163,7 @@ final class Operators {
     /** For a source of which no column is read. */
     private Optional<Step> sourceOf(SparkPlan leaf) {
         return Trees.list(leaf.logicalLink().toList()).stream()
-                .flatMap(SparkPlans::logical)
+                .flatMap(Trees::nodes)
                 .flatMap(part -> lineage.maker(Trees.list(part.output())).stream())
                 .findFirst();
     }

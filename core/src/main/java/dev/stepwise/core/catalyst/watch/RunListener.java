@@ -102,7 +102,7 @@ final class RunListener extends SparkListener {
                         .flatMap(action -> action.stages().values().stream())
                         .filter(StageLog::hasTasks)
                         .toList();
-                Watch.in(end.qe().analyzed()).forEach((watch, top) -> watch.ended(end, top, stages));
+                Watch.in(end.qe()).forEach((watch, top) -> watch.ended(end, top, stages));
             }
         } catch (Exception | LinkageError e) {
             // An action that failed while it was planned fails again here.

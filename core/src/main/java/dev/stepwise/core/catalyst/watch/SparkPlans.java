@@ -33,7 +33,7 @@ public enum SparkPlans {
 
     /** What had run before AQE found that a part of the plan gives no rows. */
     private static Stream<SparkPlan> stagesIn(LogicalPlan dropped) {
-        return logical(dropped)
+        return Trees.nodes(dropped)
                 .flatMap(part -> part instanceof LogicalQueryStage stage
                         ? Stream.of(stage.physicalPlan())
                         : part instanceof EmptyRelation empty ? stagesIn(empty.logical()) : Stream.empty());
@@ -42,10 +42,5 @@ public enum SparkPlans {
     /** Parents first, and without subqueries. */
     public Stream<SparkPlan> nodes(SparkPlan node) {
         return Stream.concat(Stream.of(node), children(node).stream().flatMap(this::nodes));
-    }
-
-    static Stream<LogicalPlan> logical(LogicalPlan node) {
-        return Stream.concat(
-                Stream.of(node), Trees.list(node.children()).stream().flatMap(SparkPlans::logical));
     }
 }

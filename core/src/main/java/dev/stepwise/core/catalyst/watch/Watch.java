@@ -13,10 +13,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 
@@ -27,17 +30,20 @@ import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 public final class Watch implements Serializable {
     private static final TreeNodeTag<Watch> TAG = new TreeNodeTag<>("stepwise.watch");
 
+    /** On the nodes of a plan that was tuned within the optimiser, of which later rules keep some. */
+    private static final TreeNodeTag<Watch> OPTIMISED = new TreeNodeTag<>("stepwise.watch.optimised");
+
     /** Those after or in which the caller's own code decides how many rows are read. */
     private static final String LAZY_ACTIONS = "rdd|toLocalIterator|foreachPartition";
 
     private final transient Step plan;
-    private final transient Map<Slot, String> names;
+    private final transient Function<LogicalPlan, Lineage> lineages;
     private final transient boolean literals;
     private final transient Consumer<Execution> observer;
 
-    private Watch(Compiled query, boolean literals, Consumer<Execution> observer) {
-        this.plan = query.plan();
-        this.names = query.names();
+    private Watch(Step plan, Function<LogicalPlan, Lineage> lineages, boolean literals, Consumer<Execution> observer) {
+        this.plan = plan;
+        this.lineages = lineages;
         this.literals = literals;
         this.observer = observer;
     }
@@ -45,12 +51,42 @@ public final class Watch implements Serializable {
     /** The observer is called on a thread of Spark's. {@code literals} says whether plans are printed with theirs. */
     public static void attach(Compiled query, boolean literals, Consumer<Execution> observer) {
         RunListener.on(query.rows().sparkSession().sparkContext());
-        query.rows().queryExecution().analyzed().setTagValue(TAG, new Watch(query, literals, observer));
+        Step plan = query.plan();
+        Map<Slot, String> names = query.names();
+        query.rows()
+                .queryExecution()
+                .analyzed()
+                .setTagValue(TAG, new Watch(plan, top -> Lineage.byNames(plan, names, top), literals, observer));
+    }
+
+    /** The same for a plan that was written within the optimiser, where each column is known to stand for a slot. */
+    public static void attach(
+            SparkSession spark,
+            LogicalPlan written,
+            Step plan,
+            Map<ExprId, Slot> slots,
+            boolean literals,
+            Consumer<Execution> observer) {
+        RunListener.on(spark.sparkContext());
+        Watch watch = new Watch(plan, top -> Lineage.byIds(plan, slots), literals, observer);
+        Trees.nodes(written).forEach(node -> node.setTagValue(OPTIMISED, watch));
+    }
+
+    /** Whether the node is the top of a typed query. */
+    public static boolean isOn(LogicalPlan node) {
+        return node.getTagValue(TAG).isDefined();
+    }
+
+    /** That of the Dataset's own plan, which this has Spark optimise. */
+    public static Optional<Consumer<Execution>> observerOfOptimised(Dataset<?> rows) {
+        return in(rows.queryExecution().optimizedPlan(), OPTIMISED).keySet().stream()
+                .findFirst()
+                .map(watch -> watch.observer);
     }
 
     /** Those of the queries that the Dataset is built on, outermost first. */
     public static List<Consumer<Execution>> observersOf(Dataset<?> rows) {
-        return in(rows.queryExecution().analyzed()).keySet().stream()
+        return in(rows.queryExecution().analyzed(), TAG).keySet().stream()
                 .map(watch -> watch.observer)
                 .toList();
     }
@@ -62,16 +98,22 @@ public final class Watch implements Serializable {
     }
 
     /** Each watch with the top of its query. */
-    static Map<Watch, LogicalPlan> in(LogicalPlan analysed) {
+    static Map<Watch, LogicalPlan> in(QueryExecution action) {
+        Map<Watch, LogicalPlan> found = in(action.analyzed(), TAG);
+        in(action.optimizedPlan(), OPTIMISED).keySet().forEach(watch -> found.put(watch, action.analyzed()));
+        return found;
+    }
+
+    private static Map<Watch, LogicalPlan> in(LogicalPlan plan, TreeNodeTag<Watch> tag) {
         Map<Watch, LogicalPlan> found = new LinkedHashMap<>();
-        SparkPlans.logical(analysed)
+        Trees.nodes(plan)
                 .forEach(node ->
-                        Trees.list(node.getTagValue(TAG).toList()).forEach(watch -> found.putIfAbsent(watch, node)));
+                        Trees.optional(node.getTagValue(tag)).ifPresent(watch -> found.putIfAbsent(watch, node)));
         return found;
     }
 
     void ended(SparkListenerSQLExecutionEnd end, LogicalPlan top, List<StageLog> stages) {
-        Lineage lineage = new Lineage(plan, names, top);
+        Lineage lineage = lineages.apply(top);
         SparkPlan executed = end.qe().executedPlan();
         Operators first = new Operators(lineage, executed, SparkPlans.INITIAL);
         Operators last = new Operators(lineage, executed, SparkPlans.FINAL);
@@ -94,7 +136,7 @@ public final class Watch implements Serializable {
     @SuppressWarnings("ReferenceEquality")
     private static boolean narrows(LogicalPlan node, LogicalPlan top) {
         return node != top
-                && SparkPlans.logical(node).anyMatch(below -> below == top)
+                && Trees.nodes(node).anyMatch(below -> below == top)
                 && (node.nodeName().matches("Filter|TypedFilter|Join|Intersect|Except|GlobalLimit|Tail|MapPartitions")
                         || Trees.list(node.children()).stream().anyMatch(child -> narrows(child, top)));
     }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
@@ -143,6 +144,11 @@ public final class NullChecks {
             @Override
             public Checked explode(Explode step) {
                 return NullChecks.explode(step, checked.of(step.input()));
+            }
+
+            @Override
+            public Checked boundary(Boundary step) {
+                throw new IllegalArgumentException("a query is checked before its Datasets are planned through");
             }
 
             @Override

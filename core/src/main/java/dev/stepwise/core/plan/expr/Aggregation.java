@@ -24,7 +24,9 @@ public enum Aggregation implements Operator.BuiltIn {
     COLLECT_LIST,
     COLLECT_SET,
     /** 1 in the rows of a rollup or cube that total over its argument, else 0. */
-    GROUPING;
+    GROUPING,
+    /** The position of the row's grouping set. */
+    GROUPING_SET;
 
     public boolean isCount() {
         return this == COUNT || this == COUNT_DISTINCT || this == APPROX_COUNT_DISTINCT;
@@ -46,7 +48,8 @@ public enum Aggregation implements Operator.BuiltIn {
                     APPROX_PERCENTILE,
                     COLLECT_LIST,
                     COLLECT_SET,
-                    GROUPING -> false;
+                    GROUPING,
+                    GROUPING_SET -> false;
         };
     }
 }

@@ -89,6 +89,19 @@ public sealed interface Operator {
     /** A user's function from Spark columns to a Spark column, which only the compiler can open. */
     record SparkColumn(Object function, String site, Determinism determinism) implements Operator {}
 
+    /**
+     * An expression of Spark's own, from SQL or a Dataset, whose arguments are the columns and subqueries that it reads.
+     *
+     * @param template the expression with a hole for each argument, which only the compilers can open
+     * @param shape the names of its functions, without its literals
+     */
+    record OfSpark(Object template, String shape, boolean fails, Determinism determinism) implements Operator {
+        @Override
+        public boolean canFail(List<Expression> arguments, Type result) {
+            return fails;
+        }
+    }
+
     /** Marks its argument as a group key, until the aggregate step is built. */
     enum Grouping implements Operator {
         KEY,

@@ -129,9 +129,11 @@ public enum Scalar implements Operator.BuiltIn {
     /** Whether this is a regular expression whose stack and time have no useful bound. */
     public boolean backtracks(List<Expression> arguments) {
         return (this == MATCHES || this == REGEX_EXTRACT || this == REGEX_REPLACE)
-                && pattern(arguments)
-                        .filter(regex -> !REPEATED_GROUP.matcher(regex).find())
-                        .isEmpty();
+                && pattern(arguments).filter(regex -> !backtracks(regex)).isEmpty();
+    }
+
+    public static boolean backtracks(String regex) {
+        return REPEATED_GROUP.matcher(regex).find();
     }
 
     @Override

@@ -19,8 +19,9 @@ public sealed interface Type extends Serializable {
         return this == Atom.FLOAT || this == Atom.DOUBLE;
     }
 
+    /** Whether values have parts, or may for all that is known. */
     default boolean isNested() {
-        return this instanceof ListOf || this instanceof MapOf || this instanceof Struct;
+        return this instanceof OfSpark || this instanceof ListOf || this instanceof MapOf || this instanceof Struct;
     }
 
     /** A type without parameters. */
@@ -97,6 +98,14 @@ public sealed interface Type extends Serializable {
         @Override
         public String toString() {
             return "map<" + key + "," + value + ">";
+        }
+    }
+
+    /** Any other type of Spark's, in SQL or a Dataset. It is never sampled, and its equal values may not be identical. */
+    record OfSpark(Serializable dataType) implements Type {
+        @Override
+        public String toString() {
+            return dataType.toString();
         }
     }
 

@@ -2,6 +2,7 @@ package dev.stepwise.core.planner.cost;
 
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
@@ -165,6 +166,11 @@ final class StepCosts {
 
             @Override
             public Double explode(Explode step) {
+                return NO_RULE_CHANGES;
+            }
+
+            @Override
+            public Double boundary(Boundary step) {
                 return NO_RULE_CHANGES;
             }
 

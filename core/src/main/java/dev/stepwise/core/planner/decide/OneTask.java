@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner.decide;
 
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Hold;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.JoinStrategy;
@@ -25,7 +26,7 @@ final class OneTask {
         return sizes.environment().tinyInOneTask()
                 && steps.stream()
                         .allMatch(step -> step.label().tuning().isEmpty()
-                                && !(step instanceof Transform)
+                                && !(step instanceof Transform || step instanceof Boundary)
                                 && !isLeftToSpark(step)
                                 && !(step instanceof Join join
                                         && join.keyPairs().isEmpty()))

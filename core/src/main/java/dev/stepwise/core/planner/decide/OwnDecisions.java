@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Hold;
@@ -123,6 +124,11 @@ final class OwnDecisions implements Step.Visitor<Optional<Decision>> {
 
     @Override
     public Optional<Decision> explode(Explode step) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<Decision> boundary(Boundary step) {
         return Optional.empty();
     }
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
@@ -145,6 +146,11 @@ final class SharedShuffles {
 
             @Override
             public Optional<Layout> union(Union step) {
+                return Optional.empty();
+            }
+
+            @Override
+            public Optional<Layout> boundary(Boundary step) {
                 return Optional.empty();
             }
 

@@ -2,6 +2,7 @@ package dev.stepwise.core.planner.estimate;
 
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
@@ -101,6 +102,11 @@ record KeyEstimates(Estimator estimator, List<Expression> key) implements Step.V
     @Override
     public Optional<KeyStats> explode(Explode step) {
         return carried(step);
+    }
+
+    @Override
+    public Optional<KeyStats> boundary(Boundary step) {
+        return Optional.empty();
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.stepwise.core.planner.estimate;
 
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
@@ -106,6 +107,11 @@ record RowEstimates(Estimator estimator) implements Step.Visitor<Optional<Count>
                         rows.high() * LIST_LENGTH * 10,
                         Count.UNBOUNDED,
                         Count.Evidence.GUESS));
+    }
+
+    @Override
+    public Optional<Count> boundary(Boundary step) {
+        return step.operator().keepsRowCount() ? estimator.rows(step.inputs().get(0)) : Optional.empty();
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
@@ -93,6 +94,11 @@ record WidthEstimates(Estimator estimator, Slot column) implements Step.Visitor<
     @Override
     public Optional<Width> explode(Explode step) {
         return passedOn(step).map(Width::unbounded);
+    }
+
+    @Override
+    public Optional<Width> boundary(Boundary step) {
+        return Optional.empty();
     }
 
     @Override

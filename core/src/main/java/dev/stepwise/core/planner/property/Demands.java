@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Lists;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
@@ -129,6 +130,11 @@ public final class Demands {
         @Override
         public Demand explode(Explode step) {
             return testing(step.list().slots(), Set.of(), Set.of());
+        }
+
+        @Override
+        public Demand boundary(Boundary step) {
+            return Demand.ofUnknownReader(input);
         }
 
         @Override

@@ -6,6 +6,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
@@ -53,6 +54,7 @@ final class Exposures implements Step.Visitor<Exposure> {
     /** Whether the step's own work can throw for some rows. */
     static boolean canFail(Step step) {
         return step instanceof Transform
+                || step instanceof Boundary
                 || (step instanceof Windowing window && window.frame().unit() == Frame.Unit.RANGE)
                 || step.expressions().stream().anyMatch(Expression::canFail);
     }
@@ -188,6 +190,11 @@ final class Exposures implements Step.Visitor<Exposure> {
     public Exposure explode(Explode step) {
         return streaming(step)
                 .and(new Exposure(Set.of(), Set.of(), Columns.common(step.list().slots(), step.outputSet()), Set.of()));
+    }
+
+    @Override
+    public Exposure boundary(Boundary step) {
+        return Exposure.NONE.map(none -> step.outputSet());
     }
 
     @Override

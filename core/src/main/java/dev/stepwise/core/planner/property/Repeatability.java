@@ -2,6 +2,7 @@ package dev.stepwise.core.planner.property;
 
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
@@ -125,6 +126,11 @@ final class Repeatability {
                     @Override
                     public Boolean explode(Explode step) {
                         return true;
+                    }
+
+                    @Override
+                    public Boolean boundary(Boundary step) {
+                        return false;
                     }
 
                     @Override

@@ -3,6 +3,7 @@ package dev.stepwise.core.planner.property;
 import com.google.common.collect.Lists;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
@@ -130,6 +131,11 @@ public final class RequiredColumns {
             @Override
             public List<Expression> explode(Explode step) {
                 return step.expressions();
+            }
+
+            @Override
+            public List<Expression> boundary(Boundary step) {
+                return Expressions.refs(step.inputSlots());
             }
 
             @Override

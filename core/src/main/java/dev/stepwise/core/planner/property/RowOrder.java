@@ -2,6 +2,7 @@ package dev.stepwise.core.planner.property;
 
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
@@ -19,6 +20,7 @@ import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Determinism;
 import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.stats.SourceProfile;
 import java.util.HashSet;
 import java.util.Set;
@@ -109,7 +111,9 @@ public final class RowOrder {
     }
 
     private static Determinism determinism(Step step) {
-        return step instanceof Transform transform && transform.readsPosition()
+        return (step instanceof Transform transform && transform.readsPosition())
+                        || (step instanceof Boundary boundary
+                                && boundary.operator().readsPosition())
                 ? Determinism.NONE
                 : step.expressions().stream()
                         .map(Expression::determinism)
@@ -162,7 +166,9 @@ public final class RowOrder {
             @Override
             public Effect aggregate(Aggregate step) {
                 boolean collects = step.calls().stream()
-                        .anyMatch(call -> call.slot().type().isNested());
+                        .anyMatch(call -> call.slot().type().isNested()
+                                || (call.value().is(Operator.OfSpark.class)
+                                        && !call.value().isDeterministic()));
                 return collects ? Effect.READS_AND_LOSES : Effect.LOSES;
             }
 
@@ -189,6 +195,11 @@ public final class RowOrder {
             @Override
             public Effect explode(Explode step) {
                 return Effect.KEEPS;
+            }
+
+            @Override
+            public Effect boundary(Boundary step) {
+                return Effect.UNKNOWN;
             }
 
             @Override

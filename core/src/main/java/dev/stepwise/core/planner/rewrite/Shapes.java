@@ -2,6 +2,7 @@ package dev.stepwise.core.planner.rewrite;
 
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
@@ -113,6 +114,11 @@ final class Shapes implements Step.Visitor<Object> {
     @Override
     public Object explode(Explode step) {
         return List.of();
+    }
+
+    @Override
+    public Object boundary(Boundary step) {
+        return step;
     }
 
     @Override

@@ -1,0 +1,68 @@
+package dev.stepwise.core.catalyst.sql;
+
+import dev.stepwise.core.catalyst.Trees;
+import dev.stepwise.core.catalyst.UninheritedTags;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.optimizer.CheckCartesianProducts$;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Subquery;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.rules.RuleExecutor;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+
+/** Runs some of the batches of the session's own optimiser out of their turn. */
+final class Batches {
+    /** The one in which a query is tuned. */
+    private static final String TUNING = "Pre CBO Rules";
+
+    private static final String SUBQUERIES = "RewriteSubquery";
+
+    private final List<RuleExecutor<LogicalPlan>.Batch> batches;
+
+    Batches(SparkSession spark) {
+        this.batches = Trees.list(spark.sessionState().optimizer().batches());
+    }
+
+    /** With {@code IN} and {@code EXISTS} as the joins that Spark would make of them later. */
+    LogicalPlan withSubqueriesAsJoins(LogicalPlan plan) {
+        LogicalPlan checked = CheckCartesianProducts$.MODULE$.apply(plan);
+        return plan.containsAnyPattern(Trees.seq(List.of(TreePattern.EXISTS_SUBQUERY(), TreePattern.LIST_SUBQUERY())))
+                ? run(
+                        batches.stream()
+                                .filter(batch -> batch.name().equals(SUBQUERIES))
+                                .toList(),
+                        checked)
+                : checked;
+    }
+
+    /** Spark has done with the subqueries of the plan that is being tuned, so one that is written anew needs the later rules now. */
+    LogicalPlan finishSubquery(LogicalPlan plan) {
+        LogicalPlan untagged = new UninheritedTags(false).apply(plan);
+        return run(
+                        batches.stream()
+                                .dropWhile(batch -> !batch.name().equals(TUNING))
+                                .skip(1)
+                                .toList(),
+                        new Subquery(untagged, false))
+                .children()
+                .head();
+    }
+
+    private static LogicalPlan run(List<RuleExecutor<LogicalPlan>.Batch> some, LogicalPlan start) {
+        if (some.isEmpty()) {
+            throw new IllegalStateException("the optimiser lacks a batch");
+        }
+        LogicalPlan plan = start;
+        for (RuleExecutor<LogicalPlan>.Batch batch : some) {
+            LogicalPlan before = null;
+            for (int round = 0; round < batch.strategy().maxIterations() && !plan.equals(before); round++) {
+                before = plan;
+                for (Rule<LogicalPlan> rule : Trees.list(batch.rules())) {
+                    plan = rule.apply(plan);
+                }
+            }
+        }
+        return plan;
+    }
+}

@@ -1,0 +1,219 @@
+package dev.stepwise.core.catalyst.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.stepwise.core.catalyst.PlainValues;
+import dev.stepwise.core.catalyst.SessionState;
+import dev.stepwise.core.catalyst.Trees;
+import dev.stepwise.core.catalyst.operator.IntegerTotal;
+import dev.stepwise.core.catalyst.operator.Overflows;
+import dev.stepwise.core.compile.ExpressionCompiler;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.expr.Aggregation;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Operator;
+import dev.stepwise.core.plan.expr.Scalar;
+import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.plan.expr.SortKey;
+import dev.stepwise.core.schema.SparkTypes;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Ascending$;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Descending$;
+import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
+import org.apache.spark.sql.catalyst.expressions.EvalMode;
+import org.apache.spark.sql.catalyst.expressions.GreaterThan;
+import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.LessThan;
+import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
+import org.apache.spark.sql.catalyst.expressions.Like;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.Not;
+import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
+import org.apache.spark.sql.catalyst.expressions.NullsLast$;
+import org.apache.spark.sql.catalyst.expressions.Or;
+import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
+import org.apache.spark.sql.catalyst.optimizer.ConstantFolding$;
+import org.apache.spark.sql.catalyst.optimizer.OptimizeIn$;
+import org.apache.spark.sql.catalyst.optimizer.ReplaceExpressions$;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.classic.ExpressionUtils;
+import org.apache.spark.sql.internal.SQLConf;
+import scala.Option;
+
+/** Turns the planner's expressions into Catalyst's. Those that came from Spark go back as they were, and fail as Spark's do. */
+final class ExpressionWriter {
+    private final SparkSession spark;
+    private final Function<Slot, Attribute> columns;
+    private final Function<Step, LogicalPlan> subqueries;
+
+    ExpressionWriter(SparkSession spark, Function<Slot, Attribute> columns, Function<Step, LogicalPlan> subqueries) {
+        this.spark = spark;
+        this.columns = columns;
+        this.subqueries = subqueries;
+    }
+
+    org.apache.spark.sql.catalyst.expressions.Expression write(Expression value) {
+        if (value instanceof Expression.Ref ref) {
+            return columns.apply(ref.slot());
+        }
+        if (value instanceof Expression.Literal literal) {
+            return new Literal(PlainValues.toCatalyst(literal.value(), literal.type()), SparkTypes.of(literal.type()));
+        }
+        if (value instanceof Expression.Subquery subquery) {
+            return scalar(subqueries.apply(subquery.plan()));
+        }
+        Operator operator = ((Expression.Apply) value).operator();
+        var arguments = write(value.arguments());
+        if (operator instanceof Operator.OfSpark own) {
+            return ((Template) own.template()).filled(arguments);
+        }
+        // A rewrite checks and narrows only the parts of a sum, which Spark would have found too large.
+        if (operator instanceof Operator.Checked) {
+            return Overflows.unlessNull(arguments.get(0), arguments.subList(1, arguments.size()));
+        }
+        if (operator instanceof Operator.Fit) {
+            return new Cast(arguments.get(0), SparkTypes.of(value.type()), Option.empty(), EvalMode.ANSI());
+        }
+        return (operator instanceof Scalar scalar ? test(scalar, arguments) : total(operator, arguments))
+                .orElseGet(() -> analysed((Expression.Apply) value, arguments));
+    }
+
+    List<org.apache.spark.sql.catalyst.expressions.Expression> write(List<Expression> values) {
+        return values.stream().map(this::write).toList();
+    }
+
+    SortOrder write(SortKey key) {
+        return new SortOrder(
+                write(key.value()),
+                key.direction().ascending() ? Ascending$.MODULE$ : Descending$.MODULE$,
+                key.direction().nullsFirst() ? NullsFirst$.MODULE$ : NullsLast$.MODULE$,
+                Trees.seq(List.of()));
+    }
+
+    static org.apache.spark.sql.catalyst.expressions.Expression scalar(LogicalPlan plan) {
+        return new ScalarSubquery(
+                plan,
+                Trees.seq(List.of()),
+                NamedExpression.newExprId(),
+                Trees.seq(List.of()),
+                Option.empty(),
+                Option.empty(),
+                Option.empty());
+    }
+
+    private static Optional<org.apache.spark.sql.catalyst.expressions.Expression> test(
+            Scalar operator, List<org.apache.spark.sql.catalyst.expressions.Expression> arguments) {
+        var a = arguments.get(0);
+        var b = arguments.get(arguments.size() - 1);
+        return Optional.ofNullable(
+                switch (operator) {
+                    case EQ -> new EqualTo(a, b);
+                    case EQ_NULL_SAFE -> new EqualNullSafe(a, b);
+                    case LT -> new LessThan(a, b);
+                    case LE -> new LessThanOrEqual(a, b);
+                    case GT -> new GreaterThan(a, b);
+                    case GE -> new GreaterThanOrEqual(a, b);
+                    case AND -> new And(a, b);
+                    case OR -> new Or(a, b);
+                    case NOT -> new Not(a);
+                    case IS_NULL -> new IsNull(a);
+                    case IS_NOT_NULL -> new IsNotNull(a);
+                    case LIKE -> new Like(a, b);
+                    default -> null;
+                });
+    }
+
+    private static Optional<org.apache.spark.sql.catalyst.expressions.Expression> total(
+            Operator operator, List<org.apache.spark.sql.catalyst.expressions.Expression> arguments) {
+        var value = arguments.isEmpty() ? Nodes.number(1) : arguments.get(0);
+        if (operator instanceof Operator.InIntegers integers) {
+            String overflow = integers.total() == Aggregation.TRY_SUM ? "" : Overflows.AS_SPARK;
+            return Optional.of(
+                    new IntegerTotal(value, integers.total() == Aggregation.AVG, overflow).toAggregateExpression());
+        }
+        AggregateFunction function = !(operator instanceof Aggregation aggregation)
+                ? null
+                : switch (aggregation) {
+                    case COUNT, COUNT_DISTINCT ->
+                        new org.apache.spark.sql.catalyst.expressions.aggregate.Count(Trees.seq(List.of(value)));
+                    case SUM -> new Sum(value);
+                    case TRY_SUM -> SQLConf.get().ansiEnabled() ? null : new Sum(value);
+                    case AVG -> new Average(value);
+                    case MIN -> new Min(value);
+                    case MAX -> new Max(value);
+                    default -> null;
+                };
+        return Optional.ofNullable(function)
+                .map(own -> own.toAggregateExpression(operator == Aggregation.COUNT_DISTINCT, Option.empty()));
+    }
+
+    /** An operator that only a rewrite makes. */
+    private org.apache.spark.sql.catalyst.expressions.Expression analysed(
+            Expression.Apply value, List<org.apache.spark.sql.catalyst.expressions.Expression> arguments) {
+        Map<Slot, org.apache.spark.sql.catalyst.expressions.Expression> operands = new LinkedHashMap<>();
+        List<Expression> refs = new ArrayList<>();
+        for (int i = 0; i < arguments.size(); i++) {
+            Slot operand = new Slot("c" + i, value.argument(i).type());
+            operands.put(operand, arguments.get(i));
+            refs.add(operand.ref());
+        }
+        Expression flat = value.operator().of(value.type(), refs);
+        return analysed(
+                operands,
+                compiler -> value.is(Aggregation.class) ? compiler.call(flat, same -> same) : compiler.compile(flat));
+    }
+
+    /** A column that the compiler of typed queries builds from these slots. */
+    org.apache.spark.sql.catalyst.expressions.Expression analysed(
+            Set<Slot> slots, Function<ExpressionCompiler, Column> build) {
+        Map<Slot, org.apache.spark.sql.catalyst.expressions.Expression> operands = new LinkedHashMap<>();
+        slots.forEach(slot -> operands.put(slot, columns.apply(slot)));
+        return analysed(operands, build);
+    }
+
+    private org.apache.spark.sql.catalyst.expressions.Expression analysed(
+            Map<Slot, org.apache.spark.sql.catalyst.expressions.Expression> operands,
+            Function<ExpressionCompiler, Column> build) {
+        List<Slot> slots = List.copyOf(operands.keySet());
+        List<Attribute> holes = IntStream.range(0, slots.size())
+                .mapToObj(i -> (Attribute) Template.hole(i, requireNonNull(operands.get(slots.get(i)))))
+                .toList();
+        Column column = build.apply(ExpressionCompiler.of(
+                spark, "the query", slot -> ExpressionUtils.column(holes.get(slots.indexOf(slot)))));
+        LogicalPlan plan = SessionState.dataset(
+                        spark, new LocalRelation(Trees.seq(holes), Trees.seq(List.of()), false, Option.empty()))
+                .select(column.as("value"))
+                .queryExecution()
+                .analyzed();
+        for (Rule<LogicalPlan> rule :
+                List.of(ReplaceExpressions$.MODULE$, ConstantFolding$.MODULE$, OptimizeIn$.MODULE$)) {
+            plan = rule.apply(plan);
+        }
+        return new Template(((Alias) plan.expressions().last()).child()).filled(List.copyOf(operands.values()));
+    }
+}

@@ -1,0 +1,163 @@
+package dev.stepwise.core.catalyst.sql;
+
+import dev.stepwise.core.catalyst.Trees;
+import dev.stepwise.core.compile.StepSettings;
+import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.plan.expr.Aggregation;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Frame;
+import dev.stepwise.core.plan.expr.Ranking;
+import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.core.planner.property.RequiredColumns;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.DenseRank;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.Rank;
+import org.apache.spark.sql.catalyst.expressions.RowNumber;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.WindowExpression;
+import org.apache.spark.sql.catalyst.expressions.WindowFunction;
+import org.apache.spark.sql.catalyst.expressions.WindowSpecDefinition;
+import org.apache.spark.sql.catalyst.plans.logical.Expand;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+import scala.Option;
+
+/** Writes aggregates and windows, with their tags. */
+record GroupWriter(PlanWriter writer, StepSettings settings) {
+    private static final Slot SET = new Slot("set", Type.Atom.INT);
+
+    WrittenRows aggregate(Aggregate step) {
+        Set<Slot> needed = Set.copyOf(writer.needed(step));
+        List<Output> calls = RequiredColumns.only(step.calls(), needed);
+        List<Output> keys = withBareKeys(Output.values(step.keys()));
+        List<Expression> shuffledBy = Plans.concat(
+                Output.values(step.keys()),
+                Output.values(calls).stream()
+                        .filter(call -> call.is(Aggregation.COUNT_DISTINCT))
+                        .toList());
+        WrittenRows input =
+                writer.tagged(step.input(), () -> settings.tag(step), Expressions.slots(shuffledBy), computed(keys));
+
+        boolean plain = step.groupingSets().isEmpty();
+        List<Slot> groupedBy = plain ? Output.slots(keys) : Plans.concat(Output.slots(step.keys()), List.of(SET));
+        WrittenRows rows =
+                plain ? input : copied(step, input, Output.slots(keys), Expressions.slots(Output.values(calls)));
+        ExpressionWriter expressions = writer.expressions(rows::column);
+
+        Map<Slot, NamedExpression> columns = new LinkedHashMap<>();
+        for (int i = 0; i < keys.size(); i++) {
+            Slot key = step.keys().get(i).slot();
+            columns.put(key, Nodes.alias(rows.column(groupedBy.get(i)), key.name(), Optional.empty()));
+        }
+        for (Output call : calls) {
+            var value = expressions.write(call.value().is(Aggregation.GROUPING_SET) ? SET.ref() : call.value());
+            columns.put(call.slot(), Nodes.alias(value, call.slot().name(), Optional.empty()));
+        }
+        return WrittenRows.of(
+                new org.apache.spark.sql.catalyst.plans.logical.Aggregate(
+                        Trees.seq(expressions.write(Expressions.refs(new LinkedHashSet<>(groupedBy)))),
+                        Trees.seq(List.copyOf(columns.values())),
+                        rows.plan(),
+                        Option.empty()),
+                List.copyOf(columns.keySet()));
+    }
+
+    /** A key that is a column stands for itself, and any other gets a slot. */
+    private static List<Output> withBareKeys(List<Expression> keys) {
+        return keys.stream()
+                .map(key -> key instanceof Expression.Ref ref ? new Output(ref.slot(), key) : Output.of(key))
+                .toList();
+    }
+
+    private static List<Output> computed(List<Output> keys) {
+        return keys.stream().filter(key -> !key.isPassedOn()).toList();
+    }
+
+    /** Each row once for each grouping set: what the calls read, the step's keys or null, and the set's position. */
+    private static WrittenRows copied(Aggregate step, WrittenRows input, List<Slot> keys, Set<Slot> read) {
+        List<Attribute> passed = read.stream().map(input::column).toList();
+        List<Attribute> values = keys.stream().map(input::column).toList();
+        var copies = IntStream.range(0, step.groupingSets().size())
+                .mapToObj(set -> {
+                    List<org.apache.spark.sql.catalyst.expressions.Expression> row = new ArrayList<>(passed);
+                    for (int i = 0; i < values.size(); i++) {
+                        row.add(
+                                step.groupingSets().get(set).contains(i)
+                                        ? values.get(i)
+                                        : new Literal(null, values.get(i).dataType()));
+                    }
+                    row.add(Nodes.number(set));
+                    return Trees.seq(row);
+                })
+                .toList();
+        List<Attribute> output = new ArrayList<>(passed);
+        values.forEach(key -> output.add(key.newInstance().withNullability(true)));
+        output.add(Nodes.column(SET, false));
+        return WrittenRows.of(
+                new Expand(Trees.seq(copies), Trees.seq(output), input.plan()),
+                Stream.of(read, Output.slots(step.keys()), List.of(SET))
+                        .flatMap(Collection::stream)
+                        .toList());
+    }
+
+    WrittenRows window(Windowing step) {
+        List<Output> calls = RequiredColumns.only(step.calls(), Set.copyOf(writer.needed(step)));
+        if (calls.isEmpty()) {
+            return writer.rows(step.input());
+        }
+        List<Output> keys = withBareKeys(step.partition());
+        WrittenRows rows =
+                writer.tagged(step.input(), () -> settings.tag(step), Set.copyOf(Output.slots(keys)), computed(keys));
+        ExpressionWriter expressions = writer.expressions(rows::column);
+        var partition = expressions.write(Expressions.refs(Output.slots(keys)));
+        List<SortOrder> order = step.order().stream().map(expressions::write).toList();
+
+        Map<Slot, ExprId> ids = new HashMap<>(rows.ids());
+        List<NamedExpression> columns = new ArrayList<>();
+        for (Output call : calls) {
+            var value = step.frame().equals(Frame.OF_EACH_CALL)
+                    ? expressions.write(call.value())
+                    : framed(call.value(), order, expressions);
+            NamedExpression column =
+                    Nodes.alias(Nodes.over(value, partition, order), call.slot().name(), Optional.empty());
+            columns.add(column);
+            ids.put(call.slot(), column.exprId());
+        }
+        return new WrittenRows(
+                new Window(Trees.seq(columns), Trees.seq(partition), Trees.seq(order), rows.plan(), Option.empty()),
+                ids);
+    }
+
+    private static WindowExpression framed(Expression call, List<SortOrder> order, ExpressionWriter expressions) {
+        var rankedBy = Trees.seq(order.stream().map(SortOrder::child).toList());
+        var function = call.is(Ranking.ROW_NUMBER)
+                ? new RowNumber()
+                : call.is(Ranking.RANK)
+                        ? new Rank(rankedBy)
+                        : call.is(Ranking.DENSE_RANK) ? new DenseRank(rankedBy) : expressions.write(call);
+        return new WindowExpression(
+                function,
+                new WindowSpecDefinition(
+                        Trees.seq(List.of()),
+                        Trees.seq(List.of()),
+                        function instanceof WindowFunction ranking ? ranking.frame() : Nodes.WHOLE_PARTITION));
+    }
+}

@@ -1,0 +1,138 @@
+package dev.stepwise.core.catalyst.sql;
+
+import dev.stepwise.core.catalyst.Trees;
+import dev.stepwise.core.compile.StepTag;
+import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.schema.SparkTypes;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.CaseWhen;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.KnownNotNull;
+import org.apache.spark.sql.catalyst.expressions.KnownNullable;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.RowFrame$;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
+import org.apache.spark.sql.catalyst.expressions.UnboundedFollowing$;
+import org.apache.spark.sql.catalyst.expressions.UnboundedPreceding$;
+import org.apache.spark.sql.catalyst.expressions.WindowFrame;
+import org.apache.spark.sql.catalyst.expressions.WindowSpecDefinition;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Metadata;
+import scala.Option;
+import scala.Tuple2;
+
+/** Builds the parts of Spark's plans that take more than a constructor. */
+final class Nodes {
+    static final WindowFrame WHOLE_PARTITION =
+            new SpecifiedWindowFrame(RowFrame$.MODULE$, UnboundedPreceding$.MODULE$, UnboundedFollowing$.MODULE$);
+
+    private Nodes() {}
+
+    static Attribute column(Slot slot, boolean nullable) {
+        return new AttributeReference(
+                slot.name(),
+                SparkTypes.of(slot.type()),
+                nullable,
+                Metadata.empty(),
+                NamedExpression.newExprId(),
+                Trees.seq(List.of()));
+    }
+
+    static Alias alias(Expression value, String name, Optional<Metadata> metadata) {
+        return alias(value, name, NamedExpression.newExprId(), metadata);
+    }
+
+    /** It does not inherit a tag. */
+    private static Alias alias(Expression value, String name, ExprId id, Optional<Metadata> metadata) {
+        return new Alias(
+                value,
+                name,
+                id,
+                Trees.seq(List.of()),
+                Option.apply(metadata.orElse(null)),
+                Trees.seq(List.of(StepTag.KEY)));
+    }
+
+    static Expression number(int value) {
+        return new Literal(value, DataTypes.IntegerType);
+    }
+
+    /** The value at a position, counted from 0. */
+    static Expression choice(Expression position, List<Expression> values) {
+        int last = values.size() - 1;
+        return last == 0
+                ? values.get(0)
+                : new CaseWhen(
+                        Trees.seq(IntStream.range(0, last)
+                                .mapToObj(i -> new Tuple2<Expression, Expression>(
+                                        new EqualTo(position, number(i)), values.get(i)))
+                                .toList()),
+                        Option.apply(values.get(last)));
+    }
+
+    /** With each window in the expression partitioned and ordered so. The frames stay. */
+    static Expression over(Expression value, List<Expression> partition, List<SortOrder> order) {
+        return value instanceof WindowSpecDefinition window
+                ? new WindowSpecDefinition(Trees.seq(partition), Trees.seq(order), window.frameSpecification())
+                : Trees.withChildren(value, child -> over(child, partition, order));
+    }
+
+    static LogicalPlan limit(Expression rows, LogicalPlan input) {
+        return new GlobalLimit(rows, new LocalLimit(rows, input));
+    }
+
+    /** Spark takes the first rows without sorting all only where at most one projection stands between the limit and the sort, and none above. */
+    static LogicalPlan project(List<? extends NamedExpression> columns, LogicalPlan input) {
+        if (columns.equals(Trees.list(input.output()))) {
+            return input;
+        }
+        boolean onlyNames = columns.stream().allMatch(column -> AggregateReader.unaliased(column) instanceof Attribute);
+        return onlyNames
+                        && input instanceof GlobalLimit all
+                        && all.child() instanceof LocalLimit each
+                        && each.limitExpr().equals(all.limitExpr())
+                ? limit(all.limitExpr(), project(columns, each.child()))
+                : new Project(Trees.seq(List.copyOf(columns)), input);
+    }
+
+    /** The plan's columns, by position, with the ids, names, nullability and metadata of these. */
+    static LogicalPlan restored(LogicalPlan plan, List<Attribute> wanted) {
+        List<Attribute> columns = Trees.list(plan.output());
+        Map<ExprId, NamedExpression> restored = new HashMap<>();
+        return project(
+                IntStream.range(0, wanted.size())
+                        .mapToObj(i -> restored.computeIfAbsent(
+                                wanted.get(i).exprId(), id -> restored(columns.get(i), wanted.get(i))))
+                        .toList(),
+                plan);
+    }
+
+    private static NamedExpression restored(Attribute column, Attribute wanted) {
+        if (!DataType.equalsIgnoreNullability(column.dataType(), wanted.dataType())) {
+            throw new IllegalStateException("a column has changed its type");
+        }
+        if (column.withQualifier(wanted.qualifier()).equals(wanted)) {
+            return column;
+        }
+        Expression value = column.nullable() == wanted.nullable()
+                ? column
+                : wanted.nullable() ? new KnownNullable(column) : new KnownNotNull(column);
+        return alias(value, wanted.name(), wanted.exprId(), Optional.of(wanted.metadata()));
+    }
+}

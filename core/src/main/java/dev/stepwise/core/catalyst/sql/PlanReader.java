@@ -1,0 +1,246 @@
+package dev.stepwise.core.catalyst.sql;
+
+import dev.stepwise.core.catalyst.Tags;
+import dev.stepwise.core.catalyst.Trees;
+import dev.stepwise.core.plan.Boundary;
+import dev.stepwise.core.plan.Label;
+import dev.stepwise.core.plan.Limit;
+import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Sorting;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Frame;
+import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.plan.expr.SortKey;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.DynamicPruning;
+import org.apache.spark.sql.catalyst.expressions.Explode;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
+
+/** Restates a plan that Spark has simplified as steps. An operator that has no step of the same meaning becomes a {@link Boundary}. */
+final class PlanReader {
+    /** Leaves that mean something only within their query. */
+    private static final Pattern REFERENCES = Pattern.compile("CTERelationRef|UnionLoopRef");
+
+    private final StepNames names;
+    private final boolean forDataset;
+
+    /** {@code forDataset} says that the steps will be compiled through the Dataset API, which cannot express all of them. */
+    PlanReader(StepNames names, boolean forDataset) {
+        this.names = names;
+        this.forDataset = forDataset;
+    }
+
+    /** With exactly the plan's columns. */
+    Step whole(LogicalPlan plan) {
+        return read(plan).only(Trees.list(plan.output()));
+    }
+
+    /** As one step, of which nothing is known. */
+    Step opaque(LogicalPlan plan) {
+        return boundary(plan, List.of()).step();
+    }
+
+    private ReadRows read(LogicalPlan node) {
+        // A recursive query plans its body again for each round.
+        if (Tags.areOn(node)
+                || node.nodeName().equals("UnionLoop")
+                || REFERENCES.matcher(node.nodeName()).matches()) {
+            return boundary(node, List.of());
+        }
+        if (node.children().isEmpty()) {
+            return ReadRows.of(PlanSource.scan(node, names), Trees.list(node.output()));
+        }
+        if (node instanceof GlobalLimit all
+                && all.child() instanceof LocalLimit each
+                && each.limitExpr().equals(all.limitExpr())
+                && all.limitExpr() instanceof Literal count
+                && count.value() instanceof Integer rows) {
+            ReadRows input = read(each.child());
+            return input.from(new Limit(names.label("limit", node), input.step(), rows));
+        }
+        if (node instanceof Aggregate groups && !forDataset) {
+            Optional<ReadRows> ofSets = attempt(() -> GroupingSets.of(groups).map(sets -> {
+                ReadRows input = read(sets.input());
+                return projected(
+                        groups,
+                        new AggregateReader(names.label("aggregate", groups, input.step()), expressions(input))
+                                .read(groups, sets, input));
+            }));
+            if (ofSets.isPresent()) {
+                return ofSets.get();
+            }
+        }
+        List<ReadRows> inputs =
+                Trees.list(node.children()).stream().map(this::read).toList();
+        return attempt(() -> step(node, inputs)).orElseGet(() -> boundary(node, inputs));
+    }
+
+    private static Optional<ReadRows> attempt(Supplier<Optional<ReadRows>> reading) {
+        try {
+            return reading.get();
+        } catch (Unreadable e) {
+            return Optional.empty();
+        }
+    }
+
+    private Optional<ReadRows> step(LogicalPlan node, List<ReadRows> inputs) {
+        ReadRows input = inputs.get(0);
+        if (node instanceof Project project) {
+            return Optional.of(
+                    projected(node, new AggregateReader.Results(input.step(), columns(project, expressions(input)))));
+        }
+        if (node instanceof Filter filter) {
+            return Optional.of(filter(filter, input));
+        }
+        if (node instanceof Join join) {
+            ReadRows both = new ReadRows(input.step(), merged(inputs));
+            return JoinReader.read(join, input.step(), inputs.get(1).step(), expressions(both), names)
+                    .map(both::from);
+        }
+        if (node instanceof Aggregate groups) {
+            return Optional.of(projected(
+                    groups,
+                    new AggregateReader(names.label("aggregate", groups, input.step()), expressions(input))
+                            .read(groups, input)));
+        }
+        if (node instanceof Window window) {
+            return Optional.of(WindowReader.read(
+                            window, names.label("window", node, input.step()), input, expressions(input)))
+                    .filter(rows ->
+                            !forDataset || ((Windowing) rows.step()).frame().equals(Frame.DEFAULT));
+        }
+        if (node instanceof Sort sort && sort.global()) {
+            List<SortKey> order = Trees.list(sort.order()).stream()
+                    .map(expressions(input)::read)
+                    .toList();
+            return Optional.of(input.from(new Sorting(names.label("sort", node), input.step(), order)));
+        }
+        if (node instanceof Union union) {
+            return Optional.of(union(union, inputs));
+        }
+        if (node instanceof Generate generate
+                && generate.generator() instanceof Explode list
+                && !generate.outer()
+                && generate.generatorOutput().size() == 1) {
+            return Optional.of(explode(generate, expressions(input).read(list.child()), input));
+        }
+        // Spark works a group limit out again from the filter above the window.
+        return node instanceof WindowGroupLimit ? Optional.of(input) : Optional.empty();
+    }
+
+    private ExpressionReader expressions(ReadRows input) {
+        return new ExpressionReader(input, this::whole);
+    }
+
+    private static Map<ExprId, Slot> merged(List<ReadRows> inputs) {
+        Map<ExprId, Slot> slots = new HashMap<>();
+        inputs.forEach(input -> slots.putAll(input.slots()));
+        return slots;
+    }
+
+    private static List<Expression> columns(Project project, ExpressionReader expressions) {
+        return Trees.list(project.projectList()).stream()
+                .map(column -> expressions.read(AggregateReader.unaliased(column)))
+                .toList();
+    }
+
+    /** A projection that computes nothing is no step: columns are pruned and named again when the plan is written. */
+    private ReadRows projected(LogicalPlan node, AggregateReader.Results results) {
+        List<Attribute> columns = Trees.list(node.output());
+        Map<ExprId, Slot> slots = new HashMap<>();
+        Set<Output> outputs = new LinkedHashSet<>();
+        for (int i = 0; i < columns.size(); i++) {
+            Expression value = results.values().get(i);
+            Output output = value instanceof Expression.Ref ref
+                    ? new Output(ref.slot(), value)
+                    : Output.of(columns.get(i).name(), value);
+            outputs.add(output);
+            slots.put(columns.get(i).exprId(), output.slot());
+        }
+        return new ReadRows(
+                outputs.stream().allMatch(Output::isPassedOn)
+                        ? results.step()
+                        : new dev.stepwise.core.plan.Project(
+                                names.label("select", node).helper(), results.step(), List.copyOf(outputs)),
+                slots);
+    }
+
+    /** Spark has already added runtime pruning to a subquery, and adds it again to the tuned plan. */
+    private ReadRows filter(Filter filter, ReadRows input) {
+        List<Expression> tests = expressions(input)
+                .read(Trees.conjuncts(filter.condition())
+                        .filter(test -> !(test instanceof DynamicPruning))
+                        .toList());
+        return input.from(
+                dev.stepwise.core.plan.Filter.of(names.label("filter", filter, input.step()), input.step(), tests));
+    }
+
+    private ReadRows union(Union union, List<ReadRows> inputs) {
+        List<Attribute> columns = Trees.list(union.output());
+        List<Step> branches = IntStream.range(0, inputs.size())
+                .mapToObj(i ->
+                        inputs.get(i).only(Trees.list(union.children().apply(i).output())))
+                .toList();
+        Label label = names.label("union", union);
+        return ReadRows.of(united(branches, label, columns).withLabel(label), columns);
+    }
+
+    /** Balanced, since a union may have thousands of branches. */
+    private static Step united(List<Step> branches, Label label, List<Attribute> columns) {
+        int half = branches.size() / 2;
+        return half == 0
+                ? branches.get(0)
+                : new dev.stepwise.core.plan.Union(
+                        label.helper(),
+                        united(branches.subList(0, half), label, columns),
+                        united(branches.subList(half, branches.size()), label, columns),
+                        ReadRows.newSlots(columns),
+                        Set.of());
+    }
+
+    private ReadRows explode(Generate generate, Expression list, ReadRows input) {
+        List<Attribute> added = Trees.list(generate.generatorOutput());
+        Slot element = ReadRows.newSlots(added).get(0);
+        Map<ExprId, Slot> slots = new HashMap<>(input.slots());
+        slots.put(added.get(0).exprId(), element);
+        return new ReadRows(
+                new dev.stepwise.core.plan.Explode(
+                        names.label("explode", generate, input.step()), input.step(), list, element),
+                slots);
+    }
+
+    private ReadRows boundary(LogicalPlan node, List<ReadRows> inputs) {
+        List<Attribute> columns = Trees.list(node.output());
+        List<Step> steps = IntStream.range(0, inputs.size())
+                .mapToObj(i ->
+                        inputs.get(i).only(Trees.list(node.children().apply(i).output())))
+                .toList();
+        KeptNode kept = new KeptNode(node);
+        return ReadRows.of(
+                new Boundary(names.label(kept.name(), node), steps, kept, ReadRows.newSlots(columns)), columns);
+    }
+}

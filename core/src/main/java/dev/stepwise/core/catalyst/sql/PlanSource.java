@@ -1,0 +1,90 @@
+package dev.stepwise.core.catalyst.sql;
+
+import dev.stepwise.core.catalyst.SessionState;
+import dev.stepwise.core.catalyst.Trees;
+import dev.stepwise.core.plan.Location;
+import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.type.Field;
+import dev.stepwise.core.plan.type.RowCodec;
+import dev.stepwise.core.plan.type.TableSpec;
+import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.core.schema.ColumnNames;
+import dev.stepwise.core.schema.SparkTypes;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+import org.jspecify.annotations.Nullable;
+
+/** A leaf of Spark's plan, as the place where a scan reads. Two are equal if Spark takes them for the same rows. */
+public final class PlanSource implements Location {
+    /** Such rows never become objects. */
+    private enum Untyped implements RowCodec<List<?>> {
+        ROWS;
+
+        @Override
+        public Class<?> javaClass() {
+            return Row.class;
+        }
+
+        @Override
+        public List<?> decode(List<?> values) {
+            return values;
+        }
+
+        @Override
+        public List<?> encode(List<?> row) {
+            return row;
+        }
+    }
+
+    private final LogicalPlan leaf;
+    private final String place;
+
+    private PlanSource(LogicalPlan leaf, String place) {
+        this.leaf = leaf;
+        this.place = place;
+    }
+
+    static Scan scan(LogicalPlan leaf, StepNames names) {
+        List<Field> fields = Trees.list(leaf.output()).stream()
+                .map(column ->
+                        new Field(column.name(), column.name(), SparkTypes.exact(column.dataType()), column.nullable()))
+                .toList();
+        TableSpec table = new TableSpec(names.table(leaf), new Type.Struct(fields, Untyped.ROWS), TableSpec.Facts.NONE);
+        return Scan.of(table, Optional.of(new PlanSource(leaf, StepNames.place(leaf))), StepNames.site(leaf));
+    }
+
+    LogicalPlan leaf() {
+        return leaf;
+    }
+
+    /** With columns named by position. Cached rows are asked for by their query, so that Spark looks the cache up when it runs. */
+    public Dataset<Row> rows(SparkSession spark) {
+        LogicalPlan own =
+                (leaf instanceof InMemoryRelation cached ? cached.cacheBuilder().logicalPlan() : leaf).clone();
+        own.setAnalyzed();
+        return SessionState.dataset(spark, own)
+                .toDF(ColumnNames.positional(leaf.output().size()));
+    }
+
+    @Override
+    public String describe() {
+        return place;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof PlanSource source && leaf.sameResult(source.leaf);
+    }
+
+    /** Not Spark's hash, which reads every row of a list. */
+    @Override
+    public int hashCode() {
+        return Objects.hash(leaf.getClass(), leaf.output().size());
+    }
+}

@@ -1,0 +1,302 @@
+package dev.stepwise.core.catalyst.sql;
+
+import dev.stepwise.core.catalyst.Fence;
+import dev.stepwise.core.catalyst.Trees;
+import dev.stepwise.core.compile.StepSettings;
+import dev.stepwise.core.compile.StepTag;
+import dev.stepwise.core.compile.UnionBranch;
+import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Boundary;
+import dev.stepwise.core.plan.Explode;
+import dev.stepwise.core.plan.Filter;
+import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.plan.Limit;
+import dev.stepwise.core.plan.Materialize;
+import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Reuse;
+import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.Sorting;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.Transform;
+import dev.stepwise.core.plan.Union;
+import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Scalar;
+import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.planner.property.NullRejection;
+import dev.stepwise.core.planner.property.RequiredColumns;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.MultiInstanceRelation;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.types.ArrayType;
+import scala.Option;
+
+/**
+ * Builds Spark's logical plan from a tuned plan that was read from one. Nothing is analysed again, and Spark's optimiser has only its last
+ * rules left to run, so the joins and filters stay where they were planned.
+ */
+final class PlanWriter implements Step.Visitor<WrittenRows> {
+    private final SparkSession spark;
+    private final StepSettings settings;
+    private final RequiredColumns required;
+    private final NullRejection nulls;
+    private final Map<Step, WrittenRows> written = new HashMap<>();
+    private final Map<ExprId, Slot> slots = new HashMap<>();
+
+    PlanWriter(SparkSession spark, Step plan, StepSettings settings) {
+        this.spark = spark;
+        this.settings = settings;
+        this.required = RequiredColumns.of(plan);
+        this.nulls = new NullRejection(plan);
+    }
+
+    /** With exactly the step's columns. */
+    LogicalPlan whole(Step step) {
+        return rows(step).only(step.output()).plan();
+    }
+
+    /** Which slot each of the columns that have been written stands for. */
+    Map<ExprId, Slot> slots() {
+        return Map.copyOf(slots);
+    }
+
+    WrittenRows rows(Step step) {
+        WrittenRows rows = written.get(step);
+        if (rows == null) {
+            rows = noted(step.accept(this));
+            written.put(step, rows);
+        }
+        return rows;
+    }
+
+    private WrittenRows noted(WrittenRows rows) {
+        rows.ids().forEach((slot, id) -> slots.putIfAbsent(id, slot));
+        return rows;
+    }
+
+    /** The step's columns that are read, in their order. */
+    List<Slot> needed(Step step) {
+        return step.output().stream().filter(required.from(step)::contains).toList();
+    }
+
+    ExpressionWriter expressions(Function<Slot, Attribute> columns) {
+        return new ExpressionWriter(spark, columns, subquery -> finished(whole(subquery)));
+    }
+
+    LogicalPlan finished(LogicalPlan subquery) {
+        return new Batches(spark).finishSubquery(subquery);
+    }
+
+    /**
+     * What a step shuffles of its input: the columns that are read, with the tag on its keys, and its computed keys.
+     */
+    WrittenRows tagged(Step input, Supplier<Optional<StepTag>> ofStep, Set<Slot> keys, List<Output> computed) {
+        WrittenRows rows = rows(input);
+        Optional<StepTag> tag = ofStep.get();
+        Map<Slot, NamedExpression> columns = rows.passing(needed(input));
+        ExpressionWriter expressions = expressions(rows::column);
+        List<Output> replaced = Output.passing(keys.stream()
+                .filter(key -> tag.isPresent() && columns.containsKey(key))
+                .toList());
+        for (Output key : Plans.concat(replaced, computed)) {
+            String name = key.slot().name();
+            columns.put(
+                    key.slot(),
+                    Nodes.alias(expressions.write(key.value()), name, tag.map(own -> own.toMetadata(name))));
+        }
+        return noted(rows.with(columns));
+    }
+
+    @Override
+    public WrittenRows scan(Scan step) {
+        LogicalPlan leaf = ((PlanSource) step.location().orElseThrow()).leaf();
+        boolean isCopy = leaf.output().exists(column -> slots.containsKey(column.exprId()));
+        WrittenRows rows = WrittenRows.of(
+                isCopy && leaf instanceof MultiInstanceRelation table ? table.newInstance() : leaf, step.output());
+        List<Expression> nullTests = step.output().stream()
+                .filter(slot ->
+                        nulls.of(step).contains(slot) && step.field(slot).nullable())
+                .map(slot -> Expressions.test(Scalar.IS_NOT_NULL, slot.ref()))
+                .toList();
+        return gathered(step, nullTests.isEmpty() ? rows : filtered(rows, Expressions.and(nullTests)));
+    }
+
+    private WrittenRows gathered(Step step, WrittenRows rows) {
+        return settings.isInOneTask(step)
+                ? rows.from(new org.apache.spark.sql.catalyst.plans.logical.Repartition(1, false, rows.plan()))
+                : rows;
+    }
+
+    /** Under new ids, and fenced so that no reader's filter makes its copy differ from the others. */
+    @Override
+    public WrittenRows reuse(Reuse step) {
+        WrittenRows part = rows(step.part());
+        Map<Slot, NamedExpression> columns = new LinkedHashMap<>();
+        for (int i = 0; i < step.output().size(); i++) {
+            Slot own = step.output().get(i);
+            columns.put(
+                    own,
+                    Nodes.alias(part.column(step.part().output().get(i)), "shared_" + own.name(), Optional.empty()));
+        }
+        WrittenRows rows = part.with(columns);
+        return rows.from(new Fence(rows.plan()));
+    }
+
+    @Override
+    public WrittenRows materialize(Materialize step) {
+        WrittenRows rows = rows(step.input()).only(step.output());
+        return rows.from(new org.apache.spark.sql.catalyst.plans.logical.RebalancePartitions(
+                Trees.seq(List.copyOf(Trees.list(rows.plan().output()))),
+                rows.plan(),
+                Option.apply(settings.partitions(step).orElse(null)),
+                Option.empty()));
+    }
+
+    @Override
+    public WrittenRows filter(Filter step) {
+        return filtered(rows(step.input()), step.condition());
+    }
+
+    private WrittenRows filtered(WrittenRows rows, Expression condition) {
+        return rows.from(new org.apache.spark.sql.catalyst.plans.logical.Filter(
+                expressions(rows::column).write(condition), rows.plan()));
+    }
+
+    @Override
+    public WrittenRows project(Project step) {
+        WrittenRows rows = rows(step.input());
+        if (step.onlyKeeps()) {
+            return rows;
+        }
+        ExpressionWriter expressions = expressions(rows::column);
+        Map<Slot, NamedExpression> columns = new LinkedHashMap<>();
+        for (Output column : RequiredColumns.only(step.columns(), required.from(step))) {
+            columns.put(
+                    column.slot(),
+                    column.isPassedOn()
+                            ? rows.column(column.slot())
+                            : Nodes.alias(
+                                    expressions.write(column.value()),
+                                    column.slot().name(),
+                                    Optional.empty()));
+        }
+        return rows.with(columns);
+    }
+
+    @Override
+    public WrittenRows join(Join step) {
+        return new JoinWriter(this, settings).join(step);
+    }
+
+    @Override
+    public WrittenRows bloomSemiJoin(BloomSemiJoin step) {
+        return new JoinWriter(this, settings).bloomSemiJoin(step);
+    }
+
+    @Override
+    public WrittenRows aggregate(Aggregate step) {
+        return new GroupWriter(this, settings).aggregate(step);
+    }
+
+    @Override
+    public WrittenRows window(Windowing step) {
+        return new GroupWriter(this, settings).window(step);
+    }
+
+    @Override
+    public WrittenRows sort(Sorting step) {
+        WrittenRows rows = gathered(
+                step,
+                tagged(
+                        step.input(),
+                        () -> settings.tag(step).filter(any -> !settings.isInOneTask(step)),
+                        Expressions.slots(step.expressions()),
+                        List.of()));
+        List<SortOrder> order =
+                step.order().stream().map(expressions(rows::column)::write).toList();
+        return rows.from(new org.apache.spark.sql.catalyst.plans.logical.Sort(
+                Trees.seq(order), true, rows.plan(), Option.empty()));
+    }
+
+    @Override
+    public WrittenRows limit(Limit step) {
+        WrittenRows rows = rows(step.input()).only(needed(step.input()));
+        return rows.from(Nodes.limit(Nodes.number(step.rows()), rows.plan()));
+    }
+
+    @Override
+    public WrittenRows union(Union step) {
+        List<Slot> needed = needed(step);
+        List<LogicalPlan> branches = UnionBranch.of(step, settings::isInOneTask).stream()
+                .map(branch -> {
+                    WrittenRows rows = rows(branch.rows());
+                    // The first branch gives the union its ids, so no column may stand there twice.
+                    return Nodes.project(
+                            needed.stream()
+                                    .map(slot -> Nodes.alias(
+                                            rows.column(branch.columns()
+                                                    .get(step.output().indexOf(slot))),
+                                            slot.name(),
+                                            Optional.empty()))
+                                    .toList(),
+                            rows.plan());
+                })
+                .toList();
+        return gathered(
+                step,
+                WrittenRows.of(
+                        new org.apache.spark.sql.catalyst.plans.logical.Union(Trees.seq(branches), false, false),
+                        needed));
+    }
+
+    @Override
+    public WrittenRows explode(Explode step) {
+        WrittenRows rows = rows(step.input()).only(needed(step.input()));
+        return exploded(rows, expressions(rows::column).write(step.list()), step.element());
+    }
+
+    static WrittenRows exploded(
+            WrittenRows rows, org.apache.spark.sql.catalyst.expressions.Expression list, Slot element) {
+        Attribute column = Nodes.column(element, ((ArrayType) list.dataType()).containsNull());
+        Map<Slot, ExprId> ids = new HashMap<>(rows.ids());
+        ids.put(element, column.exprId());
+        return new WrittenRows(
+                new org.apache.spark.sql.catalyst.plans.logical.Generate(
+                        new org.apache.spark.sql.catalyst.expressions.Explode(list),
+                        Trees.seq(List.of()),
+                        false,
+                        Option.empty(),
+                        Trees.seq(List.of(column)),
+                        rows.plan()),
+                ids);
+    }
+
+    @Override
+    public WrittenRows boundary(Boundary step) {
+        return WrittenRows.of(
+                ((KeptNode) step.operator())
+                        .over(step.inputs().stream().map(this::whole).toList()),
+                step.output());
+    }
+
+    @Override
+    public WrittenRows transform(Transform step) {
+        throw new IllegalArgumentException("only a typed query has a transform");
+    }
+}

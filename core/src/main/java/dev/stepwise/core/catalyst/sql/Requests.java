@@ -1,0 +1,137 @@
+package dev.stepwise.core.catalyst.sql;
+
+import com.google.common.base.Suppliers;
+import dev.stepwise.core.catalyst.SessionState;
+import dev.stepwise.core.catalyst.Trees;
+import dev.stepwise.core.catalyst.watch.Watch;
+import dev.stepwise.core.session.Option;
+import java.io.Serializable;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+
+/**
+ * Finds out, before a query is optimised, who wants it tuned: the caller of {@link #during}, a Dataset that it is built on, or the
+ * session's option. It marks a copy of the plan, every node of it, since the optimiser keeps only some.
+ */
+public final class Requests extends Rule<LogicalPlan> {
+    private static final TreeNodeTag<Mark> ASKED = new TreeNodeTag<>("stepwise.request");
+    private static final TreeNodeTag<Mark> MARKED = new TreeNodeTag<>("stepwise.marked");
+
+    /** The operators that shuffle, or that Spark makes a shuffle of. */
+    private static final Pattern SHUFFLES =
+            Pattern.compile("(Lateral|AsOf)?Join|Aggregate|Window|Sort|Distinct|Deduplicate|Intersect|Except");
+
+    /** Spark serializes plans with what hangs on them, which is why nothing here is serialized. */
+    static final class Mark implements Serializable {
+        private static final long serialVersionUID = 1;
+
+        final transient TuningRequest request;
+        final transient LogicalPlan analysed;
+
+        Mark(TuningRequest request, LogicalPlan analysed) {
+            this.request = request;
+            this.analysed = analysed;
+        }
+    }
+
+    private final SparkSession spark;
+    private final Supplier<TuningRequest> ofSession;
+
+    @SuppressWarnings("ThreadLocalUsage") // One for each session.
+    private final ThreadLocal<TuningRequest> ofThread = new ThreadLocal<>();
+
+    public Requests(SparkSession spark) {
+        this.spark = spark;
+        this.ofSession = Suppliers.memoize(
+                () -> ServiceLoader.load(TuningRequest.ForSession.class, Requests.class.getClassLoader())
+                        .findFirst()
+                        .orElseThrow()
+                        .of(spark))::get;
+    }
+
+    /** Of a session that has loaded the extension. */
+    public static Requests of(SparkSession spark) {
+        return Trees.list(spark.sessionState().planNormalizationRules()).stream()
+                .filter(Requests.class::isInstance)
+                .map(Requests.class::cast)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** For a statement that Spark runs as soon as it is given, as it does an {@code INSERT}. */
+    public <T> T during(TuningRequest request, Supplier<T> work) {
+        ofThread.set(request);
+        try {
+            return work.get();
+        } finally {
+            ofThread.remove();
+        }
+    }
+
+    /** The same rows, such that every query over them goes to the request. A command is not run again. */
+    public Dataset<Row> asking(Dataset<?> rows, TuningRequest request) {
+        LogicalPlan own = rows.queryExecution().commandExecuted().clone();
+        own.setTagValue(ASKED, new Mark(request, own));
+        return SessionState.dataset(spark, own);
+    }
+
+    /** That of the outermost Dataset from {@link #asking} that this one is built on. */
+    public static Optional<TuningRequest> madeFor(Dataset<?> rows) {
+        return find(rows.queryExecution().analyzed(), ASKED).map(mark -> mark.request);
+    }
+
+    private static Optional<Mark> find(LogicalPlan plan, TreeNodeTag<Mark> tag) {
+        return Trees.optional(plan.find(node -> node.getTagValue(tag).isDefined()))
+                .map(node -> node.getTagValue(tag).get());
+    }
+
+    /** Takes the mark off the plan, so that no part of it is tuned a second time. */
+    static Optional<Mark> take(LogicalPlan plan) {
+        Optional<Mark> mark = find(plan, MARKED);
+        mark.ifPresent(any -> Trees.nodes(plan).forEach(node -> node.unsetTagValue(MARKED)));
+        return mark;
+    }
+
+    @Override
+    public LogicalPlan apply(LogicalPlan plan) {
+        Optional<TuningRequest> request = Optional.ofNullable(ofThread.get())
+                .or(() -> find(plan, ASKED).map(mark -> mark.request))
+                .or(() -> isAuto(spark) && shuffles(plan) ? Optional.of(ofSession.get()) : Optional.empty());
+        if (request.isEmpty() || plan.isStreaming()) {
+            return plan;
+        }
+        // Other queries may share the plan's nodes.
+        LogicalPlan own = plan.clone();
+        Mark mark = new Mark(request.get(), plan);
+        Trees.nodes(own).forEach(node -> {
+            node.unsetTagValue(ASKED);
+            node.setTagValue(MARKED, mark);
+        });
+        return own;
+    }
+
+    /** A value that is neither true nor false gets as far as the request, which says so. */
+    public static boolean isAuto(SparkSession spark) {
+        return !spark.sessionState()
+                .conf()
+                .getConfString(Option.AUTO.key(), "false")
+                .strip()
+                .equalsIgnoreCase("false");
+    }
+
+    /** Whether there is anything to tune, outside of the typed queries that it is built on. */
+    private static boolean shuffles(LogicalPlan node) {
+        return !Watch.isOn(node)
+                && (SHUFFLES.matcher(node.nodeName()).matches()
+                        || node.subqueries().nonEmpty()
+                        || node.children().exists(child -> shuffles(child)));
+    }
+}

@@ -1,0 +1,119 @@
+package dev.stepwise.core.catalyst.sql;
+
+import com.google.common.collect.Streams;
+import dev.stepwise.core.catalyst.Trees;
+import dev.stepwise.core.catalyst.watch.Watch;
+import dev.stepwise.core.compile.StepSettings;
+import dev.stepwise.core.plan.Label;
+import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.planner.property.NullRejection;
+import dev.stepwise.core.run.Execution;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.internal.SQLConf;
+
+/** A query as Spark's optimiser has it before it goes by sizes: simplified, with its filters pushed down and its CTEs written out. */
+public final class SparkQuery {
+    /** A plan to run in the query's place, with the steps that it carries out. */
+    public static final class Replacement {
+        private final SparkSession spark;
+        private final LogicalPlan plan;
+        private final Step steps;
+        private final Map<ExprId, Slot> slots;
+
+        private Replacement(SparkSession spark, LogicalPlan plan, Step steps, Map<ExprId, Slot> slots) {
+            this.spark = spark;
+            this.plan = plan;
+            this.steps = steps;
+            this.slots = slots;
+        }
+
+        LogicalPlan plan() {
+            return plan;
+        }
+
+        /** As {@link Watch#attach} does for a typed query. */
+        public void watch(boolean literals, Consumer<Execution> observer) {
+            Watch.attach(spark, plan, steps, slots, literals, observer);
+        }
+    }
+
+    private final SparkSession spark;
+    private final LogicalPlan plan;
+    private final LogicalPlan analysed;
+
+    SparkQuery(SparkSession spark, LogicalPlan plan, LogicalPlan analysed) {
+        this.spark = spark;
+        this.plan = plan;
+        this.analysed = analysed;
+    }
+
+    /** Its steps, for {@link #replacedBy}. The last has the query's columns. */
+    public Step steps() {
+        return read(new PlanReader(new StepNames(analysed, Optional.empty()), false));
+    }
+
+    /** The steps of the Dataset that a typed table is bound to, to stand for that scan. Empty where Spark's optimiser leaves none. */
+    public static Optional<Step> stepsOf(Dataset<Row> rows, Scan scan) {
+        List<Step> found = new ArrayList<>();
+        Dataset<Row> asking = Requests.of(rows.sparkSession()).asking(rows, query -> {
+            found.add(query.read(new PlanReader(
+                    new StepNames(query.analysed, Optional.of(scan.table().name())), true)));
+            return Optional.empty();
+        });
+        var unused = asking.queryExecution().optimizedPlan();
+        return found.stream()
+                .findFirst()
+                .map(Plans::named)
+                .map(steps -> new Project(
+                        scan.label(),
+                        steps,
+                        Streams.zip(
+                                        scan.output().stream(),
+                                        steps.output().stream(),
+                                        (declared, own) ->
+                                                new Output(declared, Template.retyped(own.ref(), declared.type())))
+                                .toList()));
+    }
+
+    private Step read(PlanReader reader) {
+        Step steps = reader.whole(new Batches(spark).withSubqueriesAsJoins(plan));
+        return SQLConf.get().constraintPropagationEnabled() ? NullRejection.withoutImpliedTests(steps) : steps;
+    }
+
+    /** The whole query as one step, for {@link #unchanged}. */
+    public Step asOneStep() {
+        Step whole = new PlanReader(new StepNames(analysed, Optional.empty()), false).opaque(plan);
+        return whole.withLabel(Label.of("query", whole.label().site()));
+    }
+
+    public Replacement unchanged(Step whole) {
+        return new Replacement(spark, plan, whole, Map.of());
+    }
+
+    /** Throws where Spark could not run the result, since a failure after this one could no longer be made good. */
+    public Replacement replacedBy(Step tuned, StepSettings settings) {
+        PlanWriter writer = new PlanWriter(spark, tuned, settings);
+        LogicalPlan written = Nodes.restored(writer.whole(tuned), Trees.list(plan.output()));
+        if (plan.resolved()
+                && (!written.resolved()
+                        || written.exists(node -> node.children().nonEmpty()
+                                && node.missingInput().nonEmpty()))) {
+            throw new IllegalStateException("the tuned plan is not resolved");
+        }
+        return new Replacement(spark, written, tuned, writer.slots());
+    }
+}

@@ -1,0 +1,73 @@
+package dev.stepwise.core.compile;
+
+import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.plan.Label;
+import dev.stepwise.core.plan.Setting;
+import dev.stepwise.core.plan.Settings;
+import dev.stepwise.core.plan.Step;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** The decisions of one plan in the forms in which they reach Spark: hints, and tags for the extension. Steps are tagged inputs first. */
+public final class StepSettings {
+    private final Function<Step, Optional<Settings>> decisions;
+    private final Optional<Extension> extension;
+    private long ordinal;
+
+    /** A step that has no decision gets neither hint nor tag. */
+    public StepSettings(Function<Step, Optional<Settings>> decisions, Optional<Extension> extension) {
+        this.decisions = decisions;
+        this.extension = extension;
+    }
+
+    boolean hasExtension() {
+        return extension.isPresent();
+    }
+
+    public boolean isInOneTask(Step step) {
+        return decisions
+                .apply(step)
+                .filter(settings -> settings.is(Setting.IN_ONE_TASK, true))
+                .isPresent();
+    }
+
+    public Optional<Integer> partitions(Step step) {
+        return decisions.apply(step).flatMap(settings -> settings.get(Setting.PARTITIONS));
+    }
+
+    /** A hint is final, so a strategy that the extension must confirm travels in the tag alone. */
+    public Optional<JoinStrategy> hint(Join join, Join.Side side) {
+        return decisions
+                .apply(join)
+                .filter(settings -> !settings.isConditional())
+                .flatMap(Settings::strategy)
+                .filter(strategy -> strategy != JoinStrategy.ADAPTIVE && strategy.side() == side);
+    }
+
+    public Optional<StepTag> tag(Step step) {
+        return tag(step, ++ordinal, Join.Side.LEFT);
+    }
+
+    /** Both sides share an ordinal. A broadcast that is a mere hint has nothing for the extension to apply. */
+    public Function<Join.Side, Optional<StepTag>> tagsOfSides(Join join) {
+        long own = ++ordinal;
+        return side -> tag(join, own, side)
+                .filter(tag -> !tag.settings().isFinalBroadcast()
+                        || !tag.settings().without(Setting.JOIN).isEmpty());
+    }
+
+    private Optional<StepTag> tag(Step step, long position, Join.Side side) {
+        Label label = step.label();
+        return extension.flatMap(reader -> decisions
+                .apply(step)
+                .map(settings -> new StepTag(
+                        position,
+                        label.toString(),
+                        Set.copyOf(label.tuning().keys()),
+                        side,
+                        settings,
+                        reader.broadcastBudget())));
+    }
+}

@@ -1,0 +1,46 @@
+package dev.stepwise.core.stats;
+
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Slot;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A source as if it had many times its rows. A key whose values are all different stays so; any other keeps its values and their shares. */
+public record Enlarged(SourceProfile real, double factor) implements SourceProfile {
+    @Override
+    public Traits traits() {
+        return real.traits().withSparkRows(real.traits().sparkRows() * factor);
+    }
+
+    @Override
+    public Optional<Count> rows(List<Expression> filters) {
+        return real.rows(filters)
+                .map(rows -> new Count(
+                        rows.expected() * factor, rows.high() * factor, rows.atMost() * factor, rows.evidence()));
+    }
+
+    @Override
+    public Optional<Selectivity> selectivity(List<Expression> filters) {
+        return real.selectivity(filters);
+    }
+
+    @Override
+    public Optional<Width> width(Slot column, List<Expression> filters) {
+        return real.width(column, filters).map(width -> new Width(width.average(), width.totalAtMost() * factor));
+    }
+
+    @Override
+    public Optional<KeyStats> keys(List<Expression> key, List<Expression> filters) {
+        double rows = real.rows(List.of()).map(Count::expected).orElse(Count.UNBOUNDED);
+        return real.keys(key, filters)
+                .map(keys -> keys.domain() >= rows * (1 - keys.nullShare())
+                        ? new KeyStats(keys.distinct() * factor, keys.domain() * factor, keys.nullShare(), Map.of())
+                        : keys);
+    }
+
+    @Override
+    public Optional<Double> changes(List<Expression> key, List<Expression> filters) {
+        return real.changes(key, filters);
+    }
+}
