@@ -54,5 +54,37 @@
         <targetPath>dev/stepwise/core/session</targetPath>
       </resource>
     </resources>
+    <plugins>
+      <plugin>
+        <!-- The one jar for spark.stepwise.auto: this module and the only library that Spark lacks. -->
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.2</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <shadedArtifactAttached>true</shadedArtifactAttached>
+              <shadedClassifierName>all</shadedClassifierName>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes>
+                  <include>com.samskivert:jmustache</include>
+                </includes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>com.samskivert:jmustache</artifact>
+                  <includes>
+                    <include>com/**</include>
+                  </includes>
+                </filter>
+              </filters>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 </project>

@@ -65,6 +65,7 @@ public final class ExpressionTraits {
                 && !UNFAILING.matcher(node.nodeName()).matches()) {
             // Floats do not overflow, and neither do decimals whose type was not cut to 38 digits.
             boolean fits = isFloating(type)
+                    || node.nodeName().matches("Remainder|Pmod")
                     || (type instanceof DecimalType decimal && decimal.precision() < DecimalType.MAX_PRECISION());
             boolean mayDivideByZero = !(node instanceof Add || node instanceof Subtract || node instanceof Multiply)
                     && !isNonZero(operation.right());

@@ -61,6 +61,13 @@ public final class Trees {
                 .toArray());
     }
 
+    /** Of this node alone. */
+    public static <T extends TreeNode<T>> T copy(T node) {
+        return node.makeCopy(IntStream.range(0, node.productArity())
+                .mapToObj(node::productElement)
+                .toArray());
+    }
+
     public static <T extends TreeNode<T>> T withChildren(T node, UnaryOperator<T> change) {
         return node.withNewChildren(
                 seq(list(node.children()).stream().map(change).toList()));

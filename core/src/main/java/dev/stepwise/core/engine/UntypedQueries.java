@@ -41,15 +41,18 @@ record UntypedQueries(SparkSession spark, Tuner tuner, Warnings warnings) {
         if (written.isStreaming()) {
             return untuned(written, runs, "a stream is not tuned; tune each micro-batch within foreachBatch");
         }
-        // A command has run by now, and what is left of it is its result.
-        Optional<PlanObserver> ofCommand = Optional.ofNullable(last.get());
+        if (Requests.isCommand(written)) {
+            return prepared(written.toDF(), () -> Optional.ofNullable(last.get()), runs);
+        }
         Dataset<Row> rows = requests.asking(written, tuning);
-        Supplier<Optional<PlanObserver>> own =
-                () -> ofCommand.or(() -> Watch.observerOfOptimised(rows).map(PlanObserver.class::cast));
+        return prepared(rows, () -> Watch.observerOfOptimised(rows).map(PlanObserver.class::cast), runs);
+    }
+
+    private static PreparedPlan prepared(Dataset<Row> rows, Supplier<Optional<PlanObserver>> plan, Runs runs) {
         return new PreparedPlan(
                 rows,
-                () -> own.get().map(PlanObserver::explanation).orElse(explanation("there is no query to tune")),
-                () -> own.get().map(PlanObserver::planningTime).orElse(Duration.ZERO),
+                () -> plan.get().map(PlanObserver::explanation).orElse(explanation("there is no query to tune")),
+                () -> plan.get().map(PlanObserver::planningTime).orElse(Duration.ZERO),
                 Optional::empty,
                 runs,
                 JOB);

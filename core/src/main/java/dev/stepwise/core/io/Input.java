@@ -81,7 +81,13 @@ public interface Input extends Location {
     record Leaf(PlanSource source) implements Input {
         @Override
         public OpenedTable open(Reading reading) {
-            return new OpenedTable(source.rows(reading.spark()));
+            return new OpenedTable(
+                    source.rows(reading.spark()),
+                    source.runsUserCode()
+                            ? Optional.of(ResultProfile.unknown(reading.table().row()))
+                            : Optional.empty(),
+                    Optional.empty(),
+                    false);
         }
 
         @Override

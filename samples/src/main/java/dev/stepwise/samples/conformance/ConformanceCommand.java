@@ -46,16 +46,21 @@ public final class ConformanceCommand implements Callable<Integer> {
         if (names.isEmpty()) {
             throw new QueryException("no file's path matches " + only);
         }
-        // Spark would otherwise work out most of these queries while it plans them.
+
         try (Workspace workspace = Workspace.open(Map.of(
                 "spark.sql.shuffle.partitions",
                 2,
+                // A class loader for each session would make every generated class compile anew.
+                "spark.sql.artifact.isolation.enabled",
+                false,
+                // Spark would otherwise work out most of these queries while it plans them.
                 "spark.sql.optimizer.excludedRules",
                 "org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation"))) {
             workspace.spark().sparkContext().setLogLevel("OFF");
             Fixtures fixtures =
                     new Fixtures(workspace.spark(), workspace.folder().resolve("fixtures"));
             for (String name : names) {
+                System.err.println(name + " ...");
                 Script script = Script.of(name, files);
                 List<Outcome> plain = run(script, fixtures.session(workspace.spark(), script), false);
                 List<Outcome> tuned = run(script, fixtures.session(workspace.spark(), script), true);

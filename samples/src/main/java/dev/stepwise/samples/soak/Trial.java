@@ -29,6 +29,9 @@ import org.apache.spark.sql.types.StructType;
 final class Trial {
     private static final int WRONG_PROFILES = 4;
 
+    /** For the query as an untuned Dataset, which is tuned as SQL is. */
+    private static final int PROFILES_OF_DATASET = 3;
+
     /** Spark drops the steps around one that proves empty. An expression there that must fail is then spared by luck, or by a race. */
     private static final Map<String, String> UNTUNED = Map.of(
             "spark.stepwise.enabled", "false",
@@ -108,20 +111,20 @@ final class Trial {
         Stepwise stepwise = Stepwise.on(spark);
         Optional<Result> expected = untuned(stepwise, query, ordered);
         Set<String> rules = new TreeSet<>();
-        Set<Set<String>> seen = new HashSet<>();
-        for (int profile = 0; profile <= WRONG_PROFILES && expected.isPresent(); profile++) {
+        Set<List<Object>> seen = new HashSet<>();
+        for (int profile = 0; profile <= WRONG_PROFILES + PROFILES_OF_DATASET && expected.isPresent(); profile++) {
+            boolean typed = profile <= WRONG_PROFILES;
             String plan = "";
             Optional<String> difference;
             try {
                 // A failing column is spared or not by what Spark would broadcast, which the planner must know truly.
-                Prepared<Cell> tuned = (profile == 0
-                                ? stepwise
-                                : stepwise.assuming(new WrongProfile(seed * 31 + profile, recipe.canFail())))
-                        .prepare(query);
-                plan = tuned.explain().toString();
+                Stepwise runner = profile == 0
+                        ? stepwise
+                        : stepwise.assuming(new WrongProfile(seed * 31 + profile, recipe.canFail()));
+                Prepared<Cell> tuned = typed ? runner.prepare(query) : runner.tune(plainDataset(stepwise, query));
+                plan = (typed ? "" : "As a Dataset:\n") + tuned.explain();
                 // Running takes far longer than planning, so further profiles run only where they lead to other rules.
-                if (!seen.add(
-                        profile == 0 ? Set.of("true profile") : tuned.explain().rules())) {
+                if (!seen.add(List.of(profile == 0, typed, tuned.explain().rules()))) {
                     continue;
                 }
                 rules.addAll(tuned.explain().rules());
@@ -157,6 +160,15 @@ final class Trial {
             return Optional.empty();
         } finally {
             UNTUNED.keySet().forEach(spark.conf()::unset);
+        }
+    }
+
+    private Dataset<Cell> plainDataset(Stepwise stepwise, Query<CellCols> query) {
+        spark.conf().set("spark.stepwise.enabled", false);
+        try {
+            return stepwise.dataset(query);
+        } finally {
+            spark.conf().unset("spark.stepwise.enabled");
         }
     }
 

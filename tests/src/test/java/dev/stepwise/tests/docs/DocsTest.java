@@ -68,6 +68,8 @@ class DocsTest {
                 examples("testing", "docs/testing.md"),
                 "deployment",
                 examples("deployment", "docs/deployment.md"),
+                "existing",
+                examples("existing", "docs/sql.md"),
                 "sql",
                 lookUps("docs/from-sql.md"));
         List<String> javac =

@@ -151,9 +151,11 @@ record RandomQueries(Random random, RandomTables data) {
                                         .then(c.s)
                                         .then(c.d)
                                         .then(c.m))),
-                        "SELECT *" + a + "QUALIFY row_number() OVER (PARTITION BY " + key.sql() + " ORDER BY v "
+                        "SELECT k, s, d, m, v FROM (SELECT *, row_number() OVER (PARTITION BY " + key.sql()
+                                + " ORDER BY v "
                                 + (flip ? "NULLS FIRST" : "DESC NULLS LAST")
-                                + ", k NULLS FIRST, s NULLS FIRST, d NULLS FIRST, m NULLS FIRST) = 1");
+                                + ", k NULLS FIRST, s NULLS FIRST, d NULLS FIRST, m NULLS FIRST) AS n" + a
+                                + ") WHERE n = 1");
             case 10 ->
                 new Drawn(
                         left.where(l -> l.v.lt(right.where(r -> r.k.eq(l.k))

@@ -29,7 +29,10 @@ import java.util.SplittableRandom;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -75,13 +78,65 @@ class RandomQueriesTest {
                 }
             }
         }
+        assertEveryRuleIsAmong(fired);
+        assertThat(counted.count(true))
+                .as("runs whose last steps were counted, of %s", counted.size())
+                .isGreaterThan(counted.size() * 2 / 3);
+    }
+
+    @Test
+    @Tag("slow")
+    void tuningNeverChangesTheRowsOfSql(SparkSession spark, Stepwise stepwise) throws SQLException {
+        spark.conf().set("spark.sql.shuffle.partitions", 3);
+        // Spark would apply the filters of a list while it plans, and leave none to rewrite.
+        spark.conf()
+                .set(
+                        "spark.sql.optimizer.excludedRules",
+                        "org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation");
+        Set<String> fired = new TreeSet<>();
+        for (long seed = FIRST_SEED; seed < FIRST_SEED + 2L * QUERIES; seed++) {
+            Random random = new Random(new SplittableRandom(seed).nextLong());
+            RandomTables data = RandomTables.of(random);
+            String sql = new RandomQueries(random, data)
+                    .draw((int) (seed % RandomQueries.OPERATIONS))
+                    .sql();
+            spark.conf().set("spark.sql.ansi.enabled", random.nextBoolean());
+            for (int t = 0; t < data.tables().size(); t++) {
+                spark.createDataFrame(
+                                data.tables().get(t).stream()
+                                        .map(cell -> RowFactory.create(
+                                                CellTable.CELL.encode(cell).toArray()))
+                                        .toList(),
+                                CellTable.CELL.schema())
+                        .createOrReplaceTempView("t" + t);
+            }
+            List<String> expected = inDuckDb(data, sql);
+
+            Set<Set<String>> seen = new HashSet<>();
+            for (int lie = 0; lie <= WRONG_PROFILES; lie++) {
+                Prepared<Row> tuned = stepwise.assuming(FakeProfiles.wrong(random.nextLong()))
+                        .sql("SELECT bigint(k), s, d, CAST(m AS DECIMAL(30, 2)), bigint(v) FROM (" + sql + ")");
+                assertThat(tuned.explain().notes()).as(sql).noneMatch(note -> note.contains("untuned"));
+                if (seen.add(tuned.explain().rules())) {
+                    assertThat(sorted(tuned.list().stream()
+                                    .map(row -> new RandomTables.Cell(
+                                            row.getAs(0), row.getAs(1), row.getAs(2), row.getAs(3), row.getAs(4)))
+                                    .toList()))
+                            .as("seed %s: %s%n%s", seed, sql, tuned.explain())
+                            .isEqualTo(expected);
+                    fired.addAll(tuned.explain().rules());
+                    assertCounted(tuned.report(), expected.size(), sql);
+                }
+            }
+        }
+        assertEveryRuleIsAmong(fired);
+    }
+
+    private static void assertEveryRuleIsAmong(Set<String> fired) {
         assertThat(fired)
                 .containsExactlyInAnyOrderElementsOf(Stream.of(Rewrite.Kind.values())
                         .map(Rewrite.Kind::toString)
                         .toList());
-        assertThat(counted.count(true))
-                .as("runs whose last steps were counted, of %s", counted.size())
-                .isGreaterThan(counted.size() * 2 / 3);
     }
 
     /** Hidden steps may still unite and filter what the last shown ones put out, but they add no row. False where Spark has

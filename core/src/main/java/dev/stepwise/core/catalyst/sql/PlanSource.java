@@ -13,9 +13,12 @@ import dev.stepwise.core.schema.SparkTypes;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.jspecify.annotations.Nullable;
@@ -63,13 +66,25 @@ public final class PlanSource implements Location {
         return leaf;
     }
 
+    /** Whether reading it runs the user's code, which may count or change things and so must not run for a sample. */
+    public boolean runsUserCode() {
+        return leaf.nodeName().matches("LogicalRDD|ExternalRDD");
+    }
+
     /** With columns named by position. Cached rows are asked for by their query, so that Spark looks the cache up when it runs. */
     public Dataset<Row> rows(SparkSession spark) {
+        String[] names = ColumnNames.positional(leaf.output().size());
+        if (leaf instanceof LocalRelation) {
+            // With no projection on top, it is seen to be on the driver whichever rules the session has switched off.
+            List<Attribute> columns = IntStream.range(0, names.length)
+                    .mapToObj(i -> leaf.output().apply(i).newInstance().withName(names[i]))
+                    .toList();
+            return SessionState.dataset(spark, Trees.with(leaf, "output", Trees.seq(columns)));
+        }
         LogicalPlan own =
                 (leaf instanceof InMemoryRelation cached ? cached.cacheBuilder().logicalPlan() : leaf).clone();
         own.setAnalyzed();
-        return SessionState.dataset(spark, own)
-                .toDF(ColumnNames.positional(leaf.output().size()));
+        return SessionState.dataset(spark, own).toDF(names);
     }
 
     @Override

@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
@@ -76,9 +77,16 @@ public final class Requests extends Rule<LogicalPlan> {
         }
     }
 
-    /** The same rows, such that every query over them goes to the request. A command is not run again. */
+    /** Whether the Dataset is the result of a statement that has run. */
+    public static boolean isCommand(Dataset<?> rows) {
+        return rows.queryExecution().analyzed().exists(Command.class::isInstance);
+    }
+
+    /** The same rows, such that every query over them goes to the request. They must not be those of a command, which would run again. */
     public Dataset<Row> asking(Dataset<?> rows, TuningRequest request) {
-        LogicalPlan own = rows.queryExecution().commandExecuted().clone();
+        // A clone would forget where in the SQL text each node stands.
+        LogicalPlan own = Trees.copy(rows.queryExecution().analyzed());
+        own.setAnalyzed();
         own.setTagValue(ASKED, new Mark(request, own));
         return SessionState.dataset(spark, own);
     }
@@ -103,6 +111,7 @@ public final class Requests extends Rule<LogicalPlan> {
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
         Optional<TuningRequest> request = Optional.ofNullable(ofThread.get())
+                .filter(any -> plan instanceof Command || shuffles(plan))
                 .or(() -> find(plan, ASKED).map(mark -> mark.request))
                 .or(() -> isAuto(spark) && shuffles(plan) ? Optional.of(ofSession.get()) : Optional.empty());
         if (request.isEmpty() || plan.isStreaming()) {

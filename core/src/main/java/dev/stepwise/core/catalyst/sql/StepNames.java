@@ -19,6 +19,8 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.catalyst.analysis.NamedRelation;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.plans.logical.CTERelationDef;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
@@ -144,22 +146,38 @@ final class StepNames {
         return label;
     }
 
+    /** A node that has no place of its own, such as a union, is where its first input is. */
     private Optional<String> cte(LogicalPlan node) {
+        Optional<Origin> place =
+                origins(node).filter(origin -> origin.startIndex().isDefined()).findFirst();
+        if (place.isEmpty()) {
+            return definitions.isEmpty() || node.children().isEmpty()
+                    ? Optional.empty()
+                    : cte(node.children().head());
+        }
         return definitions.stream()
-                .filter(definition -> definition.holds(node.origin()))
+                .filter(definition -> definition.holds(place.get()))
                 .max(Comparator.comparingInt(definition -> Definition.start(definition.origin())))
                 .map(Definition::name);
     }
 
     /** The line of the SQL text, or the caller's line where Spark has kept it with a column. */
     static String site(LogicalPlan node) {
-        return Trees.optional(node.origin().line())
-                .map(line -> "line " + line)
-                .or(() -> Trees.list(node.expressions()).stream()
-                        .flatMap(value -> Trees.optional(value.origin().stackTrace()).stream())
+        return origins(node)
+                .flatMap(origin -> Trees.optional(origin.stackTrace())
                         .filter(calls -> calls.length > 1 && calls[1].getFileName() != null)
                         .map(calls -> calls[1].getFileName() + ":" + calls[1].getLineNumber())
-                        .findFirst())
+                        .or(() -> Trees.optional(origin.line()).map(line -> "line " + line))
+                        .stream())
+                .findFirst()
                 .orElse("the query");
+    }
+
+    /** In the optimiser only expressions still know where they were written. A column knows where it was defined, and a null test may be Spark's own. */
+    private static Stream<Origin> origins(LogicalPlan node) {
+        return Trees.list(node.expressions()).stream()
+                .flatMap(Trees::conjuncts)
+                .filter(value -> !(value instanceof Attribute || value instanceof IsNotNull))
+                .map(value -> value.origin());
     }
 }

@@ -207,7 +207,9 @@ final class Operators {
             // Its columns are none of the query's where Spark has merged the caller's projection into it, or pruned
             // them all.
             return open(
-                    lineage.maker(Trees.list(node.output())).isPresent()
+                    lineage.maker(Trees.list(node.output()))
+                                    .filter(maker -> !lineage.isAtOrAbove(input, maker))
+                                    .isPresent()
                             ? passed
                             : lineage.upFrom(input)
                                     .limit(lineage.rowByRowFrom(input).size() + 1L),

@@ -1,9 +1,11 @@
 package dev.stepwise.core.planner.estimate;
 
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Width;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -16,6 +18,14 @@ public record ResultProfile(Optional<Count> rows, List<Width> widths, List<Optio
                 plan.output().stream()
                         .map(slot -> estimator.keys(plan, List.of(slot.ref())))
                         .toList());
+    }
+
+    /** Of rows that must not be looked at. */
+    public static ResultProfile unknown(Type.Struct row) {
+        return new ResultProfile(
+                Optional.empty(),
+                row.fields().stream().map(field -> Width.assumed(field.type())).toList(),
+                Collections.nCopies(row.fields().size(), Optional.empty()));
     }
 
     /** Of the columns at these positions together, which are taken to be independent. */
