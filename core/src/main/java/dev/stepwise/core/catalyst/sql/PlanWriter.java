@@ -27,6 +27,7 @@ import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.planner.property.NullRejection;
 import dev.stepwise.core.planner.property.RequiredColumns;
 import java.util.HashMap;
@@ -187,14 +188,16 @@ final class PlanWriter implements Step.Visitor<WrittenRows> {
         ExpressionWriter expressions = expressions(rows::column);
         Map<Slot, NamedExpression> columns = new LinkedHashMap<>();
         for (Output column : RequiredColumns.only(step.columns(), required.from(step))) {
+            // No analyser gives a null of no type that of the other branches of its union.
+            Expression value = column.value().equals(Expressions.nullOf(Type.Atom.NULL))
+                    ? Expressions.nullOf(column.slot().type())
+                    : column.value();
             columns.put(
                     column.slot(),
                     column.isPassedOn()
                             ? rows.column(column.slot())
                             : Nodes.alias(
-                                    expressions.write(column.value()),
-                                    column.slot().name(),
-                                    Optional.empty()));
+                                    expressions.write(value), column.slot().name(), Optional.empty()));
         }
         return rows.with(columns);
     }
