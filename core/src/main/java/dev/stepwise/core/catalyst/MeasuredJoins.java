@@ -17,6 +17,7 @@ import org.apache.spark.sql.catalyst.plans.logical.NO_BROADCAST_HASH$;
 import org.apache.spark.sql.catalyst.plans.logical.SHUFFLE_HASH$;
 import org.apache.spark.sql.catalyst.plans.logical.SHUFFLE_MERGE$;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.SparkStrategies;
 import org.apache.spark.sql.execution.SparkStrategy;
 import org.apache.spark.sql.execution.adaptive.BroadcastQueryStageExec;
 import org.apache.spark.sql.execution.adaptive.LogicalQueryStage;
@@ -52,8 +53,11 @@ final class MeasuredJoins extends SparkStrategy {
                                 .filter(any -> measures)
                                 .map(limit -> planned(
                                         join,
-                                        byThreshold(join.left(), tag, limit),
-                                        byThreshold(join.right(), tag, limit))))
+                                        // Spark warns of a hint for a side that it cannot broadcast.
+                                        byThreshold(join.left(), tag, limit)
+                                                .filter(any -> selection().canBuildBroadcastLeft(join.joinType())),
+                                        byThreshold(join.right(), tag, limit)
+                                                .filter(any -> selection().canBuildBroadcastRight(join.joinType())))))
                 .orElse(Trees.seq(List.of()));
     }
 
@@ -139,10 +143,11 @@ final class MeasuredJoins extends SparkStrategy {
     }
 
     private Seq<SparkPlan> planned(Join join, Option<HintInfo> left, Option<HintInfo> right) {
-        return session.sessionState()
-                .planner()
-                .JoinSelection()
-                .apply(Trees.<LogicalPlan>with(join, "hint", new JoinHint(left, right)));
+        return selection().apply(Trees.<LogicalPlan>with(join, "hint", new JoinHint(left, right)));
+    }
+
+    private SparkStrategies.JoinSelection$ selection() {
+        return session.sessionState().planner().JoinSelection();
     }
 
     private static Option<HintInfo> hint(JoinStrategyHint strategy) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.stepwise.core.QueryException;
 import dev.stepwise.samples.support.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -144,7 +145,10 @@ public final class BenchCommand implements Callable<Integer> {
         require(data.isPresent() && queries.isPresent(), "sql needs --data and --queries");
         require(keep.isEmpty() && scale.isEmpty(), "sql generates nothing, so it takes neither --keep nor --scale");
         Stream.of(data.get(), queries.get())
-                .forEach(folder -> require(Files.isDirectory(folder), "there is no folder " + folder));
+                .forEach(folder -> require(
+                        Files.isDirectory(folder),
+                        "there is no folder " + folder + " for "
+                                + (folder.equals(data.get()) ? "--data" : "--queries")));
         Suite suite = SqlSuite.of(data.get(), queries.get());
         require(
                 !suite.tables().isEmpty(),
@@ -166,14 +170,14 @@ public final class BenchCommand implements Callable<Integer> {
                                     || node.nodeName().matches(".*(Insert|Execute|Call|UnresolvedIdentifier).*")),
                     query.name() + ".sql is not a query; only queries are timed, so that no data is changed");
         } catch (ParseException e) {
-            require(
-                    false,
+            throw new QueryException(
                     query.name() + ".sql is not one statement of Spark SQL: "
                             + String.valueOf(e.getMessage())
                                     .strip()
                                     .lines()
                                     .findFirst()
-                                    .orElse(""));
+                                    .orElse(""),
+                    e);
         }
     }
 
@@ -192,7 +196,7 @@ public final class BenchCommand implements Callable<Integer> {
                 Files.isDirectory(file.toAbsolutePath().resolveSibling(".")), "there is no folder for " + file));
 
         List<Measurement> measurements = new ArrayList<>();
-        List<String> differing = new ArrayList<>();
+        List<String> failures = new ArrayList<>();
         try (Workspace workspace = Workspace.open(cores.map(
                         n -> Map.<String, Object>of("spark.default.parallelism", n, "spark.stepwise.cluster.cores", n))
                 .orElse(Map.of()))) {
@@ -212,7 +216,10 @@ public final class BenchCommand implements Callable<Integer> {
             for (Suite.Case query : cases) {
                 List<Runner.Run> all = measure(query, runners, measurements);
                 if (differ(all)) {
-                    differing.add(query.name());
+                    failures.add("the results of " + query.name() + " differ between runs or modes");
+                }
+                if (all.stream().map(Runner.Run::measurement).allMatch(run -> run.error() != null && !run.timedOut())) {
+                    failures.add(query.name() + " fails in every mode");
                 }
             }
         }
@@ -222,9 +229,8 @@ public final class BenchCommand implements Callable<Integer> {
                     .writeValue(json.get().toFile(), measurements);
         }
         Summary.of(measurements).forEach(System.out::println);
-        differing.forEach(
-                name -> System.err.println("FAILED: the results of " + name + " differ between runs or modes"));
-        return differing.isEmpty() ? 0 : 1;
+        failures.forEach(failure -> System.err.println("FAILED: " + failure));
+        return failures.isEmpty() ? 0 : 1;
     }
 
     /** In their rows, or in that Stepwise alone has failed. */

@@ -49,8 +49,7 @@ record Measurement(
 
     /** Whether Stepwise planned every step of the query. */
     boolean plannedThroughout() {
-        return error == null
-                && notes.stream().noneMatch(note -> note.contains("is a boundary") || note.contains("untuned"));
+        return notes.stream().noneMatch(note -> note.contains("is a boundary") || note.contains("untuned"));
     }
 
     /** The run whose time is the median; any failed run stands for all. */

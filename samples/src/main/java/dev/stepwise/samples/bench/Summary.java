@@ -44,7 +44,7 @@ final class Summary {
             }
         });
         List<Measurement> own = measurements.stream()
-                .filter(m -> m.mode().equals(Mode.STEPWISE.toString()))
+                .filter(m -> m.mode().equals(Mode.STEPWISE.toString()) && m.error() == null)
                 .toList();
         List<String> partly = own.stream()
                 .filter(m -> !m.plannedThroughout())

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Throwables;
 import dev.stepwise.core.explain.Author;
+import dev.stepwise.core.report.Report;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.testkit.LocalSpark;
@@ -106,6 +107,32 @@ class SparksMeaningTest {
     }
 
     @Test
+    void aSubqueryThatSparkCopiesAcrossAJoinIsPlannedOnce(SparkSession spark, Stepwise stepwise) {
+        String both =
+                "SELECT count(*) FROM sales JOIN shops ON shop_id = shops.id WHERE shop_id IN (SELECT id FROM sales WHERE day = 1)";
+        String another = both + " AND shops.id IN (SELECT id FROM sales WHERE paid > 2)";
+
+        assertThat(Views.sameAsSpark(spark, stepwise, both).explain().steps())
+                .filteredOn(step -> step.name().startsWith("semi join"))
+                .hasSize(1);
+        assertThat(Views.sameAsSpark(spark, stepwise, another).explain().steps())
+                .filteredOn(step -> step.name().startsWith("semi join"))
+                .hasSizeBetween(2, 3);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT count(DISTINCT day), count(DISTINCT 2), count(DISTINCT day, code), sum(paid) FILTER (WHERE day > 1) FROM sales",
+                "SELECT * FROM shops a JOIN LATERAL (SELECT sum(b.id) OVER (ORDER BY b.id) FROM shops b WHERE b.id >= a.id)",
+                "SELECT count(*) FROM shops a JOIN LATERAL (SELECT paid FROM sales WHERE shop_id = a.id LIMIT 1)"
+            })
+    void plansWhatSparkMakesOfOtherSyntax(String sql, SparkSession spark, Stepwise stepwise) {
+        spark.conf().set(Views.AS_IF_LARGE, 10_000);
+        Views.sameAsSpark(spark, stepwise, sql);
+    }
+
+    @Test
     void seededSamplesTakeTheSameRows(SparkSession spark, Stepwise stepwise) {
         spark.conf().set(Views.AS_IF_LARGE, 100_000);
         String totals = "(SELECT id, count(*) FROM sales GROUP BY id)";
@@ -151,7 +178,14 @@ class SparksMeaningTest {
             Prepared<Row> query = Views.sameAsSpark(
                     spark, stepwise, "SELECT region, sum(n) FROM daily JOIN shops ON shop_id = id GROUP BY 1");
             assertThat(FinalPlan.run(query.dataFrame()).readsCache()).isTrue();
-            assertThat(query.explain().step("read daily").size()).isPresent();
+            assertThat(query.report().step("read daily").actual().orElseThrow().rows())
+                    .isLessThanOrEqualTo(spark.table("daily").count());
+            assertThat(query.report()
+                            .step("aggregate daily")
+                            .actual()
+                            .orElseThrow()
+                            .rows())
+                    .isEqualTo(5);
 
             Dataset<Row> tuned = stepwise.sql("SELECT day, max(id) FROM sales GROUP BY 1")
                     .dataFrame()
@@ -195,6 +229,18 @@ class SparksMeaningTest {
 
         assertThat(stepwise.sql(sql).list()).hasSize(1000);
         assertThat(stepwise.sql(sql).explain().step("aggregate t").decidedBy()).isEqualTo(Author.HISTORY);
+    }
+
+    @Test
+    void aLaterQueryOverTheTableOfASubqueryIsNotTakenForIt(SparkSession spark, Stepwise stepwise) {
+        Prepared<Row> query = Views.sameAsSpark(
+                spark,
+                stepwise,
+                "SELECT region FROM shops WHERE EXISTS (SELECT 1 FROM sales WHERE shop_id = shops.id)");
+        Report report = query.report();
+
+        assertThat(spark.table("sales").where("id < 7").collectAsList()).hasSize(7);
+        assertThat(query.report()).isEqualTo(report);
     }
 
     @Test

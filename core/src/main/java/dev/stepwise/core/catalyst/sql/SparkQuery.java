@@ -114,6 +114,7 @@ public final class SparkQuery {
                                 && node.missingInput().nonEmpty()))) {
             throw new IllegalStateException("the tuned plan is not resolved");
         }
-        return new Replacement(spark, written, tuned, writer.slots());
+        // The leaves of a subquery are shared with other queries, which must not get this one's watch.
+        return new Replacement(spark, written.clone(), tuned, writer.slots());
     }
 }

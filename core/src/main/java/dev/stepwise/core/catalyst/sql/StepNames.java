@@ -9,12 +9,14 @@ import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.StepId;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.catalyst.analysis.NamedRelation;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
@@ -47,6 +49,18 @@ final class StepNames {
             return (Integer) Trees.optional(index).orElse(-1);
         }
     }
+
+    private static final Map<String, String> KINDS = Map.of(
+            "InMemoryRelation",
+            "cache",
+            "LogicalRDD",
+            "RDD",
+            "ExternalRDD",
+            "RDD",
+            "LocalRelation",
+            "values",
+            "Range",
+            "range");
 
     /** By a column's id, and by the source itself, since each use of a CTE gets new ids. */
     private final Map<Object, String> views = new HashMap<>();
@@ -112,8 +126,9 @@ final class StepNames {
             return Secrets.paths(List.of(files.location().rootPaths().head().toString()));
         }
         return inCatalog(leaf)
-                .orElseGet(() ->
-                        leaf instanceof NamedRelation named ? Secrets.paths(List.of(named.name())) : leaf.nodeName());
+                .orElseGet(() -> leaf instanceof NamedRelation named
+                        ? Secrets.paths(List.of(named.name()))
+                        : KINDS.getOrDefault(leaf.nodeName(), leaf.nodeName()));
     }
 
     /** Such as "sort", or "sort in totals" within a CTE. */
@@ -164,13 +179,21 @@ final class StepNames {
     /** The line of the SQL text, or the caller's line where Spark has kept it with a column. */
     static String site(LogicalPlan node) {
         return origins(node)
-                .flatMap(origin -> Trees.optional(origin.stackTrace())
-                        .filter(calls -> calls.length > 1 && calls[1].getFileName() != null)
-                        .map(calls -> calls[1].getFileName() + ":" + calls[1].getLineNumber())
-                        .or(() -> Trees.optional(origin.line()).map(line -> "line " + line))
-                        .stream())
+                .flatMap(origin ->
+                        caller(origin).or(() -> Trees.optional(origin.line()).map(line -> "line " + line)).stream())
                 .findFirst()
                 .orElse("the query");
+    }
+
+    private static Optional<String> caller(Origin origin) {
+        return Trees.optional(origin.pysparkErrorContext())
+                .map(python -> FilenameUtils.getName(python._2()))
+                .or(() -> Trees.optional(origin.stackTrace()).stream()
+                        .flatMap(Arrays::stream)
+                        .filter(call -> call.getFileName() != null
+                                && !call.getClassName().matches("(java|jdk|scala|py4j|org\\.apache\\.spark)\\..*"))
+                        .map(call -> call.getFileName() + ":" + call.getLineNumber())
+                        .findFirst());
     }
 
     /** In the optimiser only expressions still know where they were written. A column knows where it was defined, and a null test may be Spark's own. */

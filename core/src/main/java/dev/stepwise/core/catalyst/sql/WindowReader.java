@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.DenseRank;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
@@ -31,7 +32,10 @@ final class WindowReader {
     private WindowReader() {}
 
     static ReadRows read(Window node, Label label, ReadRows input, ExpressionReader expressions) {
-        List<NamedExpression> columns = Trees.list(node.windowExpressions());
+        // Spark may list a column of the input here too.
+        List<NamedExpression> columns = Trees.list(node.windowExpressions()).stream()
+                .filter(column -> !(column instanceof Attribute))
+                .toList();
         var values = columns.stream().map(AggregateReader::unaliased).toList();
         List<Expression> known = values.stream()
                 .flatMap(value ->
@@ -74,6 +78,9 @@ final class WindowReader {
         Ranking ranking = function instanceof RowNumber
                 ? Ranking.ROW_NUMBER
                 : function instanceof Rank ? Ranking.RANK : function instanceof DenseRank ? Ranking.DENSE_RANK : null;
-        return Optional.ofNullable(ranking).map(own -> own.of(Type.Atom.INT));
+        // Spark numbers rows in no order to carry out a limit in a lateral subquery.
+        return Optional.ofNullable(ranking)
+                .filter(any -> call.windowSpec().orderSpec().nonEmpty())
+                .map(own -> own.of(Type.Atom.INT));
     }
 }

@@ -18,6 +18,8 @@ import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Transform;
 import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.run.ShuffleRead;
 import dev.stepwise.core.run.StepRun;
 import java.util.Collections;
@@ -64,10 +66,15 @@ final class Measurements {
         List<Step> steps = Plans.steps(plan);
         steps.forEach(step -> last.finisher(step).ifPresent(node -> count(step, node)));
         for (Step step : Lists.reverse(steps)) {
-            if (step instanceof Project project) {
+            // Spark merges the null tests that the planner has written out into the filter below, as it does its own.
+            if (step instanceof Project
+                    || (step instanceof Filter nullTests
+                            && isNullTest(nullTests)
+                            && nullTests.input() instanceof Filter)) {
                 Stream.of(rows, bytes)
                         .forEach(known -> Optional.ofNullable(known.get(step))
-                                .ifPresent(value -> known.putIfAbsent(project.input(), value)));
+                                .ifPresent(
+                                        value -> known.putIfAbsent(step.inputs().get(0), value)));
             }
         }
         Set<Step> cutShort = cutShort(steps);
@@ -99,6 +106,11 @@ final class Measurements {
         return Collections.unmodifiableMap(runs);
     }
 
+    private static boolean isNullTest(Filter filter) {
+        return filter.label().hidden()
+                && Expressions.conjuncts(filter.condition()).stream().allMatch(test -> test.is(Scalar.IS_NOT_NULL));
+    }
+
     private void count(Step step, SparkPlan node) {
         if (!(step instanceof Scan) || lineage.isPlain(step)) {
             metric(node, ROWS).ifPresent(count -> rows.put(step, count));
@@ -120,6 +132,12 @@ final class Measurements {
                         .anyMatch(node -> node instanceof BaseAggregateExec
                                 || node.nodeName().matches("Expand|WindowGroupLimit"))) {
             // What is shuffled is no longer the input's rows.
+            return;
+        }
+        if (feeders.stream()
+                .takeWhile(node -> !(node instanceof Exchange))
+                .anyMatch(node -> node.nodeName().matches(".*(Pandas|Python|Arrow|Map|CoGroup|Generate|Sample).*"))) {
+            // The input's rows were made from what was shuffled, by an operator of no step.
             return;
         }
         feeders.stream()

@@ -32,6 +32,7 @@ import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import org.apache.spark.sql.execution.joins.BroadcastNestedLoopJoinExec;
@@ -126,6 +127,18 @@ final class Operators {
     }
 
     private void climb(SparkPlan node) {
+        // What fills a cache is no work of the query that reads it.
+        Optional<Step> cached = node instanceof InMemoryTableScanExec
+                ? lineage.maker(Trees.list(node.output()))
+                        .or(() -> sourceOf(node))
+                        .filter(lineage::isPlain)
+                : Optional.empty();
+        if (cached.isPresent()) {
+            owners.put(node, cached.get());
+            finishers.put(cached.get(), node);
+            reached.put(node, cached.get());
+            return;
+        }
         Plans.concat(Trees.list(node.subqueries()), children(node)).forEach(this::climb);
         List<Step> inputs = children(node).stream()
                 .flatMap(child -> Stream.ofNullable(reached.get(child)))

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 public final class Rewriter {
     /** These compute nothing that the query does not, and see the copies of a repeated step while they are still alike. */
     private static final List<Rule> BEFORE_PRUNING =
-            List.of(new SearchBeforeMatching(), new OrderJoins(), new ShareRepeatedSteps());
+            List.of(new SearchBeforeMatching(), new DropImpliedSemiJoin(), new OrderJoins(), new ShareRepeatedSteps());
 
     /** Those that shrink a join's inputs come before those that deal with the skew which is left. */
     private static final List<Rule> AFTER_PRUNING = List.of(

@@ -11,7 +11,7 @@ interface Rule {
     /**
      * Steps with the same rows and output slots as this one. The cheapest replaces it, if it is clearly cheaper.
      *
-     * <p>Each must put its reason on one of its labels, with {@link Label#rewritten}. A step below this one may be taken apart only if its
+     * <p>Each that adds or changes a step must put its reason on one of its labels, with {@link Label#rewritten}. A step below this one may be taken apart only if its
      * label {@link Label#isOpen is open}, and copied only if {@link PlanProperties#mayReadTwice} says so.
      */
     Stream<Step> alternatives(Step step, RuleContext context);
@@ -21,7 +21,7 @@ interface Rule {
         return 0.1;
     }
 
-    /** Whether the first alternative is taken without comparing costs, since it is the same plan with quicker operators. */
+    /** Whether the first alternative is taken without comparing costs, since it is the same plan with less work. */
     default boolean alwaysPays() {
         return false;
     }
