@@ -12,36 +12,17 @@ import dev.stepwise.annotations.Table;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
-import dev.stepwise.testkit.LocalSpark;
 import dev.stepwise.tests.support.FinalPlan;
 import java.math.BigDecimal;
-import java.nio.file.Path;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Typed queries over SQL, and SQL over typed queries. */
-@ExtendWith(LocalSpark.class)
-class MixedQueriesTest {
-    @TempDir
-    static Path folder;
-
-    @BeforeAll
-    static void write(SparkSession spark) {
-        Views.write(spark, folder);
-    }
-
-    @BeforeEach
-    void register(SparkSession spark) {
-        Views.register(spark, folder);
-    }
+class MixedQueriesTest extends OnViews {
 
     @Table
     record Sold(

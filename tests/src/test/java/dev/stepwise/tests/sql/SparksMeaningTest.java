@@ -8,7 +8,6 @@ import dev.stepwise.core.explain.Author;
 import dev.stepwise.core.report.Report;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
-import dev.stepwise.testkit.LocalSpark;
 import dev.stepwise.tests.support.FakeProfiles;
 import dev.stepwise.tests.support.FinalPlan;
 import java.nio.file.Path;
@@ -23,32 +22,16 @@ import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.util.LongAccumulator;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What Spark does for a query, it still does once the query is tuned. */
-@ExtendWith(LocalSpark.class)
 @Tag("slow")
-class SparksMeaningTest {
-    @TempDir
-    static Path folder;
-
-    @BeforeAll
-    static void write(SparkSession spark) {
-        Views.write(spark, folder);
-    }
-
-    @BeforeEach
-    void register(SparkSession spark) {
-        Views.register(spark, folder);
-    }
+class SparksMeaningTest extends OnViews {
 
     private static String outcome(Dataset<Row> rows) {
         try {
@@ -241,6 +224,19 @@ class SparksMeaningTest {
 
         assertThat(spark.table("sales").where("id < 7").collectAsList()).hasSize(7);
         assertThat(query.report()).isEqualTo(report);
+    }
+
+    @Test
+    void twoListingsOfAFolderStayTwo(SparkSession spark, Stepwise stepwise, @TempDir Path data) {
+        spark.conf().set(Views.AS_IF_LARGE, 10_000);
+        for (String view : List.of("earlier", "later")) {
+            spark.table("sales").write().mode("append").parquet(data.toString());
+            spark.read().parquet(data.toString()).createOrReplaceTempView(view);
+        }
+
+        Views.sameAsSpark(spark, stepwise, """
+        SELECT max(id) FROM (SELECT day, max(id) AS id, count(*) AS n FROM earlier GROUP BY 1) WHERE n = 800 AND id > 0 UNION ALL
+        SELECT min(day) FROM (SELECT day, max(id) AS id, count(*) AS n FROM later GROUP BY 1) WHERE n = 1600 AND id > 1""");
     }
 
     @Test

@@ -9,7 +9,6 @@ import dev.stepwise.core.plan.JoinStrategy;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
-import dev.stepwise.testkit.LocalSpark;
 import dev.stepwise.tests.support.FinalPlan;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -21,29 +20,13 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** {@code stepwise.sql} and {@code stepwise.tune}. */
-@ExtendWith(LocalSpark.class)
 @Tag("every-spark")
-class SqlTest {
-    @TempDir
-    static Path folder;
-
-    @BeforeAll
-    static void write(SparkSession spark) {
-        Views.write(spark, folder);
-    }
-
-    @BeforeEach
-    void register(SparkSession spark) {
-        Views.register(spark, folder);
-    }
+class SqlTest extends OnViews {
 
     private static final String TAKINGS = """
             WITH takings AS (SELECT shop_id, sum(paid) AS paid FROM sales WHERE day < :before GROUP BY shop_id)
@@ -75,7 +58,7 @@ class SqlTest {
                         .rows())
                 .isEqualTo(2400);
         assertThat(query.report().step("aggregate shops").actual().orElseThrow().rows())
-                .isEqualTo(5);
+                .isEqualTo(3);
         assertThat(query.report().step("join takings").join()).isPresent();
     }
 

@@ -1,5 +1,7 @@
 package dev.stepwise.core.catalyst.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stepwise.core.catalyst.Tags;
 import dev.stepwise.core.catalyst.Trees;
 import dev.stepwise.core.plan.Boundary;
@@ -117,7 +119,7 @@ final class PlanReader {
             return Optional.of(filter(filter, input));
         }
         if (node instanceof Join join) {
-            ReadRows both = new ReadRows(input.step(), merged(inputs));
+            ReadRows both = new ReadRows(input.step(), merged(join, inputs));
             return JoinReader.read(join, input.step(), inputs.get(1).step(), expressions(both), names)
                     .map(both::from);
         }
@@ -156,9 +158,14 @@ final class PlanReader {
         return new ExpressionReader(input, this::whole);
     }
 
-    private static Map<ExprId, Slot> merged(List<ReadRows> inputs) {
+    /** Only of the columns that each side puts out, since a subquery within one side may have the ids of the other. */
+    private static Map<ExprId, Slot> merged(Join join, List<ReadRows> sides) {
         Map<ExprId, Slot> slots = new HashMap<>();
-        inputs.forEach(input -> slots.putAll(input.slots()));
+        for (int i = 0; i < sides.size(); i++) {
+            for (Attribute column : Trees.list(join.children().apply(i).output())) {
+                slots.put(column.exprId(), requireNonNull(sides.get(i).slots().get(column.exprId())));
+            }
+        }
         return slots;
     }
 
@@ -201,12 +208,17 @@ final class PlanReader {
 
     private ReadRows union(Union union, List<ReadRows> inputs) {
         List<Attribute> columns = Trees.list(union.output());
-        List<Step> branches = IntStream.range(0, inputs.size())
-                .mapToObj(i ->
-                        inputs.get(i).only(Trees.list(union.children().apply(i).output())))
-                .toList();
+        List<Step> branches = exactly(union, inputs);
         Label label = names.label("union", union);
         return ReadRows.of(united(branches, label, columns).withLabel(label), columns);
+    }
+
+    /** Each input with just the columns of the node's child, in their order. */
+    private static List<Step> exactly(LogicalPlan node, List<ReadRows> inputs) {
+        return IntStream.range(0, inputs.size())
+                .mapToObj(i ->
+                        inputs.get(i).only(Trees.list(node.children().apply(i).output())))
+                .toList();
     }
 
     /** Balanced, since a union may have thousands of branches. */
@@ -235,10 +247,7 @@ final class PlanReader {
 
     private ReadRows boundary(LogicalPlan node, List<ReadRows> inputs) {
         List<Attribute> columns = Trees.list(node.output());
-        List<Step> steps = IntStream.range(0, inputs.size())
-                .mapToObj(i ->
-                        inputs.get(i).only(Trees.list(node.children().apply(i).output())))
-                .toList();
+        List<Step> steps = exactly(node, inputs);
         KeptNode kept = new KeptNode(node);
         return ReadRows.of(
                 new Boundary(names.label(kept.name(), node), steps, kept, ReadRows.newSlots(columns)), columns);

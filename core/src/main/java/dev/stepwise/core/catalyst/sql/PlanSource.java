@@ -21,9 +21,10 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.jspecify.annotations.Nullable;
 
-/** A leaf of Spark's plan, as the place where a scan reads. Two are equal if Spark takes them for the same rows. */
+/** A leaf of Spark's plan, as the place where a scan reads. Two are equal if they have the same rows. */
 public final class PlanSource implements Location {
     /** Such rows never become objects. */
     private enum Untyped implements RowCodec<List<?>> {
@@ -92,9 +93,15 @@ public final class PlanSource implements Location {
         return place;
     }
 
+    /** Spark takes two listings of one folder for the same, although files may have come in between. */
     @Override
+    @SuppressWarnings("ReferenceEquality")
     public boolean equals(@Nullable Object other) {
-        return other instanceof PlanSource source && leaf.sameResult(source.leaf);
+        return other instanceof PlanSource source
+                && !(leaf instanceof LogicalRelation own
+                        && source.leaf instanceof LogicalRelation theirs
+                        && own.relation() != theirs.relation())
+                && leaf.sameResult(source.leaf);
     }
 
     /** Not Spark's hash, which reads every row of a list. */
