@@ -18,11 +18,13 @@ import dev.stepwise.core.plan.type.Type;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.JoinType;
@@ -48,7 +50,7 @@ record JoinWriter(PlanWriter writer, StepSettings settings) {
             salts.add(salt.ref());
         }
         WrittenRows left = requireNonNull(sides.get(Join.Side.LEFT));
-        WrittenRows right = requireNonNull(sides.get(Join.Side.RIGHT));
+        WrittenRows right = apart(requireNonNull(sides.get(Join.Side.RIGHT)), left);
         Expression condition = step.spread().isPresent()
                 ? Expressions.and(List.of(step.condition(), Expressions.test(Scalar.EQ, salts.get(0), salts.get(1))))
                 : step.condition();
@@ -66,6 +68,23 @@ record JoinWriter(PlanWriter writer, StepSettings settings) {
                                 : Option.apply(expressions.write(condition)),
                         new JoinHint(hint(step, Join.Side.LEFT), hint(step, Join.Side.RIGHT))),
                 ids);
+    }
+
+    /** Two uses of a recursive CTE have the same ids, and the projections that told them apart are no steps. */
+    private static WrittenRows apart(WrittenRows rows, WrittenRows other) {
+        if (rows.plan().outputSet().intersect(other.plan().outputSet()).isEmpty()) {
+            return rows;
+        }
+        Map<Slot, NamedExpression> columns = new LinkedHashMap<>();
+        rows.ids().forEach((slot, id) -> {
+            Attribute column = rows.column(slot);
+            columns.put(
+                    slot,
+                    other.ids().containsValue(id)
+                            ? Nodes.alias(column, column.name(), Optional.of(column.metadata()))
+                            : column);
+        });
+        return rows.with(columns);
     }
 
     /** A session may refuse a product that is not written as a cross join. The query as it was has passed that check. */

@@ -29,7 +29,7 @@ final class WrittenRows {
 
     /** Of a plan whose columns are these, by position. */
     static WrittenRows of(LogicalPlan plan, List<Slot> slots) {
-        Map<Slot, ExprId> ids = new HashMap<>();
+        Map<Slot, ExprId> ids = new LinkedHashMap<>();
         List<Attribute> columns = Trees.list(plan.output());
         IntStream.range(0, slots.size())
                 .forEach(i -> ids.put(slots.get(i), columns.get(i).exprId()));

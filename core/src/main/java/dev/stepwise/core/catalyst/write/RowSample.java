@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
@@ -45,17 +46,30 @@ public final class RowSample {
         this.runs = runs;
     }
 
-    /** For each run, the share of its rows that each value of a key has. */
+    /** For each run, the share of its compressed bytes that each value of a key has. */
     public List<Double> shares(List<String> key) {
         UnsafeProjection projection = Projections.of(schema, key);
-        return runs.stream()
-                .flatMap(run -> run.stream()
-                        .collect(Collectors.groupingBy(
-                                bytes -> projection.apply(row(bytes)).hashCode(), Collectors.counting()))
-                        .values()
-                        .stream()
-                        .map(rows -> (double) rows / run.size()))
-                .toList();
+        // The files do not hold the key.
+        UnsafeProjection rest = Projections.of(
+                schema,
+                Stream.of(schema.fieldNames())
+                        .filter(name -> !key.contains(name))
+                        .toList());
+        Weigher weigher = new Weigher(STRIDE);
+        List<Double> shares = new ArrayList<>();
+        for (List<byte[]> run : runs) {
+            List<Double> weights = new ArrayList<>();
+            for (List<byte[]> rows : run.stream()
+                    .collect(Collectors.groupingBy(
+                            bytes -> projection.apply(row(bytes)).hashCode()))
+                    .values()) {
+                rows.forEach(bytes -> weigher.add(rest.apply(row(bytes))));
+                weights.add(Math.max(1, weigher.endStride().weight()));
+            }
+            double total = weights.stream().mapToDouble(Double::doubleValue).sum();
+            weights.forEach(weight -> shares.add(weight / total));
+        }
+        return shares;
     }
 
     private UnsafeRow row(byte[] bytes) {
