@@ -116,7 +116,8 @@ final class PlanWriter implements Step.Visitor<WrittenRows> {
                 .filter(key -> tag.isPresent() && columns.containsKey(key))
                 .toList());
         for (Output key : Plans.concat(replaced, computed)) {
-            String name = key.slot().name();
+            // Spark 4.0 drops an alias that only takes metadata away, so the one that strips the tag must rename too.
+            String name = key.slot().name() + "_stepwise";
             columns.put(
                     key.slot(),
                     Nodes.alias(expressions.write(key.value()), name, tag.map(own -> own.toMetadata(name))));

@@ -1,6 +1,5 @@
 package dev.stepwise.core.catalyst.sql;
 
-import com.google.common.collect.Streams;
 import dev.stepwise.core.catalyst.Trees;
 import dev.stepwise.core.catalyst.watch.Watch;
 import dev.stepwise.core.compile.StepSettings;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -81,11 +81,12 @@ public final class SparkQuery {
                 .map(steps -> new Project(
                         scan.label(),
                         steps,
-                        Streams.zip(
-                                        scan.output().stream(),
-                                        steps.output().stream(),
-                                        (declared, own) ->
-                                                new Output(declared, Template.retyped(own.ref(), declared.type())))
+                        IntStream.range(0, scan.output().size())
+                                .mapToObj(i -> new Output(
+                                        scan.output().get(i),
+                                        Template.retyped(
+                                                steps.output().get(i).ref(),
+                                                scan.output().get(i).type())))
                                 .toList()));
     }
 
