@@ -124,7 +124,7 @@ public final class ConformanceCommand implements Callable<Integer> {
             } else if (plain.get(i).equals(tuned.get(i))) {
                 counts.add(plain.get(i).error().isEmpty() ? "give the same result" : "fail with the same error class");
             } else {
-                counts.add("differ");
+                counts.add(Script.takesAnyRows(statement) ? "differ, under a LIMIT without an ORDER BY" : "differ");
                 System.out.printf(
                         "%s: differs%n%s%n  plain: %s%n  tuned: %s%n",
                         script.name(), statement, shown(plain.get(i)), shown(tuned.get(i)));

@@ -64,6 +64,11 @@ record Script(String name, Map<String, String> options, List<String> statements)
         statements.addAll(Splitter.on(END).splitToList(code));
     }
 
+    /** Whether SQL leaves it open which rows the statement works on. */
+    static boolean takesAnyRows(String statement) {
+        return statement.matches("(?is).*\\blimit\\b.*") && !statement.matches("(?is).*\\border\\s+by\\b.*");
+    }
+
     static boolean reachesOutside(String statement) {
         return OUTSIDE.matcher(statement).find();
     }

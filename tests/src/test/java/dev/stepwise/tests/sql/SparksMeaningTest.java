@@ -116,6 +116,15 @@ class SparksMeaningTest extends OnViews {
         Views.sameAsSpark(spark, stepwise, sql);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"", " WITH ROLLUP"})
+    void sessionWindowsAreMergedOrRefusedAsInSpark(String rollup, SparkSession spark, Stepwise stepwise) {
+        String sql = "SELECT day, count(*) FROM sales GROUP BY day, session_window(timestamp_seconds(id), '1 minute')"
+                + rollup;
+
+        assertThat(outcome(stepwise.sql(sql).dataFrame())).isEqualTo(outcome(spark.sql(sql)));
+    }
+
     @Test
     void seededSamplesTakeTheSameRows(SparkSession spark, Stepwise stepwise) {
         spark.conf().set(Views.AS_IF_LARGE, 100_000);

@@ -49,10 +49,7 @@ final class AggregateReader {
 
     Results read(Aggregate node, ReadRows input) {
         for (var key : Trees.list(node.groupingExpressions())) {
-            // Spark gives sessions an operator of their own, which it knows by this mark.
-            if (key instanceof NamedExpression column && column.metadata().contains(SessionWindow.marker())) {
-                throw new Unreadable();
-            }
+
             addKey(key, ofInput.read(key));
         }
         List<Expression> values = results(node, ofInput);
@@ -102,6 +99,10 @@ final class AggregateReader {
     }
 
     private void addKey(org.apache.spark.sql.catalyst.expressions.Expression key, Expression value) {
+        // Spark gives sessions an operator of their own, which it knows by this mark.
+        if (key instanceof NamedExpression column && column.metadata().contains(SessionWindow.marker())) {
+            throw new Unreadable();
+        }
         Output output = Output.of(value);
         keys.add(output);
         if (!key.foldable()) {
