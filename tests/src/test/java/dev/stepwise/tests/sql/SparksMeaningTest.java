@@ -109,6 +109,7 @@ class SparksMeaningTest extends OnViews {
                 "SELECT count(DISTINCT day), count(DISTINCT 2), count(DISTINCT day, code), sum(paid) FILTER (WHERE day > 1) FROM sales",
                 "SELECT * FROM shops a JOIN LATERAL (SELECT sum(b.id) OVER (ORDER BY b.id) FROM shops b WHERE b.id >= a.id)",
                 "WITH RECURSIVE t(n, m) AS (VALUES (1, 1) UNION ALL SELECT n + 1, m * 2 FROM t WHERE n < 3) SELECT * FROM t a JOIN t b ON a.n = b.m",
+                "SELECT id, trim(region), id FROM shops UNION SELECT id, region, id FROM shops",
                 "SELECT count(*) FROM shops a JOIN LATERAL (SELECT paid FROM sales WHERE shop_id = a.id LIMIT 1)"
             })
     void plansWhatSparkMakesOfOtherSyntax(String sql, SparkSession spark, Stepwise stepwise) {

@@ -28,12 +28,17 @@ final class Batches {
     LogicalPlan withSubqueriesAsJoins(LogicalPlan plan) {
         LogicalPlan checked = CheckCartesianProducts$.MODULE$.apply(plan);
         return plan.containsAnyPattern(Trees.seq(List.of(TreePattern.EXISTS_SUBQUERY(), TreePattern.LIST_SUBQUERY())))
-                ? run(
-                        batches.stream()
-                                .filter(batch -> batch.name().equals(SUBQUERIES))
-                                .toList(),
-                        checked)
+                ? tidied(checked)
                 : checked;
+    }
+
+    /** With columns pruned, and projections merged or dropped, as Spark will have it. */
+    LogicalPlan tidied(LogicalPlan plan) {
+        return run(
+                batches.stream()
+                        .filter(batch -> batch.name().equals(SUBQUERIES))
+                        .toList(),
+                plan);
     }
 
     /** Spark has done with the subqueries of the plan that is being tuned, so one that is written anew needs the later rules now. */

@@ -250,13 +250,13 @@ final class PlanWriter implements Step.Visitor<WrittenRows> {
         List<LogicalPlan> branches = UnionBranch.of(step, settings::isInOneTask).stream()
                 .map(branch -> {
                     WrittenRows rows = rows(branch.rows());
-                    // The first branch gives the union its ids, so no column may stand there twice.
+                    // No id may stand twice among the branches, and Spark would drop an alias that keeps its name.
                     return Nodes.project(
                             needed.stream()
                                     .map(slot -> Nodes.alias(
                                             rows.column(branch.columns()
                                                     .get(step.output().indexOf(slot))),
-                                            slot.name(),
+                                            slot.name() + "_united",
                                             Optional.empty()))
                                     .toList(),
                             rows.plan());

@@ -109,13 +109,16 @@ public final class SparkQuery {
     public Replacement replacedBy(Step tuned, StepSettings settings) {
         PlanWriter writer = new PlanWriter(spark, tuned, settings);
         LogicalPlan written = Nodes.restored(writer.whole(tuned), Trees.list(plan.output()));
-        if (plan.resolved()
-                && (!written.resolved()
-                        || written.exists(node -> node.children().nonEmpty()
-                                && node.missingInput().nonEmpty()))) {
+        if (plan.resolved() && !(isValid(written) && isValid(new Batches(spark).tidied(written)))) {
             throw new IllegalStateException("the tuned plan is not resolved");
         }
         // The leaves of a subquery are shared with other queries, which must not get this one's watch.
         return new Replacement(spark, written.clone(), tuned, writer.slots());
+    }
+
+    private static boolean isValid(LogicalPlan plan) {
+        return plan.resolved()
+                && !plan.exists(node ->
+                        node.children().nonEmpty() && node.missingInput().nonEmpty());
     }
 }

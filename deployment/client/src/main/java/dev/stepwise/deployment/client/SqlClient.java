@@ -1,5 +1,7 @@
 package dev.stepwise.deployment.client;
 
+import java.io.IOException;
+
 import java.util.List;
 import dev.stepwise.dsl.Prepared;
 import org.apache.spark.sql.Row;
@@ -13,7 +15,7 @@ public final class SqlClient {
 
     private SqlClient() {}
 
-    public static void main(String[] arguments) {
+    public static void main(String[] arguments) throws IOException {
         String visits = arguments[1] + "/visits";
         try (SparkSession spark = SparkSession.builder().remote(arguments[0]).getOrCreate()) {
             spark.sql("SELECT id, IF(id % 10 < 4, 7, id % 5000) AS shop_id FROM range(0, 1500000, 1, 4)").write().parquet(visits);
