@@ -1,13 +1,11 @@
 package dev.stepwise.deployment;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-
-import java.nio.file.Path;
-
 
 /** The one jar, the options that put it to work, and the reports that it leaves. */
 final class AutoJar {
@@ -26,7 +24,9 @@ final class AutoJar {
     static List<String> reports(Path folder, String extension) throws IOException {
         List<String> texts = new ArrayList<>();
         try (Stream<Path> files = Files.list(folder)) {
-            for (Path file : files.filter(path -> path.toString().endsWith(extension)).sorted().toList()) {
+            for (Path file : files.filter(path -> path.toString().endsWith(extension))
+                    .sorted()
+                    .toList()) {
                 texts.add(Files.readString(file));
             }
         }

@@ -1,42 +1,60 @@
 package dev.stepwise.deployment;
 
-import java.util.ArrayList;
-import java.util.List;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ConnectTest {
 
-@Test
-void aThinClientSamplesHintsAndRewrites(@TempDir Path folder) throws Exception {
-assertThat(runClient(folder, "ConnectClient", List.of("--master", "local[2]", "--conf", "spark.ui.enabled=false"))).contains("from a sample", "aggregate before the join");
-}
+    @Test
+    void aThinClientSamplesHintsAndRewrites(@TempDir Path folder) throws Exception {
+        assertThat(runClient(
+                        folder, "ConnectClient", List.of("--master", "local[2]", "--conf", "spark.ui.enabled=false")))
+                .contains("from a sample", "aggregate before the join");
+    }
 
-@Test
-void aServerWithTheJarTunesItsClientsSql(@TempDir Path folder) throws Exception {
-runClient(folder, "SqlClient", AutoJar.submitOptions(folder.resolve("reports")));
+    @Test
+    void aServerWithTheJarTunesItsClientsSql(@TempDir Path folder) throws Exception {
+        runClient(folder, "SqlClient", AutoJar.submitOptions(folder.resolve("reports")));
 
-assertThat(AutoJar.reports(folder.resolve("reports"), ".json")).first().asString().contains("join visits", "aggregate before the join");
-}
+        assertThat(AutoJar.reports(folder.resolve("reports"), ".json"))
+                .first()
+                .asString()
+                .contains("join visits", "aggregate before the join");
+    }
 
-/** Against a server of its own, which is started with these options. Gives what the client prints. */
-private static String runClient(Path folder, String program, List<String> options) throws Exception {
-try (Jvms jvms = new Jvms(folder)) {
-int port = Jvms.freePort();
-List<String> server = new ArrayList<>(List.of(Jvms.SUBMIT));
-server.addAll(options);
-server.addAll(List.of("--conf", "spark.connect.grpc.binding.address=127.0.0.1", "--conf", "spark.connect.grpc.binding.port=" + port,
-"--class", "org.apache.spark.sql.connect.service.SparkConnectServer", "spark-internal"));
-jvms.start(program + "-server", Jvms.SPARK, server.toArray(String[]::new)).await("Spark Connect server started");
-Path client = Path.of("../client/target").toAbsolutePath();
-return jvms.start(program, client.resolve("client.jar") + File.pathSeparator + Files.readString(client.resolve("classpath.txt")),
-"dev.stepwise.deployment.client." + program, "sc://127.0.0.1:" + port, folder.toString()).succeed();
-}
-}
+    /** Against a server of its own, which is started with these options. Gives what the client prints. */
+    private static String runClient(Path folder, String program, List<String> options) throws Exception {
+        try (Jvms jvms = new Jvms(folder)) {
+            int port = Jvms.freePort();
+            List<String> server = new ArrayList<>(List.of(Jvms.SUBMIT));
+            server.addAll(options);
+            server.addAll(List.of(
+                    "--conf",
+                    "spark.connect.grpc.binding.address=127.0.0.1",
+                    "--conf",
+                    "spark.connect.grpc.binding.port=" + port,
+                    "--class",
+                    "org.apache.spark.sql.connect.service.SparkConnectServer",
+                    "spark-internal"));
+            jvms.start(program + "-server", Jvms.SPARK, server.toArray(String[]::new))
+                    .await("Spark Connect server started");
+            Path client = Path.of("../client/target").toAbsolutePath();
+            return jvms.start(
+                            program,
+                            client.resolve("client.jar")
+                                    + File.pathSeparator
+                                    + Files.readString(client.resolve("classpath.txt")),
+                            "dev.stepwise.deployment.client." + program,
+                            "sc://127.0.0.1:" + port,
+                            folder.toString())
+                    .succeed();
+        }
+    }
 }

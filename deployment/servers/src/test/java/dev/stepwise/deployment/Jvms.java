@@ -69,18 +69,19 @@ final class Jvms implements AutoCloseable {
                 "-cp",
                 classPath));
         command.addAll(List.of(rest));
-return startProgram(name, command, Map.of("SPARK_HOME", SPARK_HOME.toString(), "SPARK_SCALA_VERSION", "2.13"));
-}
+        return startProgram(name, command, Map.of("SPARK_HOME", SPARK_HOME.toString(), "SPARK_SCALA_VERSION", "2.13"));
+    }
 
-/** Of a program that starts its JVM itself. */
-Jvm startProgram(String name, List<String> command, Map<String, String> environment) throws IOException {
-Path log = Files.createDirectories(Path.of("target/logs")).resolve(name + ".log");
+    /** Of a program that starts its JVM itself. */
+    Jvm startProgram(String name, List<String> command, Map<String, String> environment) throws IOException {
+        Path log = Files.createDirectories(Path.of("target/logs")).resolve(name + ".log");
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile());
         builder.environment().putAll(environment);
-builder.environment().putAll(Map.of(
+        builder.environment()
+                .putAll(Map.of(
                         "SPARK_LOCAL_IP",
                         "127.0.0.1",
                         "SPARK_LOCAL_HOSTNAME",

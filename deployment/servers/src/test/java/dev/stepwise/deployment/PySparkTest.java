@@ -1,14 +1,13 @@
 package dev.stepwise.deployment;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
-
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The programs of a real PySpark, whose environment is given as {@code -Dpyspark.prefix}. */
 class PySparkTest {
@@ -16,19 +15,33 @@ class PySparkTest {
 
     private static String run(Path folder, String program, String... arguments) throws Exception {
         try (Jvms jvms = new Jvms(folder)) {
-            List<String> command = new ArrayList<>(List.of(PREFIX.resolve("bin").resolve(program).toString()));
+            List<String> command = new ArrayList<>(
+                    List.of(PREFIX.resolve("bin").resolve(program).toString()));
             command.addAll(AutoJar.submitOptions(folder.resolve("reports")));
             command.addAll(List.of(arguments));
-            return jvms.startProgram(program, command, Map.of("PYSPARK_PYTHON", PREFIX.resolve("bin/python").toString())).succeed();
+            return jvms.startProgram(
+                            program,
+                            command,
+                            Map.of(
+                                    "PYSPARK_PYTHON",
+                                    PREFIX.resolve("bin/python").toString()))
+                    .succeed();
         }
     }
 
     @Test
     void aPythonJobIsTunedAndReported(@TempDir Path folder) throws Exception {
-        run(folder, "spark-submit", Path.of("src/test/python/job.py").toAbsolutePath().toString(), folder.toString());
+        run(
+                folder,
+                "spark-submit",
+                Path.of("src/test/python/job.py").toAbsolutePath().toString(),
+                folder.toString());
 
-        assertThat(AutoJar.reports(folder.resolve("reports"), ".json")).hasSize(2)
-                .allSatisfy(report -> assertThat(report).contains("aggregate visits", "sum in integers").doesNotContain("untuned"));
+        assertThat(AutoJar.reports(folder.resolve("reports"), ".json"))
+                .hasSize(2)
+                .allSatisfy(report -> assertThat(report)
+                        .contains("aggregate visits", "sum in integers")
+                        .doesNotContain("untuned"));
         assertThat(AutoJar.reports(folder.resolve("reports"), ".html")).hasSize(2);
     }
 
@@ -42,6 +55,8 @@ class PySparkTest {
                 SELECT concat('pairs: ', sum(n)) FROM pairs""");
 
         assertThat(output).contains("pairs: 142858");
-        assertThat(AutoJar.reports(folder.resolve("reports"), ".json")).anyMatch(report -> report.contains("join visits")).noneMatch(report -> report.contains("untuned"));
+        assertThat(AutoJar.reports(folder.resolve("reports"), ".json"))
+                .anyMatch(report -> report.contains("join visits"))
+                .noneMatch(report -> report.contains("untuned"));
     }
 }

@@ -1,24 +1,27 @@
 package dev.stepwise.deployment.client;
 
-import java.io.IOException;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.List;
 import dev.stepwise.dsl.Prepared;
+import dev.stepwise.dsl.Stepwise;
+import java.io.IOException;
+import java.util.List;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import dev.stepwise.dsl.Stepwise;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Sends plain SQL to a Connect server that tunes it, given the server's address and a folder for the data. It fails as a test does. */
 public final class SqlClient {
-    private static final String PAIRS = "SELECT a.shop_id, count(*) FROM visits a JOIN visits b ON a.shop_id = b.shop_id GROUP BY 1 ORDER BY 1";
+    private static final String PAIRS =
+            "SELECT a.shop_id, count(*) FROM visits a JOIN visits b ON a.shop_id = b.shop_id GROUP BY 1 ORDER BY 1";
 
     private SqlClient() {}
 
     public static void main(String[] arguments) throws IOException {
         String visits = arguments[1] + "/visits";
         try (SparkSession spark = SparkSession.builder().remote(arguments[0]).getOrCreate()) {
-            spark.sql("SELECT id, IF(id % 10 < 4, 7, id % 5000) AS shop_id FROM range(0, 1500000, 1, 4)").write().parquet(visits);
+            spark.sql("SELECT id, IF(id % 10 < 4, 7, id % 5000) AS shop_id FROM range(0, 1500000, 1, 4)")
+                    .write()
+                    .parquet(visits);
             spark.read().parquet(visits).createOrReplaceTempView("visits");
 
             // Untuned, this join has 360 billion rows.
@@ -28,7 +31,9 @@ public final class SqlClient {
             assertThat(prepared.explain().toString()).contains("spark.stepwise.auto");
 
             spark.conf().set("spark.stepwise.auto", false);
-            assertThat(pairs).isEqualTo(spark.sql("SELECT shop_id, count(*) * count(*) FROM visits GROUP BY 1 ORDER BY 1").collectAsList());
+            assertThat(pairs)
+                    .isEqualTo(spark.sql("SELECT shop_id, count(*) * count(*) FROM visits GROUP BY 1 ORDER BY 1")
+                            .collectAsList());
         }
     }
 }
