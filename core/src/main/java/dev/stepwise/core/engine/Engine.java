@@ -129,8 +129,10 @@ public final class Engine {
     private PreparedPlan prepared(Built built, SessionOptions options) {
         Tuned tuned = built.tuned();
         Compiled compiled = built.compiled();
-        PlanObserver observer =
-                new PlanObserver(spark, tuned, new Runs(spark), ReportFolder.of(spark, options, warnings));
+        // A Connect client has no Hadoop, without which the folder's class does not link.
+        Optional<ReportFolder> folder =
+                Sessions.isRemote(spark) ? Optional.empty() : ReportFolder.of(spark, options, warnings);
+        PlanObserver observer = new PlanObserver(spark, tuned, new Runs(spark), folder);
         watch(compiled, options.is(Option.REPORT_LITERALS), observer);
         return new PreparedPlan(
                 compiled.rows(),

@@ -6,7 +6,6 @@ import dev.stepwise.core.log.Warnings;
 import dev.stepwise.core.report.Report;
 import dev.stepwise.core.session.Option;
 import dev.stepwise.core.session.SessionOptions;
-import dev.stepwise.core.session.Sessions;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
@@ -31,7 +30,6 @@ record ReportFolder(String folder, Configuration hadoop, Warnings warnings) {
 
     static Optional<ReportFolder> of(SparkSession spark, SessionOptions options, Warnings warnings) {
         return options.text(Option.REPORT_FOLDER.key())
-                .filter(any -> !Sessions.isRemote(spark))
                 .map(folder -> new ReportFolder(folder, SessionState.hadoopConfiguration(spark), warnings));
     }
 

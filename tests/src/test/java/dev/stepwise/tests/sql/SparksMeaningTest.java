@@ -39,7 +39,7 @@ class SparksMeaningTest extends OnViews {
         } catch (Exception e) {
             return Throwables.getCausalChain(e).stream()
                     .filter(SparkThrowable.class::isInstance)
-                    .map(cause -> ((SparkThrowable) cause).getCondition())
+                    .map(cause -> String.valueOf(((SparkThrowable) cause).getCondition()))
                     .findFirst()
                     .orElse(e.toString());
         }
