@@ -17,6 +17,8 @@ import org.apache.spark.sql.catalyst.encoders.Codec;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.Metadata;
 import scala.Option;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
 import scala.reflect.ClassTag;
 
 /** Encoders for row classes, which Spark has none for. They use {@code java.time}, whatever the session prefers. */
@@ -34,7 +36,7 @@ public final class RowEncoders {
 
     /** For rows that hold what {@link SparkValues} gives. Nulls are let through, to be reported by name. */
     public static AgnosticEncoder<Row> rows(Type.Struct row) {
-        return new AgnosticEncoders.RowEncoder(Trees.seq(row.fields().stream()
+        return new AgnosticEncoders.RowEncoder(seq(row.fields().stream()
                 .map(f -> new AgnosticEncoders.EncoderField(
                         f.column(), encoder(f.type()), true, Metadata.empty(), Option.empty(), Option.empty()))
                 .toList()));
@@ -89,5 +91,10 @@ public final class RowEncoders {
         public Codec<? super R, Row> apply() {
             return this;
         }
+    }
+
+    /** Not that of {@link Trees}, which does not link on a Connect client. */
+    private static <T> Seq<T> seq(List<T> list) {
+        return CollectionConverters.asScala(list).toList();
     }
 }
