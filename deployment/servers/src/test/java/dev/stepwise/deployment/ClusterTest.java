@@ -93,7 +93,7 @@ class ClusterTest {
                         "Spend[city=Oslo, cents=900000]",
                         "Slowest step",
                         "on 24 cores",
-                        "shuffle   24 partitions")
+                        "shuffle   48 partitions")
                 .doesNotContain("extension is not loaded", "deprecated");
         assertThat(folder.resolve("history")).isNotEmptyDirectory();
     }
