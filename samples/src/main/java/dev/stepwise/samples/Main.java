@@ -2,6 +2,7 @@ package dev.stepwise.samples;
 
 import dev.stepwise.core.QueryException;
 import dev.stepwise.samples.bench.BenchCommand;
+import dev.stepwise.samples.bench.CalibrateCommand;
 import dev.stepwise.samples.bench.PlanningCommand;
 import dev.stepwise.samples.conformance.ConformanceCommand;
 import dev.stepwise.samples.events.EventsSample;
@@ -31,6 +32,7 @@ import picocli.CommandLine.ScopeType;
             RecordSample.class,
             BenchCommand.class,
             PlanningCommand.class,
+            CalibrateCommand.class,
             SoakCommand.class,
             ConformanceCommand.class
         })

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.JoinType;
 import org.apache.spark.sql.catalyst.plans.logical.BROADCAST$;
 import org.apache.spark.sql.catalyst.plans.logical.HintInfo;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
@@ -94,6 +95,9 @@ final class MeasuredJoins extends SparkStrategy {
         if (!fits && !measures) {
             return Optional.empty();
         }
+        if (!fits && side.bytes().isPresent() && !tag.explicit().contains(Setting.JOIN)) {
+            return Optional.of(decidedAgain(join, tag, !buildsLeft));
+        }
         boolean provisional = strategy.isBroadcast() && !fits && side.shuffle().isEmpty();
         Option<HintInfo> hint = hint(
                 !fits && !provisional
@@ -104,6 +108,30 @@ final class MeasuredJoins extends SparkStrategy {
             Trees.list(plans).forEach(BroadcastGuards::require);
         }
         return Optional.of(plans);
+    }
+
+    /** The side that the planner meant to hold has proved too large, or found no room. The other may do, once it is measured too. */
+    private Seq<SparkPlan> decidedAgain(Join join, StepTag tag, boolean otherIsLeft) {
+        LogicalPlan other = otherIsLeft ? join.left() : join.right();
+        long limit = tag.settings().get(Setting.MEMORY_LIMIT).orElse(0L);
+        boolean hashes = tag.settings().strategy().orElseThrow().isHash();
+        double threshold = (double) (hashes ? SQLConf.get().autoBroadcastJoinThreshold() : limit);
+        Optional<Double> bytes = new MeasuredSide(other).bytes();
+        JoinType type = join.joinType();
+        JoinStrategyHint strategy = SHUFFLE_MERGE$.MODULE$;
+        if ((otherIsLeft ? selection().canBuildBroadcastLeft(type) : selection().canBuildBroadcastRight(type))
+                && bytes.filter(measured -> measured <= threshold && hasRoom(other, tag, measured))
+                        .isPresent()) {
+            strategy = BROADCAST$.MODULE$;
+        } else if (hashes
+                && (otherIsLeft
+                        ? selection().canBuildShuffledHashJoinLeft(type)
+                        : selection().canBuildShuffledHashJoinRight(type))
+                && bytes.filter(measured -> measured <= (double) limit).isPresent()) {
+            strategy = SHUFFLE_HASH$.MODULE$;
+        }
+        return planned(
+                join, otherIsLeft ? hint(strategy) : Option.empty(), otherIsLeft ? Option.empty() : hint(strategy));
     }
 
     /** Only the user's own limit applies to an estimate of one task's share, which compression can make wrong. */

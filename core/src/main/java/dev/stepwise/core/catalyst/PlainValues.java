@@ -45,7 +45,11 @@ public final class PlainValues {
         }
         if (type instanceof Type.Decimal decimal) {
             BigDecimal exact = number instanceof BigDecimal big ? big : BigDecimal.valueOf(number.longValue());
-            return Decimal.apply(exact, decimal.precision(), decimal.scale());
+            // One that is held in a long compares ten times as fast.
+            return exact.scale() == decimal.scale() && decimal.precision() <= Decimal.MAX_LONG_DIGITS()
+                    ? Decimal.apply(
+                            exact.movePointRight(exact.scale()).longValueExact(), decimal.precision(), decimal.scale())
+                    : Decimal.apply(exact, decimal.precision(), decimal.scale());
         }
         return switch ((Type.Atom) type) {
             case BYTE -> (Object) number.byteValue();

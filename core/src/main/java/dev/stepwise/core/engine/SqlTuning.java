@@ -81,7 +81,7 @@ final class SqlTuning implements TuningRequest {
         // Any value but false has let the query through.
         var unused = options.is(Option.AUTO);
         return new Chosen(
-                options.is(Option.ENABLED) ? Optional.of(tuner.tuning(options, run)) : Optional.empty(),
+                options.is(Option.ENABLED) ? Optional.of(tuner.tuning(options, run, true)) : Optional.empty(),
                 options.is(Option.REPORT_LITERALS),
                 ReportFolder.of(spark, options, warnings));
     }

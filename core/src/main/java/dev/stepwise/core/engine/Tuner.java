@@ -13,8 +13,10 @@ import dev.stepwise.core.log.Warnings;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.planner.Environment;
+import dev.stepwise.core.planner.ImmutableEnvironment;
 import dev.stepwise.core.planner.Planner;
 import dev.stepwise.core.planner.decide.Decision;
+import dev.stepwise.core.profile.KeptReads;
 import dev.stepwise.core.profile.Prepass;
 import dev.stepwise.core.session.Option;
 import dev.stepwise.core.session.SessionOptions;
@@ -42,6 +44,7 @@ final class Tuner {
     private final SparkSession spark;
     private final Warnings warnings;
     private final Environments environments;
+    private final KeptReads kept = new KeptReads();
     private final HistoryStore memory = HistoryStore.inMemory();
 
     Tuner(SparkSession spark, Warnings warnings) {
@@ -51,10 +54,12 @@ final class Tuner {
     }
 
     /** Reads the options now, so that a bad one is an error, and plans when it is asked to. */
-    BiFunction<Step, Sources, Tuned> tuning(SessionOptions options, RunOptions run) {
+    BiFunction<Step, Sources, Tuned> tuning(SessionOptions options, RunOptions run, boolean fromOptimiser) {
         long start = System.nanoTime();
         Optional<String> noExtension = whyNoExtension();
-        Environment environment = environments.of(options, noExtension.isEmpty(), run.rewrites());
+        Environment environment = ImmutableEnvironment.copyOf(
+                        environments.of(options, noExtension.isEmpty(), run.rewrites()))
+                .withFiltersAreSettled(fromOptimiser);
         int scale =
                 options.count(Option.PRETEND_SCALE.key(), 1, Integer.MAX_VALUE).orElse(1);
         Optional<UnaryOperator<Profile>> override = run.profileOverride()
@@ -67,7 +72,7 @@ final class Tuner {
                 scale > 1);
         boolean remembers = options.is(Option.HISTORY_ENABLED) && override.isEmpty() && !Sessions.isRemote(spark);
         return (written, sources) -> {
-            Prepass prepass = new Prepass(spark, written, sources, limits);
+            Prepass prepass = new Prepass(spark, written, sources, limits, kept);
             try {
                 Step normal = Planner.normalized(written, prepass.metadata(), environment);
                 Optional<HistoryProfile> history = remembers && !prepass.isTiny()

@@ -6,6 +6,8 @@ import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
+import dev.stepwise.core.stats.Matches;
+import dev.stepwise.core.stats.Partner;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.SourceProfile;
 import dev.stepwise.core.stats.Width;
@@ -108,14 +110,29 @@ final class RememberedSamples {
 
             @Override
             public Optional<KeyStats> keys(List<Expression> key, List<Expression> filters) {
-                String question = fingerprints.of("keys", scan, key, filters);
+                return keys(
+                        fingerprints.of("keys", scan, key, filters),
+                        matched.include(scan, key),
+                        () -> rest.keys(key, filters));
+            }
+
+            @Override
+            public Optional<KeyStats> keysNear(Partner partner, List<Expression> key, List<Expression> filters) {
+                return keys(
+                        fingerprints.of("keys near " + name(partner), scan, key, filters),
+                        false,
+                        () -> rest.keysNear(partner, key, filters));
+            }
+
+            private Optional<KeyStats> keys(
+                    String question, boolean mayBePickedOut, Supplier<Optional<KeyStats>> sample) {
                 Optional<HistoryEntry.KeyShares> known =
                         Optional.ofNullable(earlier.keys().get(question));
                 // Which values are the frequent ones is not remembered, and a join or a window may need to pick them
                 // out.
-                boolean asks = known.map(shares -> !shares.shares().isEmpty() && matched.include(scan, key))
+                boolean asks = known.map(shares -> !shares.shares().isEmpty() && mayBePickedOut)
                         .orElse(!earlier.unanswered().contains(question));
-                Optional<KeyStats> sampled = asks ? rest.keys(key, filters) : Optional.empty();
+                Optional<KeyStats> sampled = asks ? sample.get() : Optional.empty();
                 if (sampled.isPresent()) {
                     keys.put(question, HistoryEntry.KeyShares.of(sampled.get()));
                 } else if (known.isEmpty()) {
@@ -132,6 +149,40 @@ final class RememberedSamples {
                         filters,
                         () -> rest.changes(key, filters).map(share -> stored(share, share, Count.Evidence.SAMPLE)),
                         (known, evidence) -> known.expected());
+            }
+
+            @Override
+            public Optional<Double> listLength(Slot column) {
+                return source.listLength(column);
+            }
+
+            @Override
+            public Optional<Matches> matches(Partner partner, List<Partner> before, List<Expression> filters) {
+                Supplier<Optional<Matches>> sample = () -> rest.matches(partner, before, filters);
+                return estimate(
+                                "matches " + name(partner)
+                                        + before.stream()
+                                                .map(this::name)
+                                                .sorted()
+                                                .toList(),
+                                List.of(),
+                                filters,
+                                () -> sample.get()
+                                        .map(Matches::share)
+                                        .map(share -> stored(share.expected(), share.high(), share.evidence())),
+                                (known, evidence) -> new Selectivity(known.expected(), known.high(), evidence))
+                        .flatMap(share -> estimate(
+                                "partners " + name(partner),
+                                List.of(),
+                                filters,
+                                () -> sample.get()
+                                        .map(found -> stored(found.each(), found.each(), Count.Evidence.SAMPLE)),
+                                (known, evidence) -> new Matches(share, known.expected())));
+            }
+
+            private String name(Partner partner) {
+                return fingerprints.of("key", scan, partner.key(), List.of())
+                        + fingerprints.of("partner", partner.other(), partner.otherKey(), partner.otherFilters());
             }
 
             private <T> Optional<T> estimate(

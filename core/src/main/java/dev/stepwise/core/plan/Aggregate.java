@@ -10,11 +10,13 @@ import java.util.Set;
 public final class Aggregate extends UnaryStep {
     private final List<Output> keys;
     private final List<Output> calls;
+    private final Map<Slot, Expression> definitions;
     private final List<List<Integer>> groupingSets;
 
     public Aggregate(Label label, Step input, List<Output> keys, List<Output> calls, List<List<Integer>> groupingSets) {
         super(label, input, Output.slots(Plans.concat(keys, calls)), Output.values(Plans.concat(keys, calls)));
         this.keys = keys;
+        this.definitions = Output.definitions(keys);
         this.calls = calls;
         this.groupingSets = groupingSets;
     }
@@ -39,7 +41,7 @@ public final class Aggregate extends UnaryStep {
 
     @Override
     public Map<Slot, Expression> definitionsIn(Step source) {
-        return Output.definitions(keys);
+        return definitions;
     }
 
     @Override

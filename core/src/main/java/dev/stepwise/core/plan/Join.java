@@ -112,6 +112,16 @@ public final class Join extends Step {
         return kind() == Kind.FULL || (side == Side.LEFT && (kind() == Kind.LEFT || kind() == Kind.ANTI));
     }
 
+    /** Whether the side's rows with a null key reach the join. Otherwise Spark drops them before its shuffle. */
+    public boolean shufflesNulls(Side side) {
+        return keepsUnmatched(side) || keyPairs.stream().anyMatch(KeyPair::nullSafe);
+    }
+
+    /** Whether its shuffle is by the keys themselves. Spark makes two expressions of a null-safe one, and a spread adds a salt. */
+    public boolean shufflesByItsKeys() {
+        return spread.isEmpty() && keyPairs.stream().noneMatch(KeyPair::nullSafe);
+    }
+
     public Step input(Side side) {
         return side == Side.LEFT ? left() : right();
     }

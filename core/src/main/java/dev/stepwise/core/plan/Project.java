@@ -1,6 +1,7 @@
 package dev.stepwise.core.plan;
 
 import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Slot;
 import java.util.Collection;
 import java.util.List;
@@ -25,6 +26,17 @@ public final class Project extends UnaryStep {
 
     public static Project keeping(Label label, Step input, Collection<Slot> slots) {
         return new Project(label, input, Output.passing(slots));
+    }
+
+    /** These columns, of which those that the input lacks are null. */
+    public static Project withNulls(Label label, Step input, List<Slot> slots) {
+        return new Project(
+                label,
+                input,
+                slots.stream()
+                        .map(slot -> new Output(
+                                slot, input.outputSet().contains(slot) ? slot.ref() : Expressions.nullOf(slot.type())))
+                        .toList());
     }
 
     public List<Output> columns() {

@@ -80,6 +80,12 @@ public interface Environment {
         return true;
     }
 
+    /** Whether the plan was read from Spark's optimiser, which has then inferred and moved its filters, and will do neither again. */
+    @Value.Default
+    default boolean filtersAreSettled() {
+        return false;
+    }
+
     /** Whether a query over tiny inputs runs as one task. */
     @Value.Default
     default boolean tinyInOneTask() {

@@ -38,10 +38,11 @@ public final class Planner {
     public static Planned plan(Step normal, Profile profile, Environment environment) {
         SparkSizes spark = new SparkSizes(new Estimator(profile), environment);
         PlanProperties properties = new PlanProperties(spark);
+        Costs costs = new Costs(spark, environment);
         Step held = properties.withHolds(normal);
         Step plan = environment.rewrites() && !held.label().isHeldBy(Hold.SHUFFLED_POSITION)
-                ? new Rewriter(new Costs(spark.estimator(), environment), properties, spark).apply(held)
+                ? new Rewriter(costs, properties, spark).apply(held)
                 : held;
-        return new Planned(plan, Decider.decide(plan, new Sizes(spark, RequiredColumns.of(plan), environment)));
+        return new Planned(plan, Decider.decide(plan, new Sizes(spark, RequiredColumns.of(plan), costs)));
     }
 }

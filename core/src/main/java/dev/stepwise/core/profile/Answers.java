@@ -1,13 +1,16 @@
 package dev.stepwise.core.profile;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.expr.Expression;
-import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
+import dev.stepwise.core.stats.Matches;
+import dev.stepwise.core.stats.Partner;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.SourceProfile;
 import dev.stepwise.core.stats.Width;
@@ -15,7 +18,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -30,15 +35,24 @@ final class Answers {
         SELECTIVITY,
         WIDTH,
         KEYS,
-        CHANGES
+        CHANGES,
+        MATCHES,
+        KEYS_NEAR,
+        LIST_LENGTH
     }
 
-    private record Question(Kind kind, boolean sampled, List<Expression> subject, List<Expression> filters) {}
+    private record Question(
+            Kind kind, boolean sampled, List<Expression> subject, List<Expression> filters, List<Link> links) {}
+
+    private record Joined(Link link, List<Expression> filters) {}
 
     private final List<Slot> columns;
     private final Budget budget;
     private final Supplier<TableReader> opener;
     private final Map<Question, Optional<?>> known = new HashMap<>();
+    private final Map<Expression, Expression> renamed = new HashMap<>();
+    private final Map<Joined, Optional<SampledJoin>> joins = new ConcurrentHashMap<>();
+    private final Map<Joined, Optional<KeyedRows>> ranges = new ConcurrentHashMap<>();
     private final Supplier<SourceProfile.Traits> traits;
     private volatile @Nullable TableReader reader;
     private boolean closed;
@@ -55,16 +69,44 @@ final class Answers {
     void release() {
         closed |= Optional.ofNullable(reader).filter(TableReader::hasProbed).isPresent();
         reader = null;
+        joins.clear();
+        ranges.clear();
+        renamed.clear();
     }
 
-    private TableReader reader() {
+    TableReader reader() {
         TableReader open = Optional.ofNullable(reader).orElseGet(opener);
         reader = open;
         return open;
     }
 
-    SourceProfile of(Scan scan, boolean sampled) {
-        Map<Slot, Expression> names = Plans.pair(scan.output(), Expressions.refs(columns));
+    private Optional<SampledJoin> join(Link link, List<Expression> filters) {
+        return joins.computeIfAbsent(new Joined(link, filters), any -> link.join(reader(), filters));
+    }
+
+    private Optional<KeyedRows> near(Link link, List<Expression> filters) {
+        return ranges.computeIfAbsent(new Joined(link, filters), any -> link.near(reader(), filters));
+    }
+
+    private List<Expression> renamed(Scan scan, List<Expression> expressions) {
+        if (expressions.isEmpty() || scan.output().equals(columns)) {
+            return expressions;
+        }
+        return expressions.stream()
+                .map(value -> renamed.computeIfAbsent(
+                        value,
+                        any -> value.substitute(Maps.toMap(
+                                Sets.intersection(value.slots(), scan.outputSet()),
+                                slot -> own(scan, slot).ref()))))
+                .toList();
+    }
+
+    private Slot own(Scan scan, Slot column) {
+        return columns.get(scan.output().indexOf(column));
+    }
+
+    /** {@code others} gives the answers of the tables that the scan is joined to. */
+    SourceProfile of(Scan scan, boolean sampled, Function<Scan, Answers> others) {
         return new SourceProfile() {
             @Override
             public Traits traits() {
@@ -88,9 +130,11 @@ final class Answers {
 
             @Override
             public Optional<Width> width(Slot column, List<Expression> filters) {
-                Slot own = columns.get(scan.output().indexOf(column));
                 return answer(
-                        Kind.WIDTH, List.of(column.ref()), filters, (source, q) -> source.width(own, q.filters()));
+                        Kind.WIDTH,
+                        List.of(column.ref()),
+                        filters,
+                        (source, q) -> source.width(own(scan, column), q.filters()));
             }
 
             @Override
@@ -103,26 +147,77 @@ final class Answers {
                 return answer(Kind.CHANGES, key, filters, (source, q) -> source.changes(q.subject(), q.filters()));
             }
 
+            @Override
+            public Optional<Double> listLength(Slot column) {
+                return answer(
+                        Kind.LIST_LENGTH,
+                        List.of(column.ref()),
+                        List.of(),
+                        (source, q) -> source.listLength(own(scan, column)));
+            }
+
+            @Override
+            public Optional<Matches> matches(Partner partner, List<Partner> earlier, List<Expression> filters) {
+                return linked(
+                        Kind.MATCHES,
+                        List.of(),
+                        filters,
+                        Plans.concat(List.of(partner), earlier),
+                        (source, q) -> join(q.links().get(0), q.filters())
+                                .map(join -> join.after(q.links().stream()
+                                        .skip(1)
+                                        .flatMap(link -> join(link, q.filters())
+                                                .map(SampledJoin::matched)
+                                                .or(() -> near(link, q.filters()))
+                                                .stream())
+                                        .toList())));
+            }
+
+            @Override
+            public Optional<KeyStats> keysNear(Partner partner, List<Expression> key, List<Expression> filters) {
+                return linked(
+                        Kind.KEYS_NEAR,
+                        key,
+                        filters,
+                        List.of(partner),
+                        (source, q) -> near(q.links().get(0), q.filters())
+                                .flatMap(rows -> reader().sample(q.subject(), q.filters())
+                                        .flatMap(sample ->
+                                                sample.keysAmong(rows, q.subject(), reader().unpruned(q.filters())))));
+            }
+
             @SuppressWarnings("unchecked") // Each kind of question has one class of answer.
+            private <T> Optional<T> linked(
+                    Kind kind,
+                    List<Expression> subject,
+                    List<Expression> filters,
+                    List<Partner> partners,
+                    BiFunction<SourceProfile, Question, Optional<T>> ask) {
+                List<Link> links = partners.stream().map(this::link).toList();
+                boolean open = !closed && links.stream().allMatch(link -> sampled && !link.other().closed);
+                return (Optional<T>) known.computeIfAbsent(
+                        new Question(kind, sampled, renamed(scan, subject), renamed(scan, filters), links),
+                        question -> open
+                                ? budget.within(() -> ask.apply(sampled ? reader() : reader().metadata(), question))
+                                        .flatMap(found -> found)
+                                : Optional.empty());
+            }
+
+            private Link link(Partner partner) {
+                Answers other = others.apply(partner.other());
+                return new Link(
+                        renamed(scan, partner.key()),
+                        other,
+                        other.renamed(partner.other(), partner.otherKey()),
+                        other.renamed(partner.other(), partner.otherFilters()));
+            }
+
             private <T> Optional<T> answer(
                     Kind kind,
                     List<Expression> subject,
                     List<Expression> filters,
                     BiFunction<SourceProfile, Question, Optional<T>> ask) {
-                return (Optional<T>) known.computeIfAbsent(
-                        new Question(kind, sampled, renamed(subject), renamed(filters)),
-                        question -> closed
-                                ? Optional.empty()
-                                : budget.within(() -> ask.apply(sampled ? reader() : reader().metadata(), question))
-                                        .flatMap(found -> found));
-            }
-
-            private List<Expression> renamed(List<Expression> expressions) {
-                return scan.output().equals(columns)
-                        ? expressions
-                        : expressions.stream()
-                                .map(value -> value.substitute(names))
-                                .toList();
+                return linked(kind, subject, filters, List.of(), ask);
             }
         };
     }

@@ -3,11 +3,13 @@ package dev.stepwise.core.profile;
 import dev.stepwise.core.catalyst.ParquetListing;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.Width;
+import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -48,21 +50,17 @@ record Footers(Configuration hadoop, List<Footer> read, double scale, boolean co
         int count = Math.min(MOST_FILES, all.size());
         List<Callable<Footer>> tasks = IntStream.range(0, count)
                 .mapToObj(i -> all.get((int) ((long) i * (all.size() - 1) / Math.max(1, count - 1))))
-                .<Callable<Footer>>map(file -> () -> {
-                    try (ParquetFileReader reader = ParquetFileReader.open(
-                            HadoopInputFile.fromStatus(file.status(), hadoop), options(hadoop, file))) {
-                        long chunks = reader.getRowGroups().stream()
-                                .mapToLong(group -> group.getColumns().size())
-                                .sum();
-                        return resources
-                                .memory()
-                                .keeping(account -> {
-                                    account.accept(chunks * BYTES_PER_CHUNK);
-                                    return Optional.of(new Footer(file, reader.getFooter()));
-                                })
-                                .orElseThrow();
-                    }
-                })
+                .<Callable<Footer>>map(file -> () -> new Footer(
+                        file,
+                        resources
+                                .kept()
+                                .of(
+                                        List.of(file),
+                                        "footer",
+                                        ParquetMetadata.class,
+                                        resources.memory(),
+                                        account -> Budget.attempt(() -> footer(hadoop, file, account)))
+                                .orElseThrow()))
                 .toList();
         List<Footer> read = resources.budget().read(tasks).stream()
                 .flatMap(Optional::stream)
@@ -73,6 +71,18 @@ record Footers(Configuration hadoop, List<Footer> read, double scale, boolean co
         double scale =
                 all.isEmpty() ? 1 : bytes(all.stream()) / bytes(read.stream().map(Footer::file));
         return Optional.of(new Footers(hadoop, read, scale, read.size() == all.size()));
+    }
+
+    private static ParquetMetadata footer(Configuration hadoop, ParquetListing.DataFile file, LongConsumer account)
+            throws IOException {
+        try (ParquetFileReader reader =
+                ParquetFileReader.open(HadoopInputFile.fromStatus(file.status(), hadoop), options(hadoop, file))) {
+            account.accept(BYTES_PER_CHUNK
+                    * reader.getRowGroups().stream()
+                            .mapToLong(group -> group.getColumns().size())
+                            .sum());
+            return reader.getFooter();
+        }
     }
 
     static ParquetReadOptions options(Configuration hadoop, ParquetListing.DataFile file) {
@@ -124,10 +134,26 @@ record Footers(Configuration hadoop, List<Footer> read, double scale, boolean co
                 : Optional.empty();
     }
 
+    /** A leaf has an entry for each element, and one for a list without any. */
+    Optional<Double> listLength(String column) {
+        double entries = rowGroups()
+                .mapToLong(group -> group.getColumns().stream()
+                        .filter(chunk -> isOf(chunk, column))
+                        .mapToLong(ColumnChunkMetaData::getValueCount)
+                        .min()
+                        .orElse(0))
+                .sum();
+        return entries == 0 ? Optional.empty() : Optional.of(entries / (double) rowsRead());
+    }
+
+    private static boolean isOf(ColumnChunkMetaData chunk, String column) {
+        return chunk.getPath().toArray()[0].equalsIgnoreCase(column);
+    }
+
     private static List<ColumnChunkMetaData> chunks(Footer footer, String column) {
         return footer.metadata().getBlocks().stream()
                 .flatMap(group -> group.getColumns().stream())
-                .filter(chunk -> chunk.getPath().toArray()[0].equalsIgnoreCase(column))
+                .filter(chunk -> isOf(chunk, column))
                 .toList();
     }
 

@@ -8,118 +8,81 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Estimates a key's spread in a whole source from its values in a sample. */
 final class Frequencies {
-    /** A value seen in more runs than this is surely known, and says nothing of how many were missed. */
-    private static final int RARE = 10;
+    /** A value seen in more runs than this says nothing of how many were missed. */
+    private static final int RARE = 2;
 
     private static final int FREQUENT_AT_LEAST = 16;
     private static final int MOST_FREQUENT = 64;
-    private static final long ROW_BITS = (1 << 20) - 1;
-    private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
-    private record Tally(int firstRow, int rows) {}
+    /** In sorted data a value fills much of one run without being frequent, unless the others take far less. */
+    private static final int OUTLYING = 16;
 
     private Frequencies() {}
 
-    /** Of the rows of a {@link Sample} that are set in {@code kept}. The domain is left at the distinct count. */
-    static KeyStats of(
-            List<Integer> runLengths,
-            double fraction,
-            List<List<@Nullable Object>> key,
-            BitSet kept,
-            ToLongFunction<List<?>> hash) {
-        long[] entries = entries(key, kept);
-        // Sorting brings equal keys together, in a fifth of the time that a map of boxed keys takes.
-        Arrays.sort(entries);
-        int[] runOf = runOfEachRow(runLengths);
-        boolean whole = runLengths.size() == 1 || fraction == 1;
+    /** Of the kept rows of a sample. The domain is left at the distinct count, and {@code hash} names a frequent value. */
+    static KeyStats of(Sample sample, SampledKey key, BitSet kept, ToLongFunction<List<?>> hash) {
+        int[] rowsOf = key.counts(kept);
+        int[] runsOf = runsOfEachValue(sample, key, kept);
+        double rows = Math.max(1, kept.cardinality());
+        boolean whole = sample.runs().size() == 1 || sample.fraction() == 1;
+        double outlying = OUTLYING
+                * Math.max(
+                        FREQUENT_AT_LEAST / 2.0,
+                        rows / Math.max(1, Arrays.stream(runsOf).sum()));
+
         int[] bySightings = new int[RARE + 2];
-        List<Tally> common = new ArrayList<>();
-        for (int first = 0, end; first < entries.length; first = end) {
-            int runs = 1;
-            for (end = first + 1; end < entries.length && sameKey(entries[first], entries[end]); end++) {
-                runs += runOf[row(entries[end])] == runOf[row(entries[end - 1])] ? 0 : 1;
-            }
-            bySightings[Math.min(runs, RARE + 1)]++;
-            // In sorted data one run can hold a single value that is not frequent at all.
-            if (end - first >= FREQUENT_AT_LEAST && (runs > 1 || whole)) {
-                common.add(new Tally(row(entries[first]), end - first));
+        // These are fewer and repeat more often, which would hide how many of the others were missed.
+        int[] withNulls = new int[RARE + 2];
+        List<Integer> common = new ArrayList<>();
+        int nulls = 0;
+        for (int code = 0; code < key.values(); code++) {
+            boolean hasNull = key.hasNull(code);
+            nulls += hasNull ? rowsOf[code] : 0;
+            (hasNull ? withNulls : bySightings)[Math.min(runsOf[code], RARE + 1)]++;
+            if (rowsOf[code] >= FREQUENT_AT_LEAST
+                    && !hasNull
+                    && (runsOf[code] > 1 || whole || rowsOf[code] > outlying)) {
+                common.add(code);
             }
         }
-        double rows = Math.max(1, kept.cardinality());
         Map<Long, Double> frequent = new HashMap<>();
         common.stream()
-                .sorted(Comparator.comparingInt(tally -> -tally.rows()))
+                .sorted(Comparator.comparingInt(code -> -rowsOf[code]))
                 .limit(MOST_FREQUENT)
-                .forEach(tally -> frequent.put(
-                        hash.applyAsLong(key.stream()
-                                .map(column -> column.get(tally.firstRow()))
-                                .toList()),
-                        tally.rows() / rows));
-        double distinct = distinct(bySightings, fraction);
-        return new KeyStats(distinct, distinct, (kept.cardinality() - entries.length) / rows, frequent);
+                .forEach(code -> frequent.put(hash.applyAsLong(key.value(code)), rowsOf[code] / rows));
+        double distinct = distinct(bySightings, sample.fraction())
+                + (key.width() > 1 ? distinct(withNulls, sample.fraction()) : 0);
+        return new KeyStats(distinct, distinct, nulls / rows, frequent);
     }
 
-    /** The share of the kept rows whose key differs from that of the one before. */
-    static double changes(List<List<@Nullable Object>> key, BitSet kept) {
-        long[] entries = entries(key, kept);
-        long changes = IntStream.range(1, entries.length)
-                .filter(i -> !sameKey(entries[i - 1], entries[i]))
-                .count();
-        return (changes + 1.0) / Math.max(1, kept.cardinality());
-    }
-
-    /** For each row without a null, a hash of its key above its number. */
-    private static long[] entries(List<List<@Nullable Object>> key, BitSet kept) {
-        long[] entries = new long[kept.cardinality()];
-        int count = 0;
-        for (int row = kept.nextSetBit(0); row >= 0; row = kept.nextSetBit(row + 1)) {
-            long hash = 0;
-            boolean present = true;
-            for (int part = 0; part < key.size(); part++) {
-                Object value = key.get(part).get(row);
-                present &= value != null;
-                hash = (Long.rotateLeft(hash, 29) + (value instanceof Long number ? number : Objects.hashCode(value)))
-                        * GOLDEN_RATIO;
-            }
-            if (present) {
-                entries[count++] = (hash & ~ROW_BITS) | row;
+    /** In how many runs each value was seen. */
+    private static int[] runsOfEachValue(Sample sample, SampledKey key, BitSet rows) {
+        int[] runs = new int[key.values()];
+        int[] lastEnd = new int[runs.length];
+        int end = 0;
+        int row = rows.nextSetBit(0);
+        for (int length : sample.runs()) {
+            for (end += length; row >= 0 && row < end; row = rows.nextSetBit(row + 1)) {
+                int code = key.code(row);
+                runs[code] += lastEnd[code] == end ? 0 : 1;
+                lastEnd[code] = end;
             }
         }
-        return Arrays.copyOf(entries, count);
-    }
-
-    private static boolean sameKey(long a, long b) {
-        return ((a ^ b) & ~ROW_BITS) == 0;
-    }
-
-    private static int row(long entry) {
-        return (int) (entry & ROW_BITS);
-    }
-
-    private static int[] runOfEachRow(List<Integer> runs) {
-        int[] runOf = new int[runs.stream().mapToInt(Integer::intValue).sum()];
-        for (int run = 0, start = 0; run < runs.size(); start += runs.get(run++)) {
-            Arrays.fill(runOf, start, start + runs.get(run), run);
-        }
-        return runOf;
+        return runs;
     }
 
     /**
-     * The first-order jackknife estimate over the rare values. A value counts once in each run, because neighbours in
-     * a file repeat each other far more than random rows would.
+     * Chao's estimate for a sample without replacement, from the values that were seen once and twice. A value counts once in each run,
+     * because neighbours in a file repeat each other far more than random rows would.
      */
     private static double distinct(int[] bySightings, double fraction) {
-        double rare = Arrays.stream(bySightings, 1, RARE + 1).sum();
-        double sightings = IntStream.rangeClosed(1, RARE)
-                .map(runs -> runs * bySightings[runs])
-                .sum();
-        return bySightings[RARE + 1] + (rare == 0 ? 0 : rare / (1 - (1 - fraction) * bySightings[1] / sightings));
+        double once = bySightings[1];
+        double missed =
+                once == 0 || fraction == 1 ? 0 : once * once / (2 * bySightings[2] + once * fraction / (1 - fraction));
+        return once + bySightings[2] + bySightings[RARE + 1] + missed;
     }
 }

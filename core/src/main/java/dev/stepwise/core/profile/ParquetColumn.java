@@ -1,6 +1,5 @@
 package dev.stepwise.core.profile;
 
-import dev.stepwise.core.catalyst.PlainValues;
 import dev.stepwise.core.plan.type.Type;
 import java.io.Closeable;
 import java.io.IOException;
@@ -8,25 +7,26 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.ColumnReader;
-import org.apache.parquet.column.impl.ColumnReadStoreImpl;
 import org.apache.parquet.column.page.PageReadStore;
-import org.apache.parquet.example.DummyRecordConverter;
+import org.apache.parquet.column.values.ValuesReader;
 import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.internal.column.columnindex.OffsetIndexBuilder;
 import org.apache.parquet.internal.filter2.columnindex.RowRanges;
+import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
-import org.jspecify.annotations.Nullable;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
-/** Reads chosen runs of rows of one column of one file, as {@link PlainValues}. */
+/** Reads chosen runs of rows of one column of one file, into a {@link SampledColumn}. */
 final class ParquetColumn {
     private static final long EPOCH_JULIAN_DAY = 2_440_588;
     private static final long MICROS_PER_DAY = 86_400_000_000L;
@@ -35,66 +35,97 @@ final class ParquetColumn {
     record Run(int rowGroup, long first, int rows) {}
 
     private final ParquetFileReader file;
-    private final MessageType schema;
     private final ColumnDescriptor column;
-    private final boolean bytes;
+    private final Type type;
     private final SampleMemory memory;
+    private final SampledColumn target;
+    private final LongConsumer account;
+    private final boolean holdsNumbers;
+    private final long unit;
 
-    ParquetColumn(ParquetFileReader file, MessageType schema, Type type, SampleMemory memory) {
-        this.memory = memory;
+    /** {@code account} is told of the bytes that the values take. */
+    ParquetColumn(
+            ParquetFileReader file,
+            MessageType schema,
+            Type type,
+            SampleMemory memory,
+            SampledColumn target,
+            LongConsumer account) {
         this.file = file;
-        this.schema = schema;
         this.column = schema.getColumns().get(0);
-        this.bytes = type == Type.Atom.BINARY;
+        this.type = type;
+        this.memory = memory;
+        this.target = target;
+        this.account = account;
+        PrimitiveTypeName stored = column.getPrimitiveType().getPrimitiveTypeName();
+        this.holdsNumbers = (stored == PrimitiveTypeName.INT32 || stored == PrimitiveTypeName.INT64)
+                && storedScale() == (type instanceof Type.Decimal decimal ? decimal.scale() : 0)
+                && !type.isFloating();
+        this.unit = column.getPrimitiveType().getLogicalTypeAnnotation()
+                                instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation time
+                        && time.getUnit() == LogicalTypeAnnotation.TimeUnit.MILLIS
+                ? 1000
+                : 1;
         file.setRequestedSchema(schema);
     }
 
-    /** The runs are of one row group, ascending and disjoint. */
-    void read(List<Run> runs, boolean indexed, Consumer<@Nullable Object> values)
-            throws IOException, InterruptedException {
+    /** The runs are of one row group, ascending and disjoint. They go to the target's rows from {@code offset} on. */
+    void read(List<Run> runs, boolean indexed, int offset) throws IOException, InterruptedException {
         ColumnChunkMetaData chunk = file.getRowGroups().get(runs.get(0).rowGroup()).getColumns().stream()
                 .filter(c -> Arrays.equals(c.getPath().toArray(), column.getPath()))
                 .findFirst()
                 .orElseThrow();
+        int next = offset;
         for (PageBatch batch :
                 PageBatch.of(runs, chunk, indexed ? Optional.of(file) : Optional.empty(), memory.limit())) {
             Closeable room = memory.reading(batch.bytes());
             try (room) {
-                readAtOnce(batch.runs(), indexed, values);
+                next = readAtOnce(batch.runs(), chunk, indexed, next);
             }
         }
     }
 
-    private void readAtOnce(List<Run> runs, boolean indexed, Consumer<@Nullable Object> values) throws IOException {
+    private int readAtOnce(List<Run> runs, ColumnChunkMetaData chunk, boolean indexed, int offset) throws IOException {
         int group = runs.get(0).rowGroup();
         var metadata = file.getRowGroups().get(group);
         try (PageReadStore pages = indexed
                 ? file.readFilteredRowGroup(group, ranges(runs, metadata.getRowCount()))
                 : file.readRowGroup(group)) {
-            ColumnReader reader = new ColumnReadStoreImpl(
-                            new FlatPages(pages, memory.limit()),
-                            new DummyRecordConverter(schema).getRootConverter(),
-                            schema,
-                            file.getFileMetaData().getCreatedBy())
-                    .getColumnReader(column);
-            long row = 0;
+            PageCursor cursor = new PageCursor(pages.getPageReader(column), column, chunk, memory.limit());
+            Map<Integer, Integer> rowsOfEntries = new HashMap<>();
+            int next = offset;
             for (Run run : runs) {
-                for (; !indexed && row < run.first(); row++) {
-                    if (isPresent(reader)) {
-                        reader.skip();
+                for (long row = run.first(); row < run.first() + run.rows(); row++, next++) {
+                    if (cursor.moveTo(row)) {
+                        take(cursor, next, rowsOfEntries);
                     }
-                    reader.consume();
-                }
-                for (int i = 0; i < run.rows(); i++, row++) {
-                    values.accept(isPresent(reader) ? value(reader) : null);
-                    reader.consume();
                 }
             }
+            return next;
         }
     }
 
-    private boolean isPresent(ColumnReader reader) {
-        return reader.getCurrentDefinitionLevel() == column.getMaxDefinitionLevel();
+    /** An entry of the dictionary is decoded only for the first row that has it. */
+    private void take(PageCursor cursor, int row, Map<Integer, Integer> rowsOfEntries) {
+        ValuesReader values = cursor.values();
+        if (holdsNumbers) {
+            target.setNumber(row, integer(values) * unit);
+        } else if (isBinary() && cursor.dictionary().isPresent()) {
+            int entry = values.readValueDictionaryId();
+            Integer earlier = rowsOfEntries.putIfAbsent(entry, row);
+            if (earlier == null) {
+                keep(row, ofBytes(cursor.dictionary().get().decodeToBinary(entry)));
+            } else {
+                target.repeat(earlier, row);
+            }
+        } else {
+            keep(row, value(values));
+        }
+    }
+
+    private void keep(int row, Object value) {
+        account.accept(SampleMemory.bytesOf(value));
+        target.set(row, value);
     }
 
     /** Parquet builds ranges only from pages, so each run and each gap is described to it as a page. */
@@ -108,33 +139,41 @@ final class ParquetColumn {
                 rowCount, IntStream.range(0, runs.size()).map(i -> 2 * i).iterator(), pages.build());
     }
 
-    private Object value(ColumnReader reader) {
-        LogicalTypeAnnotation meaning = column.getPrimitiveType().getLogicalTypeAnnotation();
+    private Object value(ValuesReader values) {
         return switch (column.getPrimitiveType().getPrimitiveTypeName()) {
-            case BOOLEAN -> reader.getBoolean();
-            case FLOAT -> (double) reader.getFloat();
-            case DOUBLE -> reader.getDouble();
-            case INT32 -> integer(reader.getInteger(), meaning);
-            case INT64 -> integer(reader.getLong(), meaning);
+            case BOOLEAN -> values.readBoolean();
+            case FLOAT -> (double) values.readFloat();
+            case DOUBLE -> values.readDouble();
+            case INT32, INT64 -> BigDecimal.valueOf(integer(values), storedScale());
             case INT96 -> {
-                NanoTime time = NanoTime.fromBinary(reader.getBinary());
+                NanoTime time = NanoTime.fromBinary(values.readBytes());
                 yield (time.getJulianDay() - EPOCH_JULIAN_DAY) * MICROS_PER_DAY + time.getTimeOfDayNanos() / 1000;
             }
-            case BINARY, FIXED_LEN_BYTE_ARRAY ->
-                meaning instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal
-                        ? new BigDecimal(new BigInteger(reader.getBinary().getBytes()), decimal.getScale())
-                        : bytes
-                                ? ByteBuffer.wrap(reader.getBinary().getBytes())
-                                : reader.getBinary().toStringUsingUTF8();
+            case BINARY, FIXED_LEN_BYTE_ARRAY -> ofBytes(values.readBytes());
         };
     }
 
-    private static Object integer(long value, @Nullable LogicalTypeAnnotation meaning) {
-        if (meaning instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal) {
-            return BigDecimal.valueOf(value, decimal.getScale());
-        }
-        boolean millis = meaning instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation time
-                && time.getUnit() == LogicalTypeAnnotation.TimeUnit.MILLIS;
-        return millis ? value * 1000 : value;
+    private long integer(ValuesReader values) {
+        return column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.INT32
+                ? values.readInteger()
+                : values.readLong();
+    }
+
+    private boolean isBinary() {
+        return column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.BINARY;
+    }
+
+    private Object ofBytes(Binary stored) {
+        byte[] bytes = stored.getBytes();
+        return type instanceof Type.Decimal
+                ? new BigDecimal(new BigInteger(bytes), storedScale())
+                : type == Type.Atom.BINARY ? ByteBuffer.wrap(bytes) : bytes;
+    }
+
+    private int storedScale() {
+        return column.getPrimitiveType().getLogicalTypeAnnotation()
+                        instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal
+                ? decimal.getScale()
+                : 0;
     }
 }

@@ -29,6 +29,12 @@ final class ParquetProfile implements TableReader {
 
     private static final int THINNING_FOR_WIDTH = 32;
 
+    /** A table of up to this many samples' rows, such as a calendar, is read whole. */
+    private static final int WHOLE_UP_TO = 4;
+
+    /** Up to this many rows, a sample visits most pages whatever its size, so a smaller one saves nothing. */
+    private static final int FEW_PAGES_ROWS = 1_000_000;
+
     private record Files(ParquetListing listing, Footers footers) {}
 
     private record SampleSize(List<Expression> pruning, int rows, int thinning) {}
@@ -110,16 +116,40 @@ final class ParquetProfile implements TableReader {
         return sample(key, filters).flatMap(sample -> sample.changes(key, unpruned(filters)));
     }
 
+    @Override
+    public Optional<Double> listLength(Slot column) {
+        return files(List.of())
+                .flatMap(files -> listing.column(columns.indexOf(column)).flatMap(files.footers()::listLength));
+    }
+
+    @Override
+    public boolean isReadWhole(List<Expression> filters) {
+        return rows(filters)
+                .filter(rows ->
+                        rows.atMost() <= WHOLE_UP_TO * resources.limits().rows())
+                .isPresent();
+    }
+
     /** The largest whose widest column stays within a question's memory. */
-    private Optional<SampleStats> sample(List<Expression> key, List<Expression> filters) {
+    @Override
+    public Optional<SampleStats> sample(List<Expression> key, List<Expression> filters) {
         return files(filters).map(files -> {
-            int rows = resources.limits().rows();
+            int rows = files.footers().rows().expected() > FEW_PAGES_ROWS
+                    ? resources.sampleRows().getAsInt()
+                    : resources.limits().rows();
             double widest = Expressions.slots(Plans.concat(key, unpruned(filters))).stream()
                     .filter(slot -> Width.isText(slot.type()) && columns.contains(slot))
                     .flatMap(slot -> width(slot, filters).stream())
                     .mapToDouble(width -> SampleMemory.VALUE_BYTES + 2 * width.average())
                     .max()
                     .orElse(0);
+            if (isReadWhole(filters)
+                    && files.footers().rows().expected() * (SampleMemory.VALUE_BYTES + widest)
+                            <= (double) resources.memory().shareOfAQuestion() / 2) {
+                return sample(
+                        files,
+                        new SampleSize(pruning(filters), resources.limits().rows() * WHOLE_UP_TO, 1));
+            }
             double bytes = Math.min(rows, files.footers().rows().expected()) * (SampleMemory.VALUE_BYTES + widest);
             int thinning = 1;
             while (bytes / thinning > (double) resources.memory().shareOfAQuestion() && thinning < rows) {
@@ -150,7 +180,8 @@ final class ParquetProfile implements TableReader {
         return filters.stream().filter(this::prunes).toList();
     }
 
-    private List<Expression> unpruned(List<Expression> filters) {
+    @Override
+    public List<Expression> unpruned(List<Expression> filters) {
         return filters.stream().filter(filter -> !prunes(filter)).toList();
     }
 

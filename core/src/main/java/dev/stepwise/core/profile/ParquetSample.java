@@ -5,17 +5,16 @@ import dev.stepwise.core.plan.type.Type;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.schema.MessageType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Short runs of rows spread evenly over a table's files and within them, so that sorted data does not mislead. The driver
@@ -30,7 +29,11 @@ final class ParquetSample implements Sample {
     private static final int UNINDEXED_REACH = 131_072;
     private static final long SEED = 1;
 
-    private record Part(Footers.Footer footer, List<ParquetColumn.Run> runs) {}
+    private record Part(Footers.Footer footer, List<ParquetColumn.Run> runs) {
+        int rows() {
+            return runs.stream().mapToInt(ParquetColumn.Run::rows).sum();
+        }
+    }
 
     private final ParquetListing listing;
     private final Footers footers;
@@ -112,45 +115,60 @@ final class ParquetSample implements Sample {
     }
 
     @Override
-    public Optional<List<@Nullable Object>> column(int position, Type type) {
+    public Optional<SampledColumn> column(int position, Type type) {
         return listing.column(position)
-                .flatMap(name -> resources.memory().keeping(account -> {
-                    var pieces = resources
-                            .budget()
-                            .read(parts.stream()
-                                    .<Callable<List<@Nullable Object>>>map(
-                                            part -> () -> read(part, name, type, account))
-                                    .toList());
-                    List<@Nullable Object> values = new ArrayList<>();
-                    pieces.forEach(piece -> piece.ifPresent(values::addAll));
-                    return pieces.stream().allMatch(Optional::isPresent) ? Optional.of(values) : Optional.empty();
-                }));
+                .flatMap(name -> resources
+                        .kept()
+                        .of(
+                                parts.stream().map(part -> part.footer().file()).toList(),
+                                // The type of a table class would keep that class loaded.
+                                List.of(
+                                        name,
+                                        listing.isPartition(position),
+                                        type.toString(),
+                                        parts.stream().map(Part::runs).toList()),
+                                SampledColumn.class,
+                                resources.memory(),
+                                account -> read(name, type, account)));
     }
 
-    private List<@Nullable Object> read(Part part, String name, Type type, LongConsumer account)
+    private Optional<SampledColumn> read(String name, Type type, LongConsumer account) {
+        int rows = parts.stream().mapToInt(Part::rows).sum();
+        account.accept((long) rows * SampledColumn.ROW_BYTES);
+        SampledColumn column = new SampledColumn(type, rows);
+        List<Callable<Part>> tasks = new ArrayList<>();
+        int offset = 0;
+        for (Part part : parts) {
+            int first = offset;
+            tasks.add(() -> {
+                read(part, name, type, column, first, account);
+                return part;
+            });
+            offset += part.rows();
+        }
+        return Optional.of(column)
+                .filter(any -> resources.budget().read(tasks).stream().allMatch(Optional::isPresent));
+    }
+
+    private void read(Part part, String name, Type type, SampledColumn column, int offset, LongConsumer account)
             throws IOException, InterruptedException {
         ParquetListing.DataFile file = part.footer().file();
         var stored = part.footer().metadata().getFileMetaData().getSchema().getFields().stream()
                 .filter(field -> field.getName().equalsIgnoreCase(name))
                 .findFirst();
-        List<@Nullable Object> values = new ArrayList<>();
         if (stored.isEmpty() || file.partition().containsKey(name)) {
-            part.runs()
-                    .forEach(run -> values.addAll(
-                            Collections.nCopies(run.rows(), file.partition().get(name))));
-            return values;
+            column.set(offset, file.partition().get(name));
+            IntStream.range(1, part.rows()).forEach(row -> column.repeat(offset, offset + row));
+            return;
         }
         try (ParquetFileReader reader = new ParquetFileReader(
                 footers.hadoop(),
                 file.status().getPath(),
                 part.footer().metadata(),
                 Footers.options(footers.hadoop(), file))) {
-            new ParquetColumn(reader, new MessageType("sample", stored.get()), type, resources.memory())
-                    .read(part.runs(), indexed, value -> {
-                        account.accept(SampleMemory.bytesOf(value));
-                        values.add(value);
-                    });
+            new ParquetColumn(
+                            reader, new MessageType("sample", stored.get()), type, resources.memory(), column, account)
+                    .read(part.runs(), indexed, offset);
         }
-        return values;
     }
 }

@@ -28,20 +28,26 @@ public final class Prepass implements Profile {
     /** Inputs that together take less than this in memory need no decision that a sample could improve. */
     private static final double TINY_BYTES = 8 << 20;
 
-    /** {@code rows} is the size of a sample, and {@code probe} allows a job on a source without footers. */
+    /** A query that reads less than this takes about a second, and gets half the sample. */
+    private static final double QUICK_BYTES = 256 << 20;
+
+    /** {@code rows} is the size of a full sample, and {@code probe} allows a job on a source without footers. */
     public record Limits(Duration time, int rows, boolean probe, boolean evenIfTiny) {}
 
     private final List<Scan> scans;
     private final RequiredColumns required;
     private final Function<Scan, OpenedTable> sources;
     private final Limits limits;
+    private final KeptReads kept;
     private final Budget budget;
     private final IdentityHashMap<OpenedTable, Answers> answers = new IdentityHashMap<>();
-    private final Supplier<Boolean> tiny = Suppliers.memoize(this::weighsLittle)::get;
+    private final Supplier<Double> bytes = Suppliers.memoize(this::weigh)::get;
+    private volatile int sampleRows;
     private volatile SampleMemory memory = new SampleMemory();
 
     /** It reads only as far as it is asked. */
-    public Prepass(SparkSession spark, Step plan, Function<Scan, OpenedTable> sources, Limits limits) {
+    public Prepass(SparkSession spark, Step plan, Function<Scan, OpenedTable> sources, Limits limits, KeptReads kept) {
+        this.kept = kept;
         this.scans = Plans.scans(plan);
         this.required = RequiredColumns.of(plan);
         this.sources = sources;
@@ -51,30 +57,32 @@ public final class Prepass implements Profile {
 
     @Override
     public SourceProfile of(Scan scan) {
-        return answers(scan).of(scan, samples());
+        sampleRows = bytes.get() < QUICK_BYTES ? (limits.rows() + 1) / 2 : limits.rows();
+        return answers(scan).of(scan, samples(), this::answers);
     }
 
     /** The view that takes no sample and runs no probe. */
     public Profile metadata() {
-        return scan -> answers(scan).of(scan, false);
+        return scan -> answers(scan).of(scan, false, this::answers);
     }
 
     public boolean isTiny() {
-        return tiny.get();
+        return bytes.get() < TINY_BYTES;
     }
 
-    private boolean weighsLittle() {
+    /** What the scans read, as far as it makes a difference. */
+    private double weigh() {
         Estimator estimator = new Estimator(metadata());
-        double bytes = 0;
+        double total = 0;
         for (Scan scan : scans) {
-            bytes += bytes < TINY_BYTES
+            total += total < QUICK_BYTES
                     ? estimator
                             .size(scan, required.from(scan))
                             .map(Size::expected)
                             .orElse(Count.UNBOUNDED)
                     : 0;
         }
-        return bytes < TINY_BYTES;
+        return total;
     }
 
     private Answers answers(Scan scan) {
@@ -83,7 +91,7 @@ public final class Prepass implements Profile {
     }
 
     private TableReader reader(Scan scan, OpenedTable table) {
-        Resources resources = new Resources(limits, budget, memory);
+        Resources resources = new Resources(limits, () -> sampleRows, budget, memory, kept);
         if (table.queried()) {
             return new QueriedProfile(table, scan.output(), used(scan), resources);
         }

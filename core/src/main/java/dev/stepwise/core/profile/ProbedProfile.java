@@ -6,7 +6,6 @@ import dev.stepwise.core.catalyst.FirstRows;
 import dev.stepwise.core.io.OpenedTable;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
-import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Selectivity;
@@ -15,7 +14,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Any source without footers. It gets at most one probe, for its first rows. If those are all it has, they say everything;
@@ -26,23 +24,6 @@ final class ProbedProfile implements TableReader {
 
     /** Below this Spark's own estimate decides well enough, and a job would cost more than it saves. */
     private static final int TOO_FEW_TO_PROBE = 50_000;
-
-    private record Head(List<List<@Nullable Object>> columns, int rows) implements Sample {
-        @Override
-        public List<Integer> runs() {
-            return List.of(rows);
-        }
-
-        @Override
-        public double fraction() {
-            return 1;
-        }
-
-        @Override
-        public Optional<List<@Nullable Object>> column(int position, Type type) {
-            return Optional.of(columns.get(position));
-        }
-    }
 
     private record Probe(int rows, boolean isWhole, SampleStats stats) {}
 
@@ -145,6 +126,16 @@ final class ProbedProfile implements TableReader {
         return probe().filter(Probe::isWhole).flatMap(whole -> whole.stats().keys(key, filters));
     }
 
+    @Override
+    public Optional<SampleStats> sample(List<Expression> key, List<Expression> filters) {
+        return probe().filter(Probe::isWhole).map(Probe::stats);
+    }
+
+    @Override
+    public boolean isReadWhole(List<Expression> filters) {
+        return probe().filter(Probe::isWhole).isPresent();
+    }
+
     private Optional<Probe> probe() {
         boolean worthAJob = resources.limits().probe()
                 && facts.rows().orElse(Count.UNBOUNDED) > TOO_FEW_TO_PROBE
@@ -172,7 +163,11 @@ final class ProbedProfile implements TableReader {
                     return new Probe(
                             head.rows(),
                             head.whole(),
-                            new SampleStats(source.rows(), new Head(head.columns(), head.rows()), columns, memory));
+                            new SampleStats(
+                                    source.rows(),
+                                    new HeldSample(head.columns(), List.of(head.rows()), 1),
+                                    columns,
+                                    memory));
                 }));
     }
 }

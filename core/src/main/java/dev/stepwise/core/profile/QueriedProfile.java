@@ -8,6 +8,7 @@ import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.schema.ColumnNames;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
@@ -93,12 +94,13 @@ final class QueriedProfile implements TableReader {
         Optional<KeyStats> stats = hashes(key, filters).map(hashed -> {
             BitSet all = new BitSet();
             all.set(0, hashed.size());
-            return Frequencies.of(
-                    Collections.nCopies(hashed.size(), 1),
-                    sample.get().orElseThrow().fraction(),
+            Sample rows = new HeldSample(
                     List.of(hashed),
-                    all,
-                    value -> (Long) value.get(0));
+                    Collections.nCopies(hashed.size(), 1),
+                    sample.get().orElseThrow().fraction());
+            return Frequencies.of(
+                    rows, new SampledKey(List.of(SampledColumn.of(Type.Atom.LONG, hashed)), all), all, value ->
+                            (Long) value.get(0));
         });
         return filters.isEmpty()
                 ? stats

@@ -1,4 +1,6 @@
 package dev.stepwise.core.profile;
 
-/** What a reader may spend. */
-record Resources(Prepass.Limits limits, Budget budget, SampleMemory memory) {}
+import java.util.function.IntSupplier;
+
+/** What a reader may spend, and what earlier queries have read. */
+record Resources(Prepass.Limits limits, IntSupplier sampleRows, Budget budget, SampleMemory memory, KeptReads kept) {}

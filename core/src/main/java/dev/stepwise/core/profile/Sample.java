@@ -3,7 +3,6 @@ package dev.stepwise.core.profile;
 import dev.stepwise.core.plan.type.Type;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Some rows of a source, read column by column. */
 interface Sample {
@@ -13,6 +12,6 @@ interface Sample {
     /** The share of the source's rows that are in the sample. */
     double fraction();
 
-    /** The column's {@link PlainValues}, run after run; empty where it cannot be read. */
-    Optional<List<@Nullable Object>> column(int position, Type type);
+    /** Run after run; empty where it cannot be read. */
+    Optional<SampledColumn> column(int position, Type type);
 }

@@ -59,11 +59,13 @@ final class SampleMemory {
         return () -> pages.release((int) bytes);
     }
 
-    /** Of one of the {@link PlainValues}. */
+    /** Of one of the {@link PlainValues}, or of the bytes of a text. */
     static long bytesOf(@Nullable Object value) {
         return VALUE_BYTES
                 + (value instanceof String text
                         ? VALUE_BYTES + 2L * text.length()
-                        : value instanceof ByteBuffer bytes ? 2L * VALUE_BYTES + bytes.remaining() : 0);
+                        : value instanceof byte[] text
+                                ? text.length
+                                : value instanceof ByteBuffer bytes ? 2L * VALUE_BYTES + bytes.remaining() : 0);
     }
 }

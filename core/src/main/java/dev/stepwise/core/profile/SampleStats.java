@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.stepwise.core.catalyst.Interpreter;
 import dev.stepwise.core.catalyst.PlainValues;
 import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.Slot;
@@ -12,15 +13,16 @@ import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.Width;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +39,8 @@ final class SampleStats {
     private final List<Slot> columns;
     private final SampleMemory memory;
     private final int size;
-    private final Map<Expression, Optional<List<@Nullable Object>>> values = new HashMap<>();
+    private final Map<Expression, Optional<SampledColumn>> values = new HashMap<>();
+    private final Map<List<Expression>, Optional<SampledKey>> coded = new HashMap<>();
     private final Map<List<Expression>, Passing> passing = new HashMap<>();
     private final Map<List<List<Expression>>, Optional<KeyStats>> keys = new HashMap<>();
 
@@ -51,28 +54,35 @@ final class SampleStats {
 
     /** Conditions that cannot be sampled, such as the user's own functions, are guessed at. */
     Selectivity selectivity(List<Expression> filters) {
-        Selectivity measured = Selectivity.sampled(kept(filters).cardinality(), size, sample.fraction() == 1);
+        BitSet kept = kept(filters);
+        Selectivity measured = Selectivity.sampled(kept.cardinality(), variance(kept), size, sample.fraction() == 1);
         return passing(filters).complete() ? measured : measured.and(Selectivity.guessed(0.5));
     }
 
+    /** Of the count of these rows, from how each run differs from the one before. */
+    private double variance(BitSet rows) {
+        double squares = 0;
+        double before = Double.NaN;
+        int start = 0;
+        for (int length : sample.runs()) {
+            double share = (double) rows.get(start, start + length).cardinality() / length;
+            squares += start == 0 ? 0 : Math.pow((share - before) * length, 2);
+            before = share;
+            start += length;
+        }
+        return Math.max(rows.cardinality(), squares / 2);
+    }
+
     Optional<Width> width(Slot column) {
-        return values(column.ref())
-                .map(sampled -> new Width(
-                        sampled.stream()
-                                .mapToInt(value -> value instanceof String text
-                                        ? text.getBytes(StandardCharsets.UTF_8).length
-                                        : value instanceof ByteBuffer bytes ? bytes.remaining() : 0)
-                                .average()
-                                .orElse(0),
-                        Count.UNBOUNDED));
+        return values(column.ref()).map(sampled -> new Width(sampled.averageLength(), Count.UNBOUNDED));
     }
 
     Optional<KeyStats> keys(List<Expression> key, List<Expression> filters) {
         // A long key is mostly an id and what follows from it, and those columns need not be read.
         if (key.size() > 2) {
-            Optional<KeyStats> ofId = key.stream()
-                    .filter(part -> part.type().isInteger())
-                    .limit(1)
+            Optional<KeyStats> ofId = Stream.concat(
+                            key.stream().filter(part -> part.type().isInteger()).limit(1),
+                            key.stream().limit(1))
                     .flatMap(id -> keys(List.of(id), filters).stream())
                     .filter(id -> id.domain() * sample.fraction() >= NEARLY_UNIQUE * size)
                     .findFirst();
@@ -82,9 +92,7 @@ final class SampleStats {
         }
         List<List<Expression>> question = List.of(key, filters);
         if (!keys.containsKey(question)) {
-            Optional<KeyStats> stats = values(key)
-                    .map(parts ->
-                            Frequencies.of(sample.runs(), sample.fraction(), parts, kept(filters), PlainValues::hash));
+            Optional<KeyStats> stats = coded(key).map(codes -> spread(codes, kept(filters)));
             keys.put(
                     question,
                     filters.isEmpty()
@@ -94,8 +102,40 @@ final class SampleStats {
         return requireNonNull(keys.get(question));
     }
 
+    /** Among these rows alone, if they are of this sample. */
+    Optional<KeyStats> keysAmong(KeyedRows some, List<Expression> key, List<Expression> filters) {
+        return values(key).filter(any -> some.sample().equals(sample)).map(parts -> {
+            SampledKey codes = new SampledKey(parts, some.rows());
+            BitSet kept = (BitSet) some.rows().clone();
+            kept.and(kept(filters));
+            return spread(codes, kept).within(spread(codes, some.rows()));
+        });
+    }
+
+    private KeyStats spread(SampledKey key, BitSet rows) {
+        return Frequencies.of(sample, key, rows, PlainValues::hash);
+    }
+
     Optional<Double> changes(List<Expression> key, List<Expression> filters) {
-        return values(key).map(parts -> Frequencies.changes(parts, kept(filters)));
+        return coded(key).map(codes -> codes.changes(kept(filters)));
+    }
+
+    /** Empty unless every filter can be evaluated. */
+    Optional<KeyedRows> keyedRows(List<Expression> key, List<Expression> filters) {
+        return passing(filters).complete()
+                ? coded(key).map(codes -> new KeyedRows(sample, codes, kept(filters)))
+                : Optional.empty();
+    }
+
+    private Optional<SampledKey> coded(List<Expression> key) {
+        return coded.computeIfAbsent(
+                key,
+                any -> values(key)
+                        .flatMap(parts -> memory.keeping(account -> {
+                            SampledKey codes = new SampledKey(parts, kept(List.of()));
+                            account.accept(codes.bytes());
+                            return Optional.of(codes);
+                        })));
     }
 
     private BitSet kept(List<Expression> filters) {
@@ -111,42 +151,32 @@ final class SampleStats {
         }
         if (!passing.containsKey(filters)) {
             Passing before = passing(filters.subList(0, filters.size() - 1));
-            Optional<List<@Nullable Object>> results = compute(filters.get(filters.size() - 1), before.rows());
-            BitSet rows = (BitSet) before.rows().clone();
-            results.ifPresent(tests ->
-                    before.rows().stream().forEach(row -> rows.set(row, Objects.equals(tests.get(row), true))));
-            passing.put(filters, new Passing(rows, before.complete() && results.isPresent()));
+            Optional<BitSet> rows = evaluated(
+                    filters.get(filters.size() - 1),
+                    before.rows(),
+                    (inputs, results) -> inputs.where(before.rows(), code -> Objects.equals(results.get(code), true)));
+            passing.put(filters, new Passing(rows.orElse(before.rows()), before.complete() && rows.isPresent()));
         }
         return requireNonNull(passing.get(filters));
     }
 
-    private Optional<List<List<@Nullable Object>>> values(List<Expression> key) {
+    private Optional<List<SampledColumn>> values(List<Expression> key) {
         return Optional.of(key.stream().flatMap(part -> values(part).stream()).toList())
                 .filter(parts -> parts.size() == key.size());
     }
 
-    private Optional<List<@Nullable Object>> values(Expression expression) {
+    private Optional<SampledColumn> values(Expression expression) {
         if (!values.containsKey(expression)) {
-            values.put(
-                    expression,
-                    expression instanceof Expression.Ref ref
-                                    && columns.contains(ref.slot())
-                                    && !ref.type().isNested()
-                            ? sample.column(columns.indexOf(ref.slot()), ref.type())
-                            : compute(expression, kept(List.of())));
+            values.put(expression, expression.type().isNested() ? Optional.empty() : compute(expression));
         }
         return requireNonNull(values.get(expression));
     }
 
-    private Optional<List<@Nullable Object>> compute(Expression expression, BitSet rows) {
-        if (!canEvaluate(expression)
-                || expression.type().isNested()
-                || expression.slots().isEmpty()
-                || !columns.containsAll(expression.slots())) {
-            return Optional.empty();
-        }
-        if (expression instanceof Expression.Ref) {
-            return values(expression);
+    private Optional<SampledColumn> compute(Expression expression) {
+        if (expression instanceof Expression.Ref ref) {
+            return columns.contains(ref.slot())
+                    ? sample.column(columns.indexOf(ref.slot()), ref.type())
+                    : Optional.empty();
         }
         if (expression.is(Operator.Checked.class)
                 || (expression.is(Scalar.CAST)
@@ -154,17 +184,37 @@ final class SampleStats {
                         && expression.argument(0).type().isInteger())) {
             return values(expression.argument(0));
         }
-        Map<Slot, List<@Nullable Object>> inputs = new LinkedHashMap<>();
-        expression.slots().forEach(slot -> values(slot.ref()).ifPresent(column -> inputs.put(slot, column)));
-        return inputs.size() < expression.slots().size()
-                ? Optional.empty()
-                : memory.keeping(account -> Optional.of(Interpreter.evaluate(
-                        source,
-                        columns,
-                        expression,
-                        inputs,
-                        rows,
-                        value -> account.accept(value instanceof Boolean ? 1 : SampleMemory.bytesOf(value)))));
+        return evaluated(expression, kept(List.of()), (inputs, results) -> {
+            SampledColumn column = new SampledColumn(expression.type(), size);
+            IntStream.range(0, inputs.values()).forEach(code -> column.set(inputs.firstRow(code), results.get(code)));
+            IntStream.range(0, size).forEach(row -> column.repeat(inputs.firstRow(inputs.code(row)), row));
+            return column;
+        });
+    }
+
+    /** Once for each value that the expression's columns have in these rows. {@code use} gets those values, and the result for each code. */
+    private <T> Optional<T> evaluated(
+            Expression expression, BitSet rows, BiFunction<SampledKey, List<@Nullable Object>, T> use) {
+        List<Slot> read = List.copyOf(expression.slots());
+        if (!canEvaluate(expression) || read.isEmpty() || !columns.containsAll(read)) {
+            return Optional.empty();
+        }
+        return values(Expressions.refs(read))
+                .flatMap(parts -> memory.keeping(account -> {
+                    SampledKey inputs = new SampledKey(parts, rows);
+                    Interpreter interpreter = new Interpreter(source, columns, expression, read);
+                    List<@Nullable Object> results = new ArrayList<>();
+                    for (int code = 0; code < inputs.values(); code++) {
+                        int row = inputs.firstRow(code);
+                        Object result =
+                                interpreter.evaluate(column -> parts.get(column).get(row));
+                        if (!(result instanceof Boolean)) {
+                            account.accept(SampleMemory.bytesOf(result));
+                        }
+                        results.add(result);
+                    }
+                    return Optional.of(use.apply(inputs, results));
+                }));
     }
 
     /** The user's code is never run, and neither is a pattern that nothing could stop once it had begun. */

@@ -22,6 +22,21 @@ interface TableReader extends SourceProfile {
         return filters.isEmpty();
     }
 
+    /** The sample that answers questions about this key and these filters. */
+    default Optional<SampleStats> sample(List<Expression> key, List<Expression> filters) {
+        return Optional.empty();
+    }
+
+    /** Those of the filters that a {@link #sample} has not passed already. */
+    default List<Expression> unpruned(List<Expression> filters) {
+        return filters;
+    }
+
+    /** Whether the source is so small that a sample of narrow columns is all of it. */
+    default boolean isReadWhole(List<Expression> filters) {
+        return false;
+    }
+
     /** Whether the driver has the rows anyway, so that there is nothing to save by not looking at them. */
     default boolean isInMemory() {
         return false;
@@ -55,6 +70,11 @@ interface TableReader extends SourceProfile {
                     @Override
                     public Optional<Width> width(Slot column, List<Expression> filters) {
                         return knownWidth(column, filters);
+                    }
+
+                    @Override
+                    public Optional<Double> listLength(Slot column) {
+                        return TableReader.this.listLength(column);
                     }
                 };
     }

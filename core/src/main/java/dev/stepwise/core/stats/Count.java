@@ -42,6 +42,16 @@ public record Count(double expected, double high, double atMost, Evidence eviden
         return new Count(rows, rows, rows, Evidence.METADATA);
     }
 
+    /** How many times the expected count the plausible one is. */
+    public double error() {
+        return Math.max(1, high) / Math.max(1, expected);
+    }
+
+    /** What it could plausibly fall to. */
+    public double low() {
+        return expected / error();
+    }
+
     /** What is left after a filter. The bound stays, since a selectivity proves nothing. */
     public Count filtered(Selectivity kept) {
         return new Count(expected * kept.expected(), high * kept.high(), atMost, evidence.weaker(kept.evidence()));

@@ -43,4 +43,9 @@ public record Enlarged(SourceProfile real, double factor) implements SourceProfi
     public Optional<Double> changes(List<Expression> key, List<Expression> filters) {
         return real.changes(key, filters);
     }
+
+    @Override
+    public Optional<Double> listLength(Slot column) {
+        return real.listLength(column);
+    }
 }

@@ -11,6 +11,7 @@ import java.util.stream.IntStream;
 /**
  * How rows spread over the values of a key of one or more columns.
  *
+ * @param distinct a key of several columns counts its values with a null part too, since each is a group
  * @param domain the distinct values before any filter, against which two sides of a join are compared
  * @param nullShare of rows with a null anywhere in the key
  * @param frequent the share of rows of the most frequent values, by hash, since the values are user data
@@ -42,6 +43,11 @@ public record KeyStats(double distinct, double domain, double nullShare, Map<Lon
 
     public double topShare() {
         return frequent.values().stream().mapToDouble(Double::doubleValue).max().orElse((1 - nullShare) / distinct);
+    }
+
+    /** The most that one task gets of a shuffle by this key, to which null is a value like any other. */
+    public double largestShare(boolean withNulls) {
+        return Math.max(topShare(), withNulls ? nullShare : 0);
     }
 
     /** Of those of the given values that are frequent. */

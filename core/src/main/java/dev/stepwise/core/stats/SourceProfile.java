@@ -84,4 +84,19 @@ public interface SourceProfile {
     default Optional<Double> changes(List<Expression> key, List<Expression> filters) {
         return Optional.empty();
     }
+
+    /** Of the rows that pass the filters and may find the earlier partners. Empty unless the partner's table is small enough to be read whole. */
+    default Optional<Matches> matches(Partner partner, List<Partner> earlier, List<Expression> filters) {
+        return Optional.empty();
+    }
+
+    /** Among the rows that pass the filters and lie within the range of the partner's keys, as few days of a calendar do. */
+    default Optional<KeyStats> keysNear(Partner partner, List<Expression> key, List<Expression> filters) {
+        return Optional.empty();
+    }
+
+    /** The average number of elements of a list column. */
+    default Optional<Double> listLength(Slot column) {
+        return Optional.empty();
+    }
 }

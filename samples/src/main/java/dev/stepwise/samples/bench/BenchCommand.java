@@ -70,6 +70,12 @@ public final class BenchCommand implements Callable<Integer> {
             description = "Of the generated data; by default 3 for tpch, and otherwise 1")
     private Optional<Double> scale = Optional.empty();
 
+    @Option(
+            names = "--layout",
+            paramLabel = "LAYOUT",
+            description = "Of the large tables that tpch and tpcds generate: ${COMPLETION-CANDIDATES}")
+    private TableLayout layout = TableLayout.PLAIN;
+
     @Option(names = "--only", paramLabel = "CASE", split = ",", description = "Only these cases")
     private List<String> only = new ArrayList<>();
 
@@ -106,6 +112,10 @@ public final class BenchCommand implements Callable<Integer> {
                 runs > 0 && scale.orElse(1.0) > 0 && cores.orElse(1) > 0 && timeout.orElse(1.0) > 0,
                 "--runs, --scale, --cores and --timeout must be positive");
         require(queries.isEmpty() || suiteName == SuiteName.SQL, "only sql takes --queries");
+        require(
+                layout == TableLayout.PLAIN
+                        || (data.isEmpty() && (suiteName == SuiteName.TPCH || suiteName == SuiteName.TPCDS)),
+                "--layout applies to the tables that tpch and tpcds generate, and so not with --data");
         return suiteName == SuiteName.WRITE ? writes() : queries();
     }
 
@@ -207,6 +217,7 @@ public final class BenchCommand implements Callable<Integer> {
             if (data.isEmpty()) {
                 System.err.println("Generating the tables ...");
                 suite.generate(workspace.spark(), folder, scale.orElse(suite.defaultScale()));
+                layout.apply(workspace.spark(), folder, suite.facts());
             }
             System.err.println("Warming up ...");
             suite.writeWarmUp(workspace.spark(), folder, workspace.folder().resolve("warm-up"));
@@ -228,7 +239,7 @@ public final class BenchCommand implements Callable<Integer> {
                     .writerWithDefaultPrettyPrinter()
                     .writeValue(json.get().toFile(), measurements);
         }
-        Summary.of(measurements).forEach(System.out::println);
+        Summary.of(measurements, suite::isHeldAside).forEach(System.out::println);
         failures.forEach(failure -> System.err.println("FAILED: " + failure));
         return failures.isEmpty() ? 0 : 1;
     }

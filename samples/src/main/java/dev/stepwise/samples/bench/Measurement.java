@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param checksum the count of rows and the sum of their hashes, as {@code count:sum}
  * @param largestTaskShare the most of a large shuffled join's or window's output that one task produced
+ * @param estimateErrors for each step that has both, the factor between its estimated and its actual rows
  * @param notes those of Stepwise's explanation, such as the boundaries of a query
  */
 record Measurement(
@@ -27,6 +28,7 @@ record Measurement(
         double largestTaskShare,
         long shuffleBytes,
         long spillBytes,
+        List<Double> estimateErrors,
         List<String> notes,
         boolean timedOut,
         @Nullable String error) {
@@ -44,7 +46,8 @@ record Measurement(
     }
 
     private static Measurement unfinished(Suite.Case query, Mode mode, boolean timedOut, String error) {
-        return new Measurement(query.name(), mode.toString(), null, 0, null, 0, 0, 0, List.of(), timedOut, error);
+        return new Measurement(
+                query.name(), mode.toString(), null, 0, null, 0, 0, 0, List.of(), List.of(), timedOut, error);
     }
 
     /** Whether Stepwise planned every step of the query. */

@@ -1,6 +1,8 @@
 package dev.stepwise.samples.bench;
 
 import com.google.common.base.Throwables;
+import dev.stepwise.core.report.Report;
+import dev.stepwise.core.report.ReportedStep;
 import dev.stepwise.core.schema.ColumnNames;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
@@ -45,6 +47,11 @@ final class Runner {
             if (mode == Mode.CBO) {
                 spark.sql("DROP TABLE IF EXISTS " + table);
                 spark.catalog().createTable(table, path, "parquet");
+                if (!spark.sql("DESCRIBE " + table)
+                        .where("col_name = '# Partition Information'")
+                        .isEmpty()) {
+                    spark.catalog().recoverPartitions(table);
+                }
                 spark.sql("ANALYZE TABLE " + table + " COMPUTE STATISTICS FOR ALL COLUMNS");
             } else {
                 spark.read().parquet(path).createOrReplaceTempView(table);
@@ -95,6 +102,7 @@ final class Runner {
                     log.largestTaskShare(action.queryExecution().executedPlan()),
                     log.shuffleBytes(),
                     log.spillBytes(),
+                    prepared.map(p -> estimateErrors(p.report())).orElse(List.of()),
                     prepared.map(p -> p.explain().notes()).orElse(List.of()),
                     false,
                     null);
@@ -118,6 +126,18 @@ final class Runner {
             deadline.close();
             spark.sparkContext().removeSparkListener(log);
         }
+    }
+
+    /** A table's own count is no estimate, so scans are left out. */
+    private static List<Double> estimateErrors(Report report) {
+        return report.steps().stream()
+                .filter(step -> !step.inputs().isEmpty())
+                .flatMap(step -> step.estimated().stream()
+                        .flatMap(expected -> step.actual().filter(ReportedStep.Actual::whole).stream()
+                                .map(actual -> Math.max(1.0, (double) expected.rows())
+                                        / Math.max(1.0, (double) actual.rows()))))
+                .map(ratio -> Math.max(ratio, 1 / ratio))
+                .toList();
     }
 
     private Prepared<?> prepared(Stepwise stepwise, Suite.Case query) {

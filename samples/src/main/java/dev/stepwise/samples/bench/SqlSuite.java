@@ -17,13 +17,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.spark.sql.SparkSession;
 
 /** Queries that exist only as SQL: TPC-DS, or the user's own. */
-record SqlSuite(List<String> tables, List<Case> cases, Generator generator, List<Mode> defaultModes) implements Suite {
+record SqlSuite(
+        List<String> tables,
+        List<Case> cases,
+        Generator generator,
+        List<Mode> defaultModes,
+        Map<String, String> facts,
+        Predicate<String> heldAside)
+        implements Suite {
     private static final int WARM_UP_ROWS = 1000;
 
     /** Writes the tables. */
@@ -38,7 +46,9 @@ record SqlSuite(List<String> tables, List<Case> cases, Generator generator, List
                         .map(query -> new Case(query.getKey(), query.getValue()))
                         .toList(),
                 TpcdsData::generate,
-                List.of(Mode.DEFAULT, Mode.CBO, Mode.STEPWISE));
+                List.of(Mode.DEFAULT, Mode.CBO, Mode.STEPWISE),
+                TpcdsData.DAYS_OF_FACTS,
+                TpcdsQueries::isHeldAside);
     }
 
     /** Each folder or Parquet file of {@code data} is a table, and each SQL file of {@code queries} a case. */
@@ -61,7 +71,9 @@ record SqlSuite(List<String> tables, List<Case> cases, Generator generator, List
                 (spark, folder, scale) -> {
                     throw new IllegalStateException("the user's tables are not generated");
                 },
-                List.of(Mode.DEFAULT, Mode.TUNED, Mode.STEPWISE));
+                List.of(Mode.DEFAULT, Mode.TUNED, Mode.STEPWISE),
+                Map.of(),
+                name -> false);
     }
 
     private static String utf8(byte[] bytes, Path file) {
@@ -112,6 +124,11 @@ record SqlSuite(List<String> tables, List<Case> cases, Generator generator, List
                 .limit(WARM_UP_ROWS)
                 .write()
                 .parquet(folder.resolve(table).toString()));
+    }
+
+    @Override
+    public boolean isHeldAside(String name) {
+        return heldAside.test(name);
     }
 
     @Override

@@ -41,6 +41,16 @@ interface Suite {
         generate(spark, folder, 0.02);
     }
 
+    /** The large tables, which a {@link TableLayout} applies to, each with its column of days. */
+    default Map<String, String> facts() {
+        return Map.of();
+    }
+
+    /** Whether the case is one of those that nobody looks at while working on the planner. */
+    default boolean isHeldAside(String name) {
+        return false;
+    }
+
     /** Binds the DSL's tables to the session's views. */
     Stepwise bind(SparkSession spark);
 

@@ -31,6 +31,11 @@ final class TpchSuite implements Suite {
     }
 
     @Override
+    public Map<String, String> facts() {
+        return Map.of("lineitem", "l_shipdate");
+    }
+
+    @Override
     public Stepwise bind(SparkSession spark) {
         return TpchData.bind(spark);
     }

@@ -235,6 +235,45 @@ final class JoinOperations {
                         third.rows());
     }
 
+    /** A left join before an inner one, perhaps keeping only its rows without a partner. */
+    static Built outerChain(Draw draw) {
+        Draw safe = new Draw(draw.random(), draw.tables(), draw.inputs(), false);
+        Pairing second = Pairing.of(safe);
+        Pairing third = Pairing.of(safe, second.rows(), draw.tables().any(draw.random()));
+        Named<Terms.Amount> amount = draw.amount();
+        boolean unmatched = draw.oneIn(2);
+        return draw.input()
+                .shuffled(
+                        draw.input()
+                                .query()
+                                .leftJoin(second.right().query())
+                                .on(second.on().value())
+                                .whereIf(unmatched, (a, b) -> b.k.isNull())
+                                .join(third.right().query())
+                                .on((a, b, c) -> third.on().value().apply(a, c))
+                                .select((a, b, c) -> CELL.copyOf(a)
+                                        .v(amount.value().apply(a))
+                                        .m(unmatched ? c.m : b.m)),
+                        second.text("left join") + (unmatched ? " where b.k is null\n" : "\n")
+                                + third.text("and join a to") + ", v = a." + amount.text(),
+                        third.rows());
+    }
+
+    /** One aggregate of a join, read twice under different tests of its keys. */
+    static Built slices(Draw draw) {
+        Built grouped = aggregated(draw);
+        Named<Terms.Test> other = draw.of(List.of(
+                new Named<>("k <= 2", c -> c.k.le(2)),
+                new Named<>("kind = 0 and k > 1", c -> c.kind.eq(0).and(c.k.gt(1))),
+                new Named<>("kind = 0 and s = 'a'", c -> c.kind.eq(0).and(c.s.eq("a")))));
+        return grouped.shuffled(
+                grouped.query()
+                        .where(Terms.GUARD.value())
+                        .unionAll(grouped.query().where(other.value())),
+                "those where " + Terms.GUARD.text() + ", union all those where " + other.text(),
+                2 * grouped.rows());
+    }
+
     static Built set(Draw draw) {
         Named<BinaryOperator<Query<CellCols>>> set = draw.of(List.of(
                 new Named<>("union all", Query::unionAll),

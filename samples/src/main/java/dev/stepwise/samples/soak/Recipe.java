@@ -38,6 +38,8 @@ record Recipe(Operation operation, long seed, boolean failing, List<Recipe> inpu
         SEMI_OR_ANTI_JOIN(2, 3, true),
         AGGREGATED_JOIN(2, 3, true),
         JOIN_CHAIN(2, 2, true),
+        OUTER_CHAIN(2, 2, true),
+        SLICES(2, 2, true),
         SET(2, 2, false),
         SUBQUERY(2, 6, true);
 
@@ -149,6 +151,8 @@ record Recipe(Operation operation, long seed, boolean failing, List<Recipe> inpu
             case SEMI_OR_ANTI_JOIN -> JoinOperations.filtering(draw);
             case AGGREGATED_JOIN -> JoinOperations.aggregated(draw);
             case JOIN_CHAIN -> JoinOperations.chain(draw);
+            case OUTER_CHAIN -> JoinOperations.outerChain(draw);
+            case SLICES -> JoinOperations.slices(draw);
             case SET -> JoinOperations.set(draw);
             case SUBQUERY -> JoinOperations.subquery(draw);
         };

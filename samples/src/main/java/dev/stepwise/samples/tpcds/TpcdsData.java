@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.api.java.function.FlatMapFunction;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
@@ -26,6 +27,15 @@ public final class TpcdsData {
             .filter(table -> table != Table.DBGEN_VERSION)
             .map(Table::getName)
             .toList();
+
+    public static final Map<String, String> DAYS_OF_FACTS = Map.of(
+            "store_sales", "ss_sold_date_sk",
+            "store_returns", "sr_returned_date_sk",
+            "catalog_sales", "cs_sold_date_sk",
+            "catalog_returns", "cr_returned_date_sk",
+            "web_sales", "ws_sold_date_sk",
+            "web_returns", "wr_returned_date_sk",
+            "inventory", "inv_date_sk");
 
     private TpcdsData() {}
 

@@ -113,6 +113,7 @@ class HistoryTest {
 
     @Test
     void aDimensionThatHasGrownEightfoldIsSampledAgainAndNotBroadcast() {
+        spark.conf().set("spark.stepwise.cluster.driverMemory", "600m");
         Path people = folder.resolve("growing");
         var query = names(
                 from(PERSON.parquet(Traffic.write(spark, people, PEOPLE.formatted(30_000))))

@@ -126,7 +126,7 @@ class PlannerTest {
     }
 
     @Test
-    void aBroadcastCountsTheDriverItsResultLimitAndTheQuerysOtherBroadcasts() {
+    void aBroadcastCountsTheDriverAndItsResultLimit() {
         var pages = from(HIT)
                 .leftJoin(PAGE)
                 .on((h, a) -> h.pageId.eq(a.id))
@@ -144,8 +144,8 @@ class PlannerTest {
 
         assertThat(broadcasts.test(CLUSTER, "fourth")).isTrue();
         assertThat(broadcasts.test(CLUSTER.withMaxResultSize(1 << 20), "first")).isFalse();
-        assertThat(broadcasts.test(CLUSTER.withDriverHeap(100 << 20), "first")).isTrue();
-        assertThat(broadcasts.test(CLUSTER.withDriverHeap(100 << 20), "fourth")).isFalse();
+        assertThat(broadcasts.test(CLUSTER.withDriverHeap(200 << 20), "fourth")).isTrue();
+        assertThat(broadcasts.test(CLUSTER.withDriverHeap(40 << 20), "first")).isFalse();
     }
 
     @Test

@@ -20,7 +20,7 @@ record RandomQueries(Random random, RandomTables data) {
 
     private record Key(Function<CellCols, Expr<?, PerRow>> column, String sql) {}
 
-    static final int OPERATIONS = 15;
+    static final int OPERATIONS = 17;
 
     private static final List<Condition> JOINS = List.of(
             new Condition((a, b) -> a.k.eq(b.k), "a.k = b.k"),
@@ -186,6 +186,22 @@ record RandomQueries(Random random, RandomTables data) {
                         "(WITH totals AS (SELECT k, max(s) s, min(d) d, sum(m) m, count(*) v" + a
                                 + "GROUP BY k) SELECT * FROM totals WHERE v < (SELECT max(v) FROM totals))");
             }
+            case 14 -> outerChain(left, right, test, a + "LEFT JOIN" + b + "ON " + on.sql());
+            case 15 -> {
+                var totals = left.join(right)
+                        .on(test)
+                        .aggregate((l, r) -> CELL.k(key(l.k))
+                                .s(max(r.s))
+                                .d(min(l.d))
+                                .m(sum(r.m))
+                                .v(key(r.v)));
+                yield new Drawn(
+                        totals.where(t -> t.k.le(1).and(t.v.gt(0)))
+                                .unionAll(totals.where(t -> t.k.ge(1).and(t.v.lt(2)))),
+                        "(WITH totals AS (SELECT a.k, max(b.s) s, min(a.d) d, sum(b.m) m, b.v" + a + "JOIN" + b + "ON "
+                                + on.sql()
+                                + " GROUP BY 1, 5) SELECT * FROM totals WHERE k <= 1 AND v > 0 UNION ALL SELECT * FROM totals WHERE k >= 1 AND v < 2)");
+            }
             default ->
                 new Drawn(
                         left.aggregate(c -> CELL.k(rollup(c.k))
@@ -220,6 +236,25 @@ record RandomQueries(Random random, RandomTables data) {
                 "SELECT a.k, c.s, max(b.d) d, sum(a.m) m, count(*) v" + joined + " JOIN (" + third.sql()
                         + ") c ON c.k = b.k AND c.v >= a.v WHERE NOT EXISTS (SELECT 1 FROM (" + fourth.sql()
                         + ") e WHERE e.v = a.v AND e.m > c.m) GROUP BY 1, 2");
+    }
+
+    /** A left join among inner ones, of which all rows are kept, or those in which a column is null. */
+    private Drawn outerChain(
+            Query<CellCols> left,
+            Query<CellCols> right,
+            Fn2<CellCols, CellCols, Expr<Boolean, PerRow>> test,
+            String joined) {
+        Drawn third = table();
+        boolean unmatched = random.nextInt(3) > 0;
+        return new Drawn(
+                left.leftJoin(right)
+                        .on(test)
+                        .whereIf(unmatched, (a, b) -> b.k.isNull())
+                        .join(third.query())
+                        .on((a, b, c) -> c.v.eq(a.v))
+                        .select((a, b, c) -> CELL.copyOf(a).s(c.s).m(unmatched ? c.m : b.m)),
+                "SELECT a.k, c.s, a.d, " + (unmatched ? "c.m" : "b.m") + ", a.v" + joined + " JOIN (" + third.sql()
+                        + ") c ON c.v = a.v" + (unmatched ? " WHERE b.k IS NULL" : ""));
     }
 
     private <T> T pick(List<T> values) {

@@ -18,6 +18,9 @@ import dev.stepwise.tests.support.Traffic;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
 import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec;
@@ -96,7 +99,7 @@ class JoinChoiceTest {
     }
 
     @Test
-    void largeRowsThatTheSampleMissesAreNotBroadcast() {
+    void largeRowsThatTheSampleMissesAreNotBroadcastButTheOtherSideMayBe() {
         // The few rows that pass the filter hold nearly all of the table's bytes.
         var lopsided = people(
                         "lopsided",
@@ -108,8 +111,10 @@ class JoinChoiceTest {
         FinalPlan plan = FinalPlan.run(query.dataFrame());
 
         assertThat(query.explain().step("people").settings().strategy()).contains(JoinStrategy.BROADCAST_RIGHT);
-        assertThat(plan.all(BroadcastHashJoinExec.class)).isEmpty();
-        assertThat(plan).returns(40L, FinalPlan::rows).returns(List.of(false), FinalPlan::splits);
+        assertThat(plan.all(BroadcastHashJoinExec.class))
+                .singleElement()
+                .returns("BuildLeft", join -> join.buildSide().toString());
+        assertThat(plan.rows()).isEqualTo(40);
     }
 
     @Test
@@ -135,6 +140,20 @@ class JoinChoiceTest {
 
         assertThat(FinalPlan.run(hitsWith(PERSON).dataFrame()).all(BroadcastHashJoinExec.class))
                 .isEmpty();
+    }
+
+    @Test
+    void withAqeOffAFewRowsOfAnRddAreBroadcast() {
+        spark.conf().set("spark.sql.adaptive.enabled", false);
+        Dataset<Row> few =
+                spark.read().parquet(folder.resolve("person").toString()).where("id < 10");
+        var rdd = spark.createDataFrame(
+                JavaSparkContext.fromSparkContext(spark.sparkContext()).parallelize(few.collectAsList(), 1),
+                few.schema());
+
+        assertThat(FinalPlan.run(hitsWith(PERSON.dataset(rdd)).dataFrame()))
+                .returns(List.of(), FinalPlan::partitionCounts)
+                .returns(10L, FinalPlan::rows);
     }
 
     @Test

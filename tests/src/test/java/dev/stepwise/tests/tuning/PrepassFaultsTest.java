@@ -5,6 +5,7 @@ import static dev.stepwise.tests.support.HitTable.HIT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Cols;
@@ -12,14 +13,21 @@ import dev.stepwise.dsl.table.Source;
 import dev.stepwise.testkit.LocalSpark;
 import dev.stepwise.tests.support.HitCols;
 import dev.stepwise.tests.support.Traffic;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
@@ -62,8 +70,33 @@ class PrepassFaultsTest {
         assertThat(some.atMost()).isInfinite();
 
         TroubledFiles.install(spark, "fails", "part-.*");
-        assertThat(stepwise.explain(byPage(HIT)).toString()).contains("no estimate");
+        assertThat(Stepwise.on(spark)
+                        .explain(byPage(HIT.parquet("troubled://" + folder.resolve("hit"))))
+                        .toString())
+                .contains("no estimate");
         assertThat(stepwise.list(byPage(HIT))).hasSize(500);
+    }
+
+    @Test
+    void whatOneQueryHasReadServesTheNextUntilTheFilesChange() throws IOException {
+        Path own = folder.resolve("changing");
+        FileUtils.copyDirectory(folder.resolve("hit").toFile(), own.toFile());
+        var hits = HIT.parquet("troubled://" + own);
+        Supplier<Optional<Size>> another =
+                () -> stepwise.explain(byPage(from(hits).where(h -> h.pageId.lt(100))))
+                        .step("aggregate")
+                        .size();
+        TroubledFiles.install(spark, "fails", "");
+        spark.conf().set("spark.stepwise.history.enabled", false);
+        stepwise.explain(byPage(hits));
+
+        TroubledFiles.install(spark, "fails", "part-.*");
+        assertThat(another.get().orElseThrow().rows().expected()).isEqualTo(100);
+
+        for (File file : FileUtils.listFiles(own.toFile(), new String[] {"parquet"}, false)) {
+            Files.setLastModifiedTime(file.toPath(), FileTime.fromMillis(1_000_000));
+        }
+        assertThat(another.get()).isEmpty();
     }
 
     @Test

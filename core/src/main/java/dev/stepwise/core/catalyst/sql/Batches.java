@@ -5,6 +5,7 @@ import dev.stepwise.core.catalyst.UninheritedTags;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.optimizer.CheckCartesianProducts$;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Subquery;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -18,10 +19,24 @@ final class Batches {
 
     private static final String SUBQUERIES = "RewriteSubquery";
 
+    private static final String EMPTY_INPUTS = "LocalRelation";
+
     private final List<RuleExecutor<LogicalPlan>.Batch> batches;
 
     Batches(SparkSession spark) {
         this.batches = Trees.list(spark.sessionState().optimizer().batches());
+    }
+
+    /** Without the branches that Spark has found to be empty, and would remove later. */
+    LogicalPlan withoutDeadBranches(LogicalPlan plan) {
+        return plan.exists(node ->
+                        node instanceof LocalRelation rows && rows.data().isEmpty())
+                ? run(
+                        batches.stream()
+                                .filter(batch -> batch.name().equals(EMPTY_INPUTS))
+                                .toList(),
+                        plan)
+                : plan;
     }
 
     /** With {@code IN} and {@code EXISTS} as the joins that Spark would make of them later. */

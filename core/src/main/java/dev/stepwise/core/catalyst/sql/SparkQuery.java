@@ -91,7 +91,8 @@ public final class SparkQuery {
     }
 
     private Step read(PlanReader reader) {
-        Step steps = reader.whole(new Batches(spark).withSubqueriesAsJoins(plan));
+        Batches batches = new Batches(spark);
+        Step steps = reader.whole(batches.withSubqueriesAsJoins(batches.withoutDeadBranches(plan)));
         return SQLConf.get().constraintPropagationEnabled() ? NullRejection.withoutImpliedTests(steps) : steps;
     }
 

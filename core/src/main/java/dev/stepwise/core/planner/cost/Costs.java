@@ -2,16 +2,15 @@ package dev.stepwise.core.planner.cost;
 
 import com.google.common.collect.Sets;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.Reuse;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.Environment;
 import dev.stepwise.core.planner.estimate.Estimator;
+import dev.stepwise.core.planner.estimate.SparkSizes;
 import dev.stepwise.core.planner.property.RequiredColumns;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -27,17 +26,17 @@ public final class Costs {
         }
     }
 
-    private record Question(Step step, Set<Slot> needed) {}
+    private record Question(Step step, Set<Slot> needed, Scenario scenario) {}
 
     private final Estimator estimator;
     private final Environment environment;
-    private final StepCosts steps;
+    private final JoinMethods methods;
     private final Map<Question, Work> known = new HashMap<>();
 
-    public Costs(Estimator estimator, Environment environment) {
-        this.estimator = estimator;
+    public Costs(SparkSizes spark, Environment environment) {
+        this.estimator = spark.estimator();
         this.environment = environment;
-        this.steps = new StepCosts(estimator, environment);
+        this.methods = new JoinMethods(spark, environment, Prices.USUAL);
     }
 
     public Estimator estimator() {
@@ -48,43 +47,47 @@ public final class Costs {
         return environment;
     }
 
-    public double of(Step step, Set<Slot> needed) {
-        Work work = work(step, needed);
+    public double of(Step step, Set<Slot> needed, Scenario scenario) {
+        Work work = work(step, needed, scenario);
         return work.time()
                 + work.parts().stream()
-                        .mapToDouble(part -> work(part, part.outputSet()).time() - steps.rereading(part))
+                        .mapToDouble(
+                                part -> work(part, part.outputSet(), scenario).time())
                         .sum();
     }
 
-    private Work work(Step step, Set<Slot> needed) {
-        Work work = known.get(new Question(step, needed));
-        if (work == null) {
-            work = new Work(own(step, needed), Set.of());
+    private Work work(Step step, Set<Slot> needed, Scenario scenario) {
+        return Estimator.remembered(known, new Question(step, needed, scenario), () -> {
+            Work work = new Work(own(step, needed, scenario), Set.of());
             for (Step input : step.inputs()) {
-                work = work.and(work(input, RequiredColumns.ofInput(step, input, needed)));
+                work = work.and(work(input, RequiredColumns.ofInput(step, input, needed), scenario));
             }
             for (Step subquery : step.subqueries()) {
-                work = subquery.isCorrelated() ? work : work.and(work(subquery, subquery.outputSet()));
+                work = subquery.isCorrelated() ? work : work.and(work(subquery, subquery.outputSet(), scenario));
             }
             if (step instanceof Reuse reuse) {
-                Work part = work(reuse.part(), reuse.part().outputSet());
-                work = work.and(
+                Work part = work(reuse.part(), reuse.part().outputSet(), scenario);
+                return work.and(
                         reuse.isMaterialized()
                                 ? new Work(0, Set.copyOf(Sets.union(part.parts(), Set.of(reuse.part()))))
                                 : part);
             }
-            known.put(new Question(step, needed), work);
-        }
-        return work;
+            return work;
+        });
     }
 
     /** Without its inputs. */
-    public double own(Step step, Set<Slot> needed) {
-        return steps.of(step, needed);
+    public double own(Step step, Set<Slot> needed, Scenario scenario) {
+        return step.accept(
+                new StepCosts(new Operations(estimator, environment, Prices.USUAL, scenario), methods, needed));
     }
 
-    /** The side that the planner would broadcast. */
-    public Optional<Side> broadcastSide(Join join, Set<Slot> needed) {
-        return steps.broadcastSide(join, needed);
+    /** How the join would run. */
+    public JoinMethod method(Join join, Set<Slot> needed) {
+        return methods.of(join, needed);
+    }
+
+    public boolean broadcasts(Join join, Set<Slot> needed) {
+        return method(join, needed).strategy().isBroadcast();
     }
 }

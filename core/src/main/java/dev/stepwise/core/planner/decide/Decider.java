@@ -95,9 +95,9 @@ public final class Decider {
     }
 
     private SharedShuffles shared() {
-        return SharedShuffles.in(
-                plan,
-                step -> decision(step).settings().overriddenBy(step.label().tuning()),
+        return new SharedShuffles(
+                Plans.steps(plan),
+                join -> decision(join).settings().overriddenBy(join.label().tuning()),
                 scan -> sizes.estimator().traits(scan).buckets());
     }
 

@@ -60,12 +60,12 @@ final class SkewHandling {
     }
 
     private static Optional<Hot> hot(Join join, Side side, Sizes sizes) {
-        // An inner join drops its null keys before the shuffle; an outer one sends them all to one partition.
-        boolean keepsNulls = join.keepsUnmatched(side);
+
         double sampled = new JoinEstimates(sizes.estimator(), join)
                 .keys(side)
-                .map(keys ->
-                        Math.max(keys.hotShares().stream().findFirst().orElse(0.0), keepsNulls ? keys.nullShare() : 0))
+                .map(keys -> Math.max(
+                        keys.hotShares().stream().findFirst().orElse(0.0),
+                        join.shufflesNulls(side) ? keys.nullShare() : 0))
                 .orElse(0.0);
         double share = Math.max(sampled, sizes.estimator().measuredSkew(join, side));
         return sizes.of(join.input(side)).map(size -> new Hot(side, share, share * size.expected()));

@@ -1,6 +1,7 @@
 package dev.stepwise.core.planner.decide;
 
 import dev.stepwise.core.plan.Label;
+import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Step;
@@ -15,8 +16,8 @@ public final class TuningConflicts {
 
     public static List<String> in(Step plan) {
         List<String> conflicts = new ArrayList<>();
-        for (List<Step> group : SharedShuffles.in(plan, step -> step.label().tuning(), scan -> List.of())
-                .groups()) {
+        for (List<Step> group :
+                new SharedShuffles(Plans.steps(plan), join -> join.label().tuning(), scan -> List.of()).groups()) {
             Map<Setting<?>, Label> setBy = new HashMap<>();
             for (Step step : group) {
                 for (Setting<?> setting :

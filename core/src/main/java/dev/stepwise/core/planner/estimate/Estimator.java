@@ -9,7 +9,10 @@ import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
+import dev.stepwise.core.stats.Matches;
+import dev.stepwise.core.stats.Partner;
 import dev.stepwise.core.stats.Profile;
+import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.SourceProfile;
 import dev.stepwise.core.stats.Width;
 import java.util.Collection;
@@ -32,10 +35,17 @@ public final class Estimator {
     private final Map<Step, Optional<Count>> rows = new HashMap<>();
     private final Map<Step, Map<List<Expression>, Optional<KeyStats>>> keys = new HashMap<>();
     private final Map<Step, Map<Slot, Width>> widths = new HashMap<>();
+    private final Map<ScanTrace, Optional<Count>> scanned = new HashMap<>();
     private final Map<Scan, SourceProfile> sources = new HashMap<>();
 
     private final Map<ScanTrace, Optional<Double>> changes = new HashMap<>();
 
+    private final Map<List<Object>, Optional<Matches>> matches = new HashMap<>();
+    private final Map<ScanTrace, Optional<Selectivity>> tests = new HashMap<>();
+    private final Map<Join, Selectivity> residuals = new HashMap<>();
+    private final Map<Join, Step> unreduced = new HashMap<>();
+    private final ObservedJoins observed = new ObservedJoins(this);
+    private final Reductions reductions = new Reductions();
     private final StepProperty<Double> largestScan = new StepProperty<>(this::rowsOfLargestScan);
 
     public Estimator(Profile profile) {
@@ -52,6 +62,36 @@ public final class Estimator {
 
     public Optional<Count> rows(Step step) {
         return remembered(rows, step, () -> corrected(step, step.accept(new RowEstimates(this))));
+    }
+
+    /** Of a scan under its filters. */
+    Optional<Count> rows(ScanTrace trace) {
+        return remembered(scanned, trace.unkeyed(), () -> new RowEstimates(this).ofScan(trace));
+    }
+
+    Optional<Selectivity> selectivity(ScanTrace test) {
+        return remembered(tests, test, () -> Selectivities.sampled(source(test.scan()), test));
+    }
+
+    /** The share of a join's pairs with equal keys that pass the rest of its condition. */
+    public Selectivity residual(Join join) {
+        return remembered(residuals, join, () -> new JoinEstimates(this, join).residual());
+    }
+
+    Optional<ObservedJoins.Observed> observed(Join join) {
+        return observed.of(join);
+    }
+
+    Optional<Matches> matches(ScanTrace rows, Partner partner, List<Partner> earlier) {
+        return remembered(
+                matches,
+                List.of(rows, partner, earlier),
+                () -> source(rows.scan()).matches(partner, earlier, rows.filters()));
+    }
+
+    /** The join without the filters that only anticipate it. */
+    Step unreduced(Join join) {
+        return unreduced.computeIfAbsent(join, reductions::without);
     }
 
     /** An estimate that was about right stays, so that a good plan is not traded for one of which less is known. */
@@ -140,7 +180,7 @@ public final class Estimator {
     }
 
     /** Unlike {@code computeIfAbsent}, this lets the computation recurse. */
-    private static <K, V> V remembered(Map<K, V> memory, K key, Supplier<V> compute) {
+    public static <K, V> V remembered(Map<K, V> memory, K key, Supplier<V> compute) {
         V known = memory.get(key);
         if (known == null) {
             known = compute.get();

@@ -4,18 +4,29 @@ import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.planner.estimate.ObservedJoins.Observed;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Selectivity;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
-/** The output of a join. Keys that are frequent on both sides are counted one by one, the rest as evenly spread. */
+/**
+ * The output of a join, as {@link ObservedJoins} has seen it if it could. Otherwise, keys that are frequent on both sides are counted one by
+ * one, and the rest as evenly spread.
+ */
 public record JoinEstimates(Estimator estimator, Join join) {
     /** How far off a join's estimate plausibly is, beyond the error of its inputs. */
     private static final double ERROR = 1.5;
+
+    private static final double NEARLY_UNIQUE = 0.8;
+
+    /** A count of distinct keys may be this many times too large. */
+    private static final double DISTINCT_ERROR = 4;
 
     Optional<Count> rows() {
         Optional<Count> left = estimator.rows(join.left());
@@ -24,37 +35,51 @@ public record JoinEstimates(Estimator estimator, Join join) {
             return left.map(rows -> rows.filtered(kept()));
         }
         return left.flatMap(l -> right.map(r -> {
-            Optional<Double> paired = pairs(l.expected(), r.expected());
-            double matched = paired.orElse(Math.max(l.expected(), r.expected()))
-                    * residual().expected();
-            double expected = join.kind() == Join.Kind.INNER
-                    ? matched
-                    : matched
-                            + l.expected() * (1 - matchedShare(Side.LEFT).orElse(1.0))
-                            + (join.kind() == Join.Kind.FULL
-                                    ? r.expected()
-                                            * (1 - matchedShare(Side.RIGHT).orElse(1.0))
-                                    : 0);
-            double error = ERROR
-                    * l.high()
-                    / Math.max(1, l.expected())
-                    * r.high()
-                    / Math.max(1, r.expected())
-                    * residual().high()
-                    / Math.max(1e-9, residual().expected());
+            Optional<Observed> observed = estimator.observed(join);
+            Selectivity residual = estimator.residual(join);
+            Optional<Double> paired = observed.map(seen -> rows(seen.probing())
+                            * seen.matches().share().expected()
+                            * seen.matches().each())
+                    .or(() -> pairs(l.expected(), r.expected()));
+            double matched = paired.orElse(Math.max(l.expected(), r.expected())) * residual.expected();
+            double expected =
+                    matched + Stream.of(Side.values()).mapToDouble(this::padded).sum();
+            double error = observed.map(seen -> together(
+                            residual.error(),
+                            (seen.probing() == Side.LEFT ? l : r).error(),
+                            seen.matches().share().error()))
+                    .orElseGet(() -> together(residual.error(), ERROR, l.error(), r.error()));
             Count.Evidence evidence = l.evidence()
                     .weaker(r.evidence())
                     .weaker(paired.isPresent() ? Count.Evidence.SAMPLE : Count.Evidence.GUESS)
-                    .weaker(residual().evidence());
+                    .weaker(residual.evidence());
             return new Count(
                     join.kind() == Join.Kind.INNER ? expected : Math.max(expected, l.expected()),
-                    expected * error,
+                    Math.max(1, expected) * error,
                     (l.atMost() + 1) * (r.atMost() + 1),
                     evidence);
         }));
     }
 
-    private Selectivity residual() {
+    /** Independent errors seldom all point one way. */
+    private static double together(double... errors) {
+        return Math.exp(Math.sqrt(
+                Arrays.stream(errors).map(error -> Math.pow(Math.log(error), 2)).sum()));
+    }
+
+    /** The rows of a side that come out without a partner. */
+    double padded(Side side) {
+        return join.keepsUnmatched(side) ? rows(side) * (1 - matchedShare(side).orElse(1.0)) : 0;
+    }
+
+    private double rows(Side side) {
+        return estimator.rows(join.input(side)).map(Count::expected).orElse(0.0);
+    }
+
+    Selectivity residual() {
+        if (join.residual().isEmpty()) {
+            return Selectivity.ALL;
+        }
         Step pairs = new Join(join.label(), Join.Kind.INNER, join.left(), join.right(), Expressions.TRUE);
         return join.residual().stream()
                 .map(new Selectivities(estimator, pairs)::of)
@@ -62,12 +87,30 @@ public record JoinEstimates(Estimator estimator, Join join) {
     }
 
     private Selectivity kept() {
+        Optional<Selectivity> seen =
+                seen(Side.LEFT).filter(any -> join.residual().isEmpty());
+        // One partner that passes the rest of the condition is enough.
+        double partners = join.residual().isEmpty()
+                ? 1
+                : Math.max(
+                        1,
+                        keys(Side.RIGHT)
+                                .map(keys -> rows(Side.RIGHT) / keys.distinct())
+                                .orElse(1.0));
         return matchedShare(Side.LEFT)
-                .map(share -> share * residual().expected())
+                .map(share -> share * (1 - Math.pow(1 - estimator.residual(join).expected(), partners)))
                 .map(share -> join.kind() == Join.Kind.SEMI
-                        ? new Selectivity(share, Math.min(1, share * 2), Count.Evidence.SAMPLE)
-                        : new Selectivity(Math.max(0.05, 1 - share), 1, Count.Evidence.SAMPLE))
+                        ? seen.orElse(new Selectivity(share, Math.min(1, share * 2), Count.Evidence.SAMPLE))
+                        : new Selectivity(
+                                Math.max(seen.isPresent() ? 0.001 : 0.05, 1 - share), 1, Count.Evidence.SAMPLE))
                 .orElse(Selectivity.guessed(0.5));
+    }
+
+    private Optional<Selectivity> seen(Side side) {
+        return estimator
+                .observed(join)
+                .filter(seen -> seen.probing() == side)
+                .map(seen -> seen.matches().share());
     }
 
     public Optional<KeyStats> keys(Side side) {
@@ -76,10 +119,19 @@ public record JoinEstimates(Estimator estimator, Join join) {
 
     /** The share of one side's rows whose key occurs on the other side. */
     public Optional<Double> matchedShare(Side side) {
-        return keys(side)
-                .flatMap(own -> keys(side.other())
-                        .map(other ->
-                                (1 - own.nullShare()) * Math.min(1, other.distinct() / commonDomain(own, other))));
+        return seen(side)
+                .map(Selectivity::expected)
+                .or(() -> keys(side).flatMap(own -> keys(side.other()).map(other -> matchedShare(side, own, other))));
+    }
+
+    private double matchedShare(Side side, KeyStats own, KeyStats other) {
+        return (1 - own.nullShare())
+                * Math.min(
+                        1,
+                        seen(side.other())
+                                .map(share -> other.distinct() * share.expected() / own.distinct())
+                                .orElseGet(() -> other.distinct()
+                                        / (side == Side.LEFT ? commonDomain(own, other) : commonDomain(other, own))));
     }
 
     /** The rows that each key which is frequent on both sides puts out, by hash. */
@@ -112,9 +164,28 @@ public record JoinEstimates(Estimator estimator, Join join) {
                                         / Math.max(1, commonDomain(left, right) - frequent.size())));
     }
 
-    /** The values from which both sides' keys are taken to be drawn. */
-    private static double commonDomain(KeyStats a, KeyStats b) {
-        return Math.max(Math.min(a.domain(), b.domain()), Math.max(a.distinct(), b.distinct()));
+    /** The values from which both sides' keys are taken to be drawn. A unique key knows its own number best. */
+    private double commonDomain(KeyStats left, KeyStats right) {
+        double a = domain(left);
+        double b = domain(right);
+        if (isUnique(Side.LEFT, left) != isUnique(Side.RIGHT, right)) {
+            double unique = isUnique(Side.LEFT, left) ? a : b;
+            return Math.max(a, b) < unique * DISTINCT_ERROR ? unique : Math.max(a, b);
+        }
+        return Math.max(a, b);
+    }
+
+    private double domain(KeyStats keys) {
+        return Math.max(1, keys.domain() * (join.keyPairs().size() > 1 ? 1 - keys.nullShare() : 1));
+    }
+
+    private boolean isUnique(Side side, KeyStats keys) {
+        return keys.distinct() >= NEARLY_UNIQUE * rows(side);
+    }
+
+    /** Whether few of the side's rows share their key. */
+    boolean isUnique(Side side) {
+        return keys(side).filter(keys -> isUnique(side, keys)).isPresent();
     }
 
     private static double rest(KeyStats keys, Set<Long> counted) {

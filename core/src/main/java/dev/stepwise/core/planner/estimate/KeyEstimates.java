@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner.estimate;
 
+import com.google.common.collect.Maps;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.Boundary;
@@ -31,13 +32,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** How a key's spread carries from the sources through each kind of step. */
 record KeyEstimates(Estimator estimator, List<Expression> key) implements Step.Visitor<Optional<KeyStats>> {
     /** The share assumed for the hottest value of a column that is declared skewed. */
     private static final double DECLARED_SKEW = 0.3;
 
-    private static final double NEARLY_UNIQUE = 0.8;
+    /** Where fewer of a small table's rows than this find a partner, they may be those of one range. */
+    private static final double MOST = 0.5;
+
+    /** So few decide nothing, and are worth no further question. */
+    private static final double FEW_GROUPS = 10_000;
 
     @Override
     public Optional<KeyStats> scan(Scan step) {
@@ -147,6 +153,10 @@ record KeyEstimates(Estimator estimator, List<Expression> key) implements Step.V
 
     @Override
     public Optional<KeyStats> join(Join join) {
+        Step plain = estimator.unreduced(join);
+        if (!plain.equals(join)) {
+            return estimator.keys(plain, key);
+        }
         for (Side side : Side.values()) {
             Optional<List<Expression>> restated = onOneSide(join, side);
             if (restated.isPresent()) {
@@ -156,10 +166,38 @@ record KeyEstimates(Estimator estimator, List<Expression> key) implements Step.V
         Set<Slot> left = join.left().outputSet();
         Map<Boolean, List<Expression>> parts = Expressions.slots(key).stream()
                 .collect(Collectors.partitioningBy(left::contains, Collectors.mapping(Slot::ref, Collectors.toList())));
-        return carried(join.left(), join, parts.getOrDefault(true, List.of()))
-                .flatMap(a -> carried(join.right(), join, parts.getOrDefault(false, List.of()))
-                        .map(b -> KeyStats.even(
-                                Math.min(rows(join), a.distinct() * b.distinct()), a.domain() * b.domain())));
+        return estimator
+                .keys(join, parts.getOrDefault(true, List.of()))
+                .flatMap(a -> estimator
+                        .keys(join, parts.getOrDefault(false, List.of()))
+                        .map(b -> {
+                            double combinations = a.distinct() * b.distinct();
+                            double independent = -combinations * Math.expm1(-rows(join) / combinations);
+                            return KeyStats.even(
+                                    Math.min(independent, byJoinKeys(join, independent)), a.domain() * b.domain());
+                        }));
+    }
+
+    /** There are no more values than one side has together with the keys by which it looks the rest up. */
+    private double byJoinKeys(Join join, double independent) {
+        return Stream.of(Side.values())
+                .filter(side -> independent > FEW_GROUPS
+                        && !join.keyPairs().isEmpty()
+                        && new JoinEstimates(estimator, join).isUnique(side.other()))
+                .flatMap(side -> estimator
+                        .keys(
+                                join,
+                                Plans.concat(
+                                        join.keys(side),
+                                        key.stream()
+                                                .filter(join.input(side)::provides)
+                                                .toList()))
+                        .stream())
+                .filter(any ->
+                        key.stream().allMatch(part -> join.inputs().stream().anyMatch(input -> input.provides(part))))
+                .mapToDouble(KeyStats::distinct)
+                .min()
+                .orElse(Count.UNBOUNDED);
     }
 
     /** The key in terms of one side, where the other side's part of it follows from the join key. */
@@ -171,13 +209,7 @@ record KeyEstimates(Estimator estimator, List<Expression> key) implements Step.V
         }
         boolean hasJoinKey = !join.keyPairs().isEmpty()
                 && join.keyPairs().stream().allMatch(pair -> key.contains(pair.left()) || key.contains(pair.right()));
-        Step other = join.input(side.other());
-        boolean determined = !mine.isEmpty()
-                && hasJoinKey
-                && estimator
-                        .keys(other, join.keys(side.other()))
-                        .filter(keys -> keys.distinct() >= NEARLY_UNIQUE * rows(other))
-                        .isPresent();
+        boolean determined = !mine.isEmpty() && hasJoinKey && new JoinEstimates(estimator, join).isUnique(side.other());
         return determined ? Optional.of(Plans.concat(join.keys(side), mine)) : Optional.empty();
     }
 
@@ -191,9 +223,21 @@ record KeyEstimates(Estimator estimator, List<Expression> key) implements Step.V
                         ? rows(join) / Math.max(1, rows(input))
                         : estimates.matchedShare(side).orElse(1.0);
         if (join.keyPairs().isEmpty() || !Set.copyOf(key).equals(Set.copyOf(join.keys(side)))) {
-            return estimator
-                    .keys(input, key)
-                    .map(keys -> keys.resized(rows(input), Math.min(rows(join), rows(input) * surviving)));
+            double matched = rows(input) * surviving;
+            return near(join, side, key, surviving)
+                    .map(keys -> keys.resized(matched, Math.min(rows(join), matched)))
+                    .or(() -> estimator
+                            .keys(input, key)
+                            .map(keys -> !join.keyPairs().isEmpty() && key.containsAll(join.keys(side))
+                                    // Whole groups survive or go.
+                                    ? new KeyStats(
+                                                    keys.distinct() * surviving,
+                                                    keys.domain(),
+                                                    keys.nullShare(),
+                                                    keys.frequent())
+                                            .resized(matched, Math.min(rows(join), matched))
+                                    : keys.resized(rows(input), Math.min(rows(join), matched))))
+                    .map(keys -> padded(keys, join, side));
         }
         // On the join key itself whole keys survive or go, and a key that is frequent on either side is so afterwards.
         return estimator.keys(input, key).map(keys -> {
@@ -209,11 +253,46 @@ record KeyEstimates(Estimator estimator, List<Expression> key) implements Step.V
             }
             double distinct = Math.min(
                     rows(join), keys.distinct() * surviving / Math.max(1e-9, preserved ? 1 : 1 - keys.nullShare()));
-            // A semi join that a rule added anticipates the join above, whose selectivity must not count twice.
-            boolean anticipates = join.label().isReduction();
-            return new KeyStats(
-                    distinct, anticipates ? distinct : keys.domain(), preserved ? keys.nullShare() : 0, frequent);
+            double domain =
+                    near(join, side, key, surviving).map(KeyStats::domain).orElse(keys.domain());
+            return padded(new KeyStats(distinct, domain, preserved ? keys.nullShare() : 0, frequent), join, side);
         });
+    }
+
+    /** The keys of those rows of a small table that lie within the range of the large one's. */
+    private Optional<KeyStats> near(Join join, Side side, List<Expression> key, double surviving) {
+        List<Expression> link = join.keys(side);
+        if (surviving >= MOST
+                || join.keepsUnmatched(side)
+                || link.size() != 1
+                || estimator
+                        .observed(join)
+                        .filter(seen -> seen.probing() != side)
+                        .isEmpty()) {
+            return Optional.empty();
+        }
+        return ScanTrace.of(join.input(side), Plans.concat(link, key))
+                .flatMap(small -> ScanTrace.ofFirstBranch(join.input(side.other()), join.keys(side.other()))
+                        .flatMap(large -> estimator
+                                .source(small.scan())
+                                .keysNear(
+                                        large.partnerOf(small.expressions().subList(0, 1)),
+                                        small.expressions().subList(1, 1 + key.size()),
+                                        small.filters())));
+    }
+
+    /** With the nulls of the rows in which this side is absent. */
+    private KeyStats padded(KeyStats keys, Join join, Side side) {
+        double absent = join.kind().outputsRight()
+                ? Math.min(1, new JoinEstimates(estimator, join).padded(side.other()) / Math.max(1, rows(join)))
+                : 0;
+        return absent == 0
+                ? keys
+                : new KeyStats(
+                        keys.distinct(),
+                        keys.domain(),
+                        absent + (1 - absent) * keys.nullShare(),
+                        Maps.transformValues(keys.frequent(), share -> share * (1 - absent)));
     }
 
     private static KeyStats merged(KeyStats a, double aRows, KeyStats b, double bRows) {

@@ -18,6 +18,8 @@ import dev.stepwise.core.plan.Transform;
 import dev.stepwise.core.plan.UnaryStep;
 import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.type.TableSpec;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.Selectivity;
@@ -31,7 +33,7 @@ record RowEstimates(Estimator estimator) implements Step.Visitor<Optional<Count>
 
     @Override
     public Optional<Count> scan(Scan step) {
-        return ofScan(new ScanTrace(step, List.of(), List.of()));
+        return estimator.rows(new ScanTrace(step, List.of(), List.of()));
     }
 
     @Override
@@ -43,7 +45,7 @@ record RowEstimates(Estimator estimator) implements Step.Visitor<Optional<Count>
     public Optional<Count> filter(Filter step) {
         Optional<ScanTrace> scan = ScanTrace.ofFilteredScan(step, List.of());
         return scan.isPresent()
-                ? ofScan(scan.get())
+                ? estimator.rows(scan.get())
                 : ofInput(step)
                         .map(rows -> rows.filtered(new Selectivities(estimator, step.input()).of(step.condition())));
     }
@@ -55,7 +57,8 @@ record RowEstimates(Estimator estimator) implements Step.Visitor<Optional<Count>
 
     @Override
     public Optional<Count> join(Join step) {
-        return new JoinEstimates(estimator, step).rows();
+        Step plain = estimator.unreduced(step);
+        return plain.equals(step) ? new JoinEstimates(estimator, step).rows() : estimator.rows(plain);
     }
 
     @Override
@@ -101,12 +104,29 @@ record RowEstimates(Estimator estimator) implements Step.Visitor<Optional<Count>
 
     @Override
     public Optional<Count> explode(Explode step) {
-        return ofInput(step)
-                .map(rows -> new Count(
-                        rows.expected() * LIST_LENGTH,
-                        rows.high() * LIST_LENGTH * 10,
-                        Count.UNBOUNDED,
-                        Count.Evidence.GUESS));
+        Optional<Double> stored = ScanTrace.of(step.input(), List.of(step.list()))
+                .flatMap(trace -> trace.expressions().get(0) instanceof Expression.Ref list
+                        ? estimator.source(trace.scan()).listLength(list.slot())
+                        : Optional.empty());
+        double length = stored.orElse(
+                step.list().is(Scalar.LIST) ? step.list().arguments().size() : LIST_LENGTH);
+        boolean known = stored.isPresent() || step.list().is(Scalar.LIST);
+        // The length is an average over empty lists too, which Spark has a filter for.
+        Optional<Count> lists = ScanTrace.ofFilteredScan(step.input(), List.of())
+                .filter(any -> stored.isPresent())
+                .map(trace -> new ScanTrace(
+                        trace.scan(),
+                        trace.filters().stream()
+                                .filter(test -> !test.slots().equals(step.list().slots()))
+                                .toList(),
+                        List.of()))
+                .map(estimator::rows)
+                .orElseGet(() -> ofInput(step));
+        return lists.map(rows -> new Count(
+                rows.expected() * length,
+                rows.high() * length * (known ? 1.5 : 10),
+                Count.UNBOUNDED,
+                rows.evidence().weaker(known ? Count.Evidence.SAMPLE : Count.Evidence.GUESS)));
     }
 
     @Override
@@ -128,7 +148,7 @@ record RowEstimates(Estimator estimator) implements Step.Visitor<Optional<Count>
         return estimator.rows(step.input());
     }
 
-    private Optional<Count> ofScan(ScanTrace trace) {
+    Optional<Count> ofScan(ScanTrace trace) {
         SourceProfile source = estimator.source(trace.scan());
         Optional<Count> measured = source.rows(trace.filters());
         Optional<Count> read = measured.filter(rows -> rows.evidence() != Count.Evidence.GUESS)
@@ -154,7 +174,10 @@ record RowEstimates(Estimator estimator) implements Step.Visitor<Optional<Count>
         int sets = Math.max(1, aggregate.groupingSets().size());
         return estimator
                 .keys(aggregate.input(), Output.values(aggregate.keys()))
-                .map(keys -> Math.min(input.expected(), keys.distinct() + (keys.nullShare() > 0 ? 1 : 0)))
+                .map(keys -> Math.min(
+                        input.expected(),
+                        keys.distinct()
+                                + (keys.nullShare() > 0 && aggregate.keys().size() == 1 ? 1 : 0)))
                 .map(groups -> new Count(
                         groups * Math.min(2, sets),
                         Math.min(input.high(), groups * 2) * sets,

@@ -10,6 +10,7 @@ import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.stats.Partner;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -54,6 +55,24 @@ public record ScanTrace(Scan scan, List<Expression> filters, List<Expression> ex
             }
         }
         return direct;
+    }
+
+    ScanTrace unkeyed() {
+        return new ScanTrace(scan, filters, List.of());
+    }
+
+    /** The same, where a union's first branch stands for all. */
+    static Optional<ScanTrace> ofFirstBranch(Step step, List<Expression> expressions) {
+        return of(step, expressions)
+                .or(() -> step.inputs().stream()
+                        .flatMap(input -> step.restatedIn(input, expressions).stream()
+                                .flatMap(below -> ofFirstBranch(input, below).stream()))
+                        .findFirst());
+    }
+
+    /** What a join by this key asks of the rows of its other side. */
+    Partner partnerOf(List<Expression> key) {
+        return new Partner(key, scan, expressions, filters);
     }
 
     /** Each scan of a plan, with the filters directly above it. */

@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner.estimate;
 
+import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
@@ -15,10 +16,17 @@ import java.util.Optional;
 /** The share of a step's rows that a condition keeps: measured on a source where it concerns only one. */
 record Selectivities(Estimator estimator, Step input) {
 
+    static final double FEW = 0.001;
+
     Selectivity of(Expression condition) {
+        if (condition.is(Scalar.AND) && condition.nodes().anyMatch(node -> node.is(Scalar.IS_NULL))) {
+            return of(condition.argument(0)).and(of(condition.argument(1)));
+        }
         return KeySplit.of(condition)
                 .map(split -> split.selectivity(estimator.keys(input, split.key())))
+                .or(() -> padded(condition))
                 .or(() -> measured(condition))
+                .or(() -> new GroupTests(estimator).of(input, condition))
                 .orElseGet(() -> {
                     if (condition.is(Scalar.AND)) {
                         return of(condition.argument(0)).and(of(condition.argument(1)));
@@ -30,23 +38,49 @@ record Selectivities(Estimator estimator, Step input) {
                 });
     }
 
-    private Optional<Selectivity> measured(Expression condition) {
+    /** A null test of a column that an outer join pads is true of far more rows than its table says. */
+    private Optional<Selectivity> padded(Expression condition) {
+        if ((!condition.is(Scalar.IS_NULL) && !condition.is(Scalar.IS_NOT_NULL))
+                || !mayBePadded(input, condition.arguments())) {
+            return Optional.empty();
+        }
+        return estimator
+                .keys(input, condition.arguments())
+                .map(keys -> condition.is(Scalar.IS_NULL) ? keys.nullShare() : 1 - keys.nullShare())
+                .map(share -> new Selectivity(
+                        Math.max(FEW, share), Math.min(1, Math.max(FEW, share) * 2), Count.Evidence.SAMPLE));
+    }
+
+    private static boolean mayBePadded(Step step, List<Expression> value) {
+        return step.inputs().stream()
+                .anyMatch(input -> step.restatedIn(input, value)
+                        .filter(below -> (step instanceof Join join
+                                        && join.kind().outputsRight()
+                                        && join.keepsUnmatched(
+                                                input.equals(join.left()) ? Join.Side.RIGHT : Join.Side.LEFT))
+                                || mayBePadded(input, below))
+                        .isPresent());
+    }
+
+    Optional<Selectivity> measured(Expression condition) {
         if (condition.slots().isEmpty()
                 || !condition.isDeterministic()
                 || KeySplit.in(condition).isPresent()) {
             return Optional.empty();
         }
-        return ScanTrace.of(input, List.of(condition)).flatMap(trace -> {
-            SourceProfile source = estimator.source(trace.scan());
-            List<Expression> both = Plans.concat(
-                    trace.filters(), Expressions.conjuncts(trace.expressions().get(0)));
-            return kept(source, trace.filters())
-                    .flatMap(before -> kept(source, both)
-                            .map(after -> new Selectivity(
-                                    Math.min(1, after.expected() / Math.max(1e-9, before.expected())),
-                                    Math.min(1, after.high() / Math.max(1e-9, before.expected())),
-                                    after.evidence())));
-        });
+        return ScanTrace.of(input, List.of(condition)).flatMap(estimator::selectivity);
+    }
+
+    /** Of the trace's one expression, among the rows that pass its filters. */
+    static Optional<Selectivity> sampled(SourceProfile source, ScanTrace trace) {
+        List<Expression> both = Plans.concat(
+                trace.filters(), Expressions.conjuncts(trace.expressions().get(0)));
+        return kept(source, trace.filters())
+                .flatMap(before -> kept(source, both)
+                        .map(after -> new Selectivity(
+                                Math.min(1, after.expected() / Math.max(1e-9, before.expected())),
+                                Math.min(1, after.high() / Math.max(1e-9, before.expected())),
+                                after.evidence())));
     }
 
     private static Optional<Count> kept(SourceProfile source, List<Expression> filters) {
@@ -72,6 +106,6 @@ record Selectivities(Estimator estimator, Step input) {
         return Selectivity.guessed(
                 condition.is(Scalar.EQ) || condition.is(Scalar.IS_NULL)
                         ? 0.1
-                        : inequality || condition.is(Scalar.IS_NOT_NULL) ? 0.9 : 0.4);
+                        : condition.is(Scalar.IS_NOT_NULL) ? 0.99 : inequality ? 0.9 : 0.4);
     }
 }

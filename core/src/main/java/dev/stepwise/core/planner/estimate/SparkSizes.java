@@ -38,6 +38,10 @@ public final class SparkSizes {
         return estimator;
     }
 
+    public boolean filtersAreSettled() {
+        return environment.filtersAreSettled();
+    }
+
     /** No more than Spark infers. */
     private double inferredRows(Step step) {
         if (step instanceof Scan scan) {

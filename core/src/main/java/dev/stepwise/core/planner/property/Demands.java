@@ -88,7 +88,9 @@ public final class Demands {
         @Override
         public Demand filter(Filter step) {
             return testing(
-                    step.condition().slots(), Set.of(), Columns.readByFailing(Expressions.conjuncts(step.condition())));
+                    spark.filtersAreSettled() ? Set.of() : step.condition().slots(),
+                    Set.of(),
+                    Columns.readByFailing(Expressions.conjuncts(step.condition())));
         }
 
         @Override
@@ -104,6 +106,12 @@ public final class Demands {
             }
             Exposure other = exposures.of(step.input(side.other()));
             Set<Slot> keys = Expressions.slots(step.keys(side));
+            if (spark.filtersAreSettled()) {
+                return testing(
+                        spark.isPartitioned(step, side) ? keys : Set.of(),
+                        keys,
+                        Columns.readByFailing(step.residual()));
+            }
             // Spark knows more functions to be null for a null than InferNotNull does.
             Set<Slot> inFunctions = Expressions.slots(step.keys(side).stream()
                     .filter(key -> !Expressions.nullWith(key).equals(key.slots()))

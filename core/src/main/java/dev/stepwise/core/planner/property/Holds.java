@@ -84,7 +84,7 @@ final class Holds {
         return join.condition().canFail()
                 || sides >= (outer ? 1 : 2)
                 || mayVanish
-                || copiesFailure(join, demand, exposures);
+                || (!spark.filtersAreSettled() && copiesFailure(join, demand, exposures));
     }
 
     /** Whether Spark would infer something that can fail from the join's condition. */

@@ -28,7 +28,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** Which of each step's columns are read above it. Spark prunes the others, so they have no size and cannot fail. */
 public final class RequiredColumns {
@@ -60,9 +59,15 @@ public final class RequiredColumns {
 
     /** The columns of one input that a step reads in order to give the wanted ones. */
     public static Set<Slot> ofInput(Step step, Step input, Set<Slot> wanted) {
-        Set<Slot> read = Expressions.slots(live(step, wanted));
-        read.addAll(step instanceof Union ? Columns.below(step, input, wanted) : wanted);
-        return input.output().stream().filter(read::contains).collect(Collectors.toCollection(LinkedHashSet::new));
+        Set<Slot> evaluated = Expressions.slots(live(step, wanted));
+        Set<Slot> passed = step instanceof Union ? Columns.below(step, input, wanted) : wanted;
+        Set<Slot> read = new LinkedHashSet<>();
+        for (Slot column : input.output()) {
+            if (evaluated.contains(column) || passed.contains(column)) {
+                read.add(column);
+            }
+        }
+        return read;
     }
 
     /** What a step evaluates in order to give the wanted columns. */

@@ -17,7 +17,7 @@ final class BroadcastOuterSide implements Rule {
         if (!(step instanceof Join join)
                 || join.keyPairs().isEmpty()
                 || !join.condition().isMovable()
-                || context.costs().broadcastSide(join, context.needed()).isPresent()) {
+                || context.costs().broadcasts(join, context.needed())) {
             return Stream.empty();
         }
         return Stream.of(Side.values())
@@ -32,11 +32,9 @@ final class BroadcastOuterSide implements Rule {
                                     "the " + large.other() + " side has only " + Quantities.count(context.rows(few))
                                             + " rows; its unmatched ones are found apart");
                     List<Step> branches = OneSidedJoin.branches(join, large, join.input(large), few, label);
-                    return context
-                            .costs()
-                            .broadcastSide((Join) branches.get(0), context.needed())
-                            .map(side -> Branches.union(label.helper(), join.output(), branches))
-                            .stream();
+                    return context.costs().broadcasts((Join) branches.get(0), context.needed())
+                            ? Stream.of(Branches.union(label.helper(), join.output(), branches))
+                            : Stream.empty();
                 });
     }
 }

@@ -18,7 +18,7 @@ final class DistinctKeysFirst implements Rule {
                 || !join.residual().isEmpty()
                 || !join.condition().isMovable()
                 || context.rows(join.right()) == 0
-                || context.costs().broadcastSide(join, context.needed()).isPresent()) {
+                || context.costs().broadcasts(join, context.needed())) {
             return Stream.empty();
         }
         Label label = join.label()

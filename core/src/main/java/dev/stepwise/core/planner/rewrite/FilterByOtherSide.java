@@ -1,9 +1,12 @@
 package dev.stepwise.core.planner.rewrite;
 
 import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Kind;
 import dev.stepwise.core.plan.Join.Side;
+import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
@@ -19,12 +22,12 @@ import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.property.RequiredColumns;
 import dev.stepwise.core.planner.rewrite.KeySources.Keys;
 import dev.stepwise.core.stats.Count;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -38,6 +41,9 @@ final class FilterByOtherSide implements Rule {
 
     private static final long LEAST_CAPACITY = 50_000;
 
+    /** Each place gets a copy of the keys' plan. */
+    private static final int MOST_PLACES = 4;
+
     @Override
     public Stream<Step> alternatives(Step step, RuleContext context) {
         if (!(step instanceof Join join) || join.kind() == Kind.FULL) {
@@ -46,12 +52,23 @@ final class FilterByOtherSide implements Rule {
         return Stream.of(Side.values())
                 .filter(target -> (target == Side.RIGHT || join.kind() == Kind.INNER)
                         && context.rows(join.input(target.other())) * 2
-                                < context.estimator().largestScan(join.input(target)))
+                                < context.estimator().largestScan(join.input(target))
+                        && hasWorkToSpare(join, target, context))
                 .flatMap(target -> KeySources.supersets(KeySources.of(join, target.other(), context))
                         .filter(source -> !(source.step() instanceof Scan || source.step() instanceof Project)
                                 && context.properties().mayReadTwice(source.step()))
                         .flatMap(source -> Stream.concat(
                                 reduced(join, target, source, context), sharing(join, target, source, context))));
+    }
+
+    /** A table that streams past the other side's broadcast is filtered by that as cheaply as it can be. */
+    private static boolean hasWorkToSpare(Join join, Side target, RuleContext context) {
+        return context.readsMany(join.input(target))
+                && (Plans.walk(join.input(target), Step::inputs).stream()
+                                .anyMatch(step ->
+                                        !(step instanceof Scan || step instanceof Filter || step instanceof Project))
+                        || context.costs().method(join, context.needed()).strategy()
+                                != JoinStrategy.broadcast(target.other()));
     }
 
     /** It adds to a plan and takes nothing away, so a wrong estimate costs little. */
@@ -82,28 +99,40 @@ final class FilterByOtherSide implements Rule {
         Map<Integer, Expression> own =
                 new TreeMap<>(KeySources.of(join, target, context).parts());
         own.keySet().retainAll(source.parts().keySet());
-        List<Output> wanted = source.values().stream().map(Output::of).toList();
-        Step keys = Branches.detached(new Project(join.label().helper(), source.step(), wanted));
         Count rows = context.estimator().rows(source.step()).orElse(Count.exactly(Count.UNBOUNDED));
-        Function<Boolean, Step> filtered =
-                bloom -> join.with(target, KeySources.atOrigin(new Keys(join.input(target), own), place -> {
-                    Join semi = new Join(
-                            join.label()
-                                    .part("keys of the " + target.other() + " side")
-                                    .rewritten(
-                                            bloom ? Rewrite.Kind.BLOOM_FILTER : Rewrite.Kind.SEMI_JOIN_REDUCTION,
-                                            "only about " + Quantities.count(rows.expected())
-                                                    + " rows there can match"),
-                            Kind.SEMI,
-                            place.step(),
-                            keys,
-                            Expressions.pairwise(Scalar.EQ, place.values(), Expressions.refs(Output.slots(wanted))));
-                    return bloom
-                            ? new BloomSemiJoin(semi, Math.max(LEAST_CAPACITY, (long) (rows.expected() * 1.5)))
-                            : semi;
-                }));
         // What a Bloom filter lets through by mistake, the untuned plan sees as well.
         boolean bloomFits = context.costs().environment().extension() && rows.expected() <= MOST_BLOOM_KEYS;
-        return (bloomFits ? Stream.of(false, true) : Stream.of(false)).map(filtered);
+        return Stream.of(false, true)
+                .map(everywhere -> KeySources.origins(new Keys(join.input(target), own), everywhere))
+                .filter(places -> places.size() <= MOST_PLACES)
+                .distinct()
+                .flatMap(places -> (bloomFits ? Stream.of(false, true) : Stream.of(false)).map(bloom -> {
+                    Label label = join.label()
+                            .part("keys of the " + target.other() + " side")
+                            .rewritten(
+                                    bloom ? Rewrite.Kind.BLOOM_FILTER : Rewrite.Kind.SEMI_JOIN_REDUCTION,
+                                    "only about " + Quantities.count(rows.expected()) + " rows there can match");
+                    Map<Step, Step> filtered = new HashMap<>();
+                    for (Keys place : places) {
+                        Join semi = semiJoin(label, place, source);
+                        filtered.put(
+                                place.step(),
+                                bloom
+                                        ? new BloomSemiJoin(
+                                                semi, Math.max(LEAST_CAPACITY, (long) (rows.expected() * 1.5)))
+                                        : semi);
+                    }
+                    return join.with(target, Sharing.replaced(join.input(target), filtered));
+                }));
+    }
+
+    private static Join semiJoin(Label label, Keys place, Keys source) {
+        List<Output> wanted = source.values().stream().map(Output::of).toList();
+        return new Join(
+                label,
+                Kind.SEMI,
+                place.step(),
+                Branches.detached(new Project(label.helper(), source.step(), wanted)),
+                Expressions.pairwise(Scalar.EQ, place.values(), Expressions.refs(Output.slots(wanted))));
     }
 }

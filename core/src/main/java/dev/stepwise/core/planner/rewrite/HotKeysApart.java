@@ -27,8 +27,7 @@ final class HotKeysApart implements Rule {
 
     @Override
     public Stream<Step> alternatives(Step step, RuleContext context) {
-        if (!(step instanceof Join join)
-                || context.costs().broadcastSide(join, context.needed()).isPresent()) {
+        if (!(step instanceof Join join) || context.costs().broadcasts(join, context.needed())) {
             return Stream.empty();
         }
         boolean nullSafe = join.keyPairs().stream().anyMatch(Join.KeyPair::nullSafe);

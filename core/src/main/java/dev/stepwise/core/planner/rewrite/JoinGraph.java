@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.toSet;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Label;
+import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;
@@ -14,7 +16,9 @@ import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.Slot;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -24,23 +28,24 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A run of inner, semi and anti joins, taken apart into its inputs and conditions. A set of inputs is a bit mask.
+ * A run of inner, left, semi and anti joins, taken apart into its inputs and conditions. A set of inputs is a bit mask.
  *
  * <p>Equalities between columns are pooled, so two inputs that were each compared with a third can be joined directly.
  */
 final class JoinGraph {
-    /** Every order is tried, which takes too long for more. A longer chain is ordered piece by piece. */
-    private static final int MOST_INPUTS = 9;
+    /** As many as a mask has bits. A longer chain is ordered piece by piece. */
+    private static final int MOST_INPUTS = 30;
 
     private record Condition(Expression test, int inputs) {}
 
     private final RuleContext context;
+    private final Set<Slot> read;
     private final List<Step> inputs = new ArrayList<>();
     private final List<Join> joins = new ArrayList<>();
     private final List<Expression> tests = new ArrayList<>();
 
-    /** The semi and anti joins, by the position of their right side. */
-    private final Map<Integer, Join> filtering = new HashMap<>();
+    /** The left, semi and anti joins, by the position of their right side. */
+    private final Map<Integer, Join> attached = new HashMap<>();
 
     private final Map<Slot, Integer> homes = new HashMap<>();
     private final List<List<Slot>> equalColumns = new ArrayList<>();
@@ -48,6 +53,7 @@ final class JoinGraph {
 
     JoinGraph(Join top, RuleContext context) {
         this.context = context;
+        this.read = new HashSet<>(context.needed());
         collect(top, MOST_INPUTS);
         IntStream.range(0, inputs.size()).forEach(i -> inputs.get(i).output().forEach(slot -> homes.put(slot, i)));
         for (Expression test : tests) {
@@ -60,43 +66,59 @@ final class JoinGraph {
     static boolean isMovable(Step step) {
         return step instanceof Join join
                 && join.label().isOpen()
-                && join.kind() != Join.Kind.LEFT
                 && join.kind() != Join.Kind.FULL
                 && join.condition().isMovable();
     }
 
     /** Adds at most {@code room} inputs. */
     private void collect(Step step, int room) {
-        Step inner = unwrapped(step);
-        if (room < 2 || !isMovable(inner)) {
+        List<Expression> own = new ArrayList<>();
+        Step inner = step;
+        for (; isTransparent(inner); inner = inner.inputs().get(0)) {
+            read.addAll(inner instanceof Filter ? Expressions.slots(inner.expressions()) : Set.of());
+            own.addAll(inner instanceof Filter filter ? Expressions.conjuncts(filter.condition()) : List.of());
+        }
+        if (room < 2 || !isMovable(inner) || testsPadding((Join) inner, Plans.concat(tests, own))) {
             inputs.add(step);
             return;
         }
-        for (Step above = step; !(above instanceof Join); above = above.inputs().get(0)) {
-            if (above instanceof Filter filter) {
-                tests.addAll(Expressions.conjuncts(filter.condition()));
-            }
-        }
+        tests.addAll(own);
         Join join = (Join) inner;
+        read.addAll(join.condition().slots());
+        if (join.kind() == Join.Kind.INNER) {
+            tests.addAll(Expressions.conjuncts(join.condition()));
+        }
         int before = inputs.size();
         collect(join.left(), room - 1);
         if (join.kind() == Join.Kind.INNER) {
             collect(join.right(), room - (inputs.size() - before));
-            tests.addAll(Expressions.conjuncts(join.condition()));
             joins.add(join);
         } else {
-            filtering.put(inputs.size(), join);
+            attached.put(inputs.size(), join);
             inputs.add(join.right());
         }
     }
 
-    /** Looks through safe filters, and projections that only pass columns on. */
-    private static Step unwrapped(Step step) {
-        boolean transparent = step.label().hold().isEmpty()
+    /** The columns that a left join pads cannot be compared before it, nor pooled with others. */
+    private static boolean testsPadding(Join join, List<Expression> above) {
+        return join.kind() == Join.Kind.LEFT
+                && !Collections.disjoint(Expressions.slots(above), join.right().outputSet());
+    }
+
+    /** A safe filter, or a projection that only passes on the columns which are read. */
+    private boolean isTransparent(Step step) {
+        return step.label().hold().isEmpty()
                 && (step instanceof Filter filter
                         ? filter.condition().isMovable()
-                        : step instanceof Project project && project.onlyKeeps());
-        return transparent ? unwrapped(step.inputs().get(0)) : step;
+                        : step instanceof Project project
+                                && project.columns().stream()
+                                        .allMatch(column -> column.isPassedOn() || isUnreadNull(column)));
+    }
+
+    private boolean isUnreadNull(Output column) {
+        return column.value() instanceof Expression.Literal constant
+                && constant.value() == null
+                && !read.contains(column.slot());
     }
 
     private boolean pooled(Expression test, Step over) {
@@ -126,9 +148,9 @@ final class JoinGraph {
         return inputs;
     }
 
-    /** Whether the input is the right side of a semi or anti join, and so can only filter others. */
-    boolean onlyFilters(int mask) {
-        return Integer.bitCount(mask) == 1 && filtering.containsKey(Integer.numberOfTrailingZeros(mask));
+    /** Whether the input is the right side of a left, semi or anti join, and so can only be attached to others by that join. */
+    boolean isAttached(int mask) {
+        return Integer.bitCount(mask) == 1 && attached.containsKey(Integer.numberOfTrailingZeros(mask));
     }
 
     /** The conditions that read no column, or only one input's. */
@@ -148,8 +170,8 @@ final class JoinGraph {
                         equalColumns.stream()
                                 .filter(pool -> (maskOf(pool) & ~mask) != 0)
                                 .flatMap(pool -> member(pool, mask).stream()),
-                        filtering.entrySet().stream()
-                                .filter(e -> (mask & 1 << e.getKey()) == 0 || onlyFilters(mask))
+                        attached.entrySet().stream()
+                                .filter(e -> (mask & 1 << e.getKey()) == 0 || isAttached(mask))
                                 .flatMap(e -> e.getValue().condition().slots().stream()))
                 .flatMap(slots -> slots);
         return Stream.concat(context.needed().stream(), pending)
@@ -159,11 +181,11 @@ final class JoinGraph {
 
     /** The join of two disjoint sets of inputs; empty where no equality connects them. */
     Optional<Join> joined(int leftMask, Step left, int rightMask, Step right) {
-        if (onlyFilters(leftMask)) {
+        if (isAttached(leftMask)) {
             return Optional.empty();
         }
-        if (onlyFilters(rightMask)) {
-            Join original = requireNonNull(filtering.get(Integer.numberOfTrailingZeros(rightMask)));
+        if (isAttached(rightMask)) {
+            Join original = requireNonNull(attached.get(Integer.numberOfTrailingZeros(rightMask)));
             boolean covered = (maskOf(original.condition().slots()) & ~(leftMask | rightMask)) == 0;
             return covered
                     ? Optional.of(new Join(original.label(), original.kind(), left, right, original.condition()))
@@ -197,7 +219,7 @@ final class JoinGraph {
 
     private int firstJoined(int mask) {
         return IntStream.range(0, inputs.size())
-                .filter(i -> (mask & 1 << i) != 0 && !filtering.containsKey(i))
+                .filter(i -> (mask & 1 << i) != 0 && !attached.containsKey(i))
                 .findFirst()
                 .orElse(0);
     }

@@ -9,6 +9,7 @@ import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Reuse;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.UnaryStep;
+import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.planner.estimate.ScanTrace;
 import dev.stepwise.core.planner.property.Pushdown;
@@ -35,6 +36,21 @@ final class KeySources {
             parts.forEach((position, part) ->
                     restate.apply(part).filter(input::provides).ifPresent(value -> below.put(position, value)));
             return new Keys(input, below);
+        }
+
+        /** In one side of this join, also by way of its equalities where every row has passed them. */
+        private Keys equatedIn(Join join, Join.Side side) {
+            boolean passed = join.kind() == Join.Kind.INNER || join.kind() == Join.Kind.SEMI;
+            return restated(
+                    join.input(side),
+                    part -> join.keyPairs().stream()
+                            .filter(pair -> passed
+                                    && pair.of(side.other()).equals(part)
+                                    && pair.of(side).type().equals(part.type()))
+                            .map(pair -> pair.of(side))
+                            .findFirst()
+                            .or(() -> Optional.of(part))
+                            .filter(Expression::isMovable));
         }
 
         private Keys in(Step input) {
@@ -78,16 +94,7 @@ final class KeySources {
         if (step instanceof Join join && join.kind() != Join.Kind.FULL) {
             boolean rightHoldsAll = join.kind() == Join.Kind.INNER || join.kind() == Join.Kind.SEMI;
             below = (rightHoldsAll ? Stream.of(Join.Side.values()) : Stream.of(Join.Side.LEFT))
-                    .map(side -> keys.restated(
-                            join.input(side),
-                            part -> join.keyPairs().stream()
-                                    .filter(pair -> rightHoldsAll
-                                            && pair.of(side.other()).equals(part)
-                                            && pair.of(side).type().equals(part.type()))
-                                    .map(pair -> pair.of(side))
-                                    .findFirst()
-                                    .or(() -> Optional.of(part))
-                                    .filter(Expression::isMovable)));
+                    .map(side -> keys.equatedIn(join, side));
         } else if (handsKeysOn(step) || step instanceof Reuse || step instanceof Materialize) {
             below = Stream.of(keys.in(step.children().get(0)));
         }
@@ -101,22 +108,30 @@ final class KeySources {
                 || step instanceof Aggregate;
     }
 
-    /** Applies the filter as near to the source of the key as all its parts can go together. */
-    static Step atOrigin(Keys keys, Function<Keys, Step> filter) {
+    /**
+     * The places nearest to the source of the key to which all its parts can go together.
+     *
+     * @param everywhere whether to go into each branch of a union, and into both sides of a join that equates the key
+     */
+    static List<Keys> origins(Keys keys, boolean everywhere) {
         Step step = keys.step();
-        boolean filteredScan = ScanTrace.ofFilteredScan(step, List.of()).isPresent();
-        boolean passable =
-                step instanceof Join join ? join.kind() != Join.Kind.FULL : !filteredScan && handsKeysOn(step);
-        List<Step> open = !passable || !step.label().isOpen()
-                ? List.of()
-                : step instanceof Join join && join.kind() == Join.Kind.INNER
-                        ? step.inputs()
-                        : step.inputs().subList(0, 1);
-        return open.stream()
-                .map(keys::in)
-                .filter(below -> below.parts().size() == keys.parts().size())
-                .findFirst()
-                .map(below -> step.mapInputs(input -> input.equals(below.step()) ? atOrigin(below, filter) : input))
-                .orElseGet(() -> filter.apply(keys));
+        Stream<Keys> inputs = Stream.empty();
+        if (step instanceof Join join && join.kind() != Join.Kind.FULL) {
+            inputs = (join.kind() == Join.Kind.INNER ? Stream.of(Join.Side.values()) : Stream.of(Join.Side.LEFT))
+                    .map(side -> everywhere ? keys.equatedIn(join, side) : keys.in(join.input(side)));
+        } else if (step instanceof Union
+                ? everywhere
+                : handsKeysOn(step) && ScanTrace.ofFilteredScan(step, List.of()).isEmpty()) {
+            inputs = (step instanceof Union ? step.inputs() : step.inputs().subList(0, 1))
+                    .stream().map(keys::in);
+        }
+        List<Keys> below = inputs.filter(input -> step.label().isOpen()
+                        && input.parts().size() == keys.parts().size())
+                .toList();
+        return below.isEmpty()
+                ? List.of(keys)
+                : below.stream()
+                        .flatMap(input -> origins(input, everywhere).stream())
+                        .toList();
     }
 }

@@ -21,7 +21,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * The aggregate of one side of a join, collecting the calls that are asked of it. It sees rows that the join will drop, so
+ * The aggregate of an input of joins, collecting the calls that are asked of it. It sees rows that the join will drop, so
  * it never fails: it records a forbidden null or an overflow, and fails only once that group has found a match.
  */
 final class PartialAggregate {

@@ -58,6 +58,20 @@ final class RepeatedStep {
         });
     }
 
+    /** Where the copies have rows of their own, each must do the same work on them. */
+    Optional<Sharing> sharedAs(Widened all, RuleContext context) {
+        Set<Slot> needed =
+                columns(copies.stream().flatMap(copy -> copy.needed().stream()).collect(toSet()));
+        Set<Integer> notNull = copies.get(0).notNull();
+        boolean same = copies.stream()
+                .allMatch(copy -> copy.notNull().equals(notNull)
+                        && properties.failingWork(model, columns(copy.needed()))
+                                == properties.failingWork(model, needed));
+        return same
+                ? Sharing.of(all.step(), Sets.union(needed, all.tested()), columns(notNull), context)
+                : Optional.empty();
+    }
+
     /** An aggregate's own calls are left out, since each can be guarded by itself. */
     private long failingWork(Set<Slot> columns) {
         return model instanceof Aggregate groups

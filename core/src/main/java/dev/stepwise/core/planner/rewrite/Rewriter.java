@@ -4,25 +4,34 @@ import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.planner.cost.Costs;
+import dev.stepwise.core.planner.cost.Scenario;
 import dev.stepwise.core.planner.estimate.SparkSizes;
 import dev.stepwise.core.planner.normalize.InferNotNull;
 import dev.stepwise.core.planner.normalize.PruneColumns;
 import dev.stepwise.core.planner.property.PlanProperties;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Applies each rule in turn to every step, keeping an alternative only where it is clearly cheaper. */
+/** Applies each rule in turn to every step, keeping an alternative only where it is clearly cheaper, and no dearer at either end of the estimates. */
 public final class Rewriter {
     /** These compute nothing that the query does not, and see the copies of a repeated step while they are still alike. */
-    private static final List<Rule> BEFORE_PRUNING =
-            List.of(new SearchBeforeMatching(), new DropImpliedSemiJoin(), new OrderJoins(), new ShareRepeatedSteps());
+    private static final List<Rule> BEFORE_PRUNING = List.of(
+            new SearchBeforeMatching(),
+            new DropImpliedSemiJoin(),
+            new UnmatchedAsAntiJoin(),
+            // Copies with different filters might get different orders, and no order reaches across an aggregate.
+            new ShareRepeatedSteps(/* groupsOnly= */ true),
+            new OrderJoins(),
+            new ShareRepeatedSteps(/* groupsOnly= */ false));
 
     /** Those that shrink a join's inputs come before those that deal with the skew which is left. */
     private static final List<Rule> AFTER_PRUNING = List.of(
             new DistinctKeysFirst(),
             new FilterByOtherSide(),
             new AggregateBeforeJoin(),
+            new GroupFinelyFirst(),
             new SeparateDistinctCounts(),
             new WindowAsJoin(),
             new FirstRowByAggregate(),
@@ -31,6 +40,9 @@ public final class Rewriter {
             new HotKeysApart(),
             new SpreadExplodingKeys(),
             new SumInIntegers());
+
+    /** Costs within this factor of each other cannot be told apart. */
+    private static final double AS_GOOD = 1.02;
 
     private final Costs costs;
     private final PlanProperties properties;
@@ -75,16 +87,16 @@ public final class Rewriter {
         if (rule.alwaysPays() || alternatives.isEmpty()) {
             return alternatives.isEmpty() ? step : alternatives.get(0);
         }
-        Step best = step;
-        double least = context.costs().of(step, context.needed()) * (1 - rule.leastGain());
-        for (Step alternative : alternatives) {
-            double cost = context.costs().of(alternative, context.needed());
-            if (cost < least) {
-                best = alternative;
-                least = cost;
-            }
-        }
-        return best;
+        double least = context.cost(step, Scenario.EXPECTED) * (1 - rule.leastGain());
+        return alternatives.stream()
+                .filter(alternative -> context.cost(alternative, Scenario.EXPECTED) < least)
+                .sorted(Comparator.comparingDouble(alternative -> context.cost(alternative, Scenario.EXPECTED)))
+                .filter(alternative -> Stream.of(Scenario.LOW, Scenario.HIGH)
+                        .allMatch(scenario ->
+                                context.cost(alternative, scenario) <= context.cost(step, scenario) * AS_GOOD))
+                .findFirst()
+                .map(best -> rule.repeats() ? visit(rule, best, context) : best)
+                .orElse(step);
     }
 
     private static Step withOperandsVisited(Rule rule, Step step, RuleContext context, Set<Step> operands) {

@@ -26,6 +26,11 @@ interface Rule {
         return false;
     }
 
+    /** Whether the rule is offered its own result again, since each alternative makes one of several independent changes. */
+    default boolean repeats() {
+        return false;
+    }
+
     /** The steps below this one that the rule looks at on their own: all its inputs, unless it treats several steps as one. */
     default List<Step> operands(Step step, RuleContext context) {
         return step.inputs();

@@ -3,6 +3,7 @@ package dev.stepwise.core.planner.rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.cost.Costs;
+import dev.stepwise.core.planner.cost.Scenario;
 import dev.stepwise.core.planner.estimate.Estimator;
 import dev.stepwise.core.planner.property.PlanProperties;
 import dev.stepwise.core.planner.property.RequiredColumns;
@@ -30,6 +31,11 @@ record RuleContext(Costs costs, PlanProperties properties, Set<Slot> needed, boo
 
     Estimator estimator() {
         return costs.estimator();
+    }
+
+    /** Of a step that stands here. */
+    double cost(Step step, Scenario scenario) {
+        return costs.of(step, needed, scenario);
     }
 
     int cores() {

@@ -23,6 +23,7 @@ import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.expr.SortKey;
 import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.core.planner.estimate.ScanTrace;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -34,11 +35,31 @@ final class Shapes implements Step.Visitor<Object> {
     private final List<Slot> byPosition = new ArrayList<>();
     private final StepProperty<Integer> shapes = new StepProperty<>(this::numbered);
 
+    private final boolean withFilters;
+
+    Shapes() {
+        this(true);
+    }
+
+    private Shapes(boolean withFilters) {
+        this.withFilters = withFilters;
+    }
+
+    /** Shapes to which the filters directly above a scan make no difference. */
+    static Shapes apartFromFilters() {
+        return new Shapes(false);
+    }
+
     int of(Step step) {
         return shapes.of(step);
     }
 
     private int numbered(Step step) {
+        if (!withFilters
+                && step instanceof Filter filter
+                && ScanTrace.ofFilteredScan(step, List.of()).isPresent()) {
+            return shapes.of(filter.input());
+        }
         List<Slot> inputs = step.inputSlots();
         while (byPosition.size() < inputs.size()) {
             byPosition.add(new Slot("", Type.Atom.NULL));

@@ -10,41 +10,76 @@ import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.planner.property.Demands;
 import dev.stepwise.core.planner.property.RequiredColumns;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Computes once what a query holds several times. Spark does so only until it prunes or filters the copies differently. */
-final class ShareRepeatedSteps implements Rule {
+record ShareRepeatedSteps(boolean groupsOnly) implements Rule {
     @Override
     public Stream<Step> alternatives(Step plan, RuleContext context) {
-        Shapes shapes = new Shapes();
-        Map<Integer, List<Step>> alike = new LinkedHashMap<>();
-        for (Step step : Plans.ownSteps(plan)) {
-            if ((step instanceof Aggregate
-                            || step instanceof Join
-                            || step instanceof Filter
-                            || step instanceof Windowing)
-                    && step.label().isOpen()
-                    && context.properties().mayReadTwice(step)
-                    && !step.isCorrelated()) {
-                alike.computeIfAbsent(shapes.of(step), shape -> new ArrayList<>())
-                        .add(step);
-            }
-        }
-        alike.values().removeIf(copies -> copies.size() < 2 || !context.readsMany(copies.get(0)));
-        if (alike.isEmpty()) {
+        List<Step> candidates = Plans.ownSteps(plan).stream()
+                .filter(step -> (isGrouped(step) || (!groupsOnly && (step instanceof Join || step instanceof Filter)))
+                        && step.label().isOpen()
+                        && context.properties().mayReadTwice(step)
+                        && !step.isCorrelated())
+                .toList();
+        List<List<Step>> same = alike(candidates.stream(), new Shapes(), context);
+        List<List<Step>> similar =
+                alike(candidates.stream().filter(Aggregate.class::isInstance), Shapes.apartFromFilters(), context);
+        if (same.isEmpty() && similar.isEmpty()) {
             return Stream.empty();
         }
         RequiredColumns required = RequiredColumns.of(plan, context.needed());
         Demands demands = context.properties().demands(plan);
-        return alike.values().stream()
-                .flatMap(copies -> new RepeatedStep(copies, required, demands, context.properties())
-                                .shared(context)
-                                .map(sharing -> Sharing.replaced(plan, Maps.toMap(copies, sharing::readerFor)))
-                                .stream());
+        Function<List<Step>, RepeatedStep> repeated =
+                copies -> new RepeatedStep(copies, required, demands, context.properties());
+        return Stream.concat(
+                        same.stream()
+                                .flatMap(copies -> repeated
+                                        .apply(copies)
+                                        .shared(context)
+                                        .map(sharing -> Maps.toMap(copies, sharing::readerFor))
+                                        .stream()),
+                        similar.stream()
+                                .flatMap(copies -> Widened.ofAggregates(copies)
+                                        .flatMap(all -> repeated.apply(copies)
+                                                .sharedAs(all, context)
+                                                .map(sharing -> Maps.toMap(
+                                                        copies,
+                                                        copy -> all.rowsOf(
+                                                                copies.indexOf(copy), sharing.readerFor(copy)))))
+                                        .stream()))
+                .map(readers -> Sharing.replaced(plan, readers));
+    }
+
+    /** An aggregate or a window, or a filter of one. */
+    private static boolean isGrouped(Step step) {
+        return step instanceof Filter filter
+                ? isGrouped(Plans.belowProjections(filter.input()))
+                : step instanceof Aggregate || step instanceof Windowing;
+    }
+
+    private static List<List<Step>> alike(Stream<Step> steps, Shapes shapes, RuleContext context) {
+        return steps
+                .collect(Collectors.groupingBy(shapes::of, LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .filter(copies -> copies.size() > 1 && context.readsMany(copies.get(0)))
+                .toList();
+    }
+
+    /** The gain is measured against the whole plan, and no estimate can make it a loss of any size. */
+    @Override
+    public double leastGain() {
+        return 0.01;
+    }
+
+    @Override
+    public boolean repeats() {
+        return true;
     }
 
     /** It looks at the whole plan at once. */

@@ -4,7 +4,6 @@ import dev.stepwise.core.plan.Copies;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Materialize;
-import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Quantities;
@@ -71,13 +70,7 @@ final class Sharing {
                 part.label().helper(),
                 part,
                 positions.stream().map(step.output()::get).toList());
-        return new Project(
-                shared.label(),
-                shared,
-                step.output().stream()
-                        .map(slot -> new Output(
-                                slot, shared.outputSet().contains(slot) ? slot.ref() : Expressions.nullOf(slot.type())))
-                        .toList());
+        return Project.withNulls(shared.label(), shared, step.output());
     }
 
     /** The plan with a reader in place of each of the steps. */

@@ -25,6 +25,10 @@ import java.util.stream.Stream;
  */
 final class SpreadExplodingKeys implements Rule {
     private static final int WAYS_PER_CORE = 8;
+
+    /** A broadcast join that puts out no more than this many times its input has no key worth looking for. */
+    private static final int GROWTH = 4;
+
     private static final int MOST_WAYS = 1024;
     private static final int LEAST_ROWS_PER_WAY = 100_000;
 
@@ -32,7 +36,9 @@ final class SpreadExplodingKeys implements Rule {
     public Stream<Step> alternatives(Step step, RuleContext context) {
         if (!(step instanceof Join join)
                 || (join.kind() != Join.Kind.INNER && join.kind() != Join.Kind.LEFT)
-                || context.costs().broadcastSide(join, context.needed()).isPresent()
+                || (context.costs().broadcasts(join, context.needed())
+                        && context.rows(join)
+                                <= GROWTH * Math.max(context.rows(join.left()), context.rows(join.right())))
                 || !context.properties().canHash(Plans.concat(join.keys(Side.LEFT), join.keys(Side.RIGHT)), join)) {
             return Stream.empty();
         }

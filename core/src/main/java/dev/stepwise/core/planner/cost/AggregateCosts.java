@@ -1,0 +1,67 @@
+package dev.stepwise.core.planner.cost;
+
+import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.expr.Aggregation;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.planner.property.RequiredColumns;
+import dev.stepwise.core.stats.KeyStats;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The time that an aggregate takes without its input: each task groups its rows, and those partial groups are shuffled and merged. */
+record AggregateCosts(Operations operations, JoinMethods methods) {
+    private static final double SCANNED_ROWS_PER_TASK = 3e6;
+
+    double of(Aggregate step, Set<Slot> needed) {
+        List<Expression> distinct = Output.values(step.calls()).stream()
+                .filter(call -> call.is(Aggregation.COUNT_DISTINCT))
+                .map(call -> call.argument(0))
+                .toList();
+        List<Expression> keys = Output.values(step.keys());
+        if (distinct.isEmpty()) {
+            return grouping(step, keys, keys, needed);
+        }
+        // Spark copies each row once for each distinct count, and groups every copy by all of their columns.
+        return distinct.stream()
+                .mapToDouble(value ->
+                        grouping(step, Plans.concat(keys, List.of(value)), Plans.concat(keys, distinct), needed)
+                                + (distinct.size() > 1
+                                        ? operations.rows(step.input())
+                                                * operations.prices().cacheMiss()
+                                        : 0))
+                .sum();
+    }
+
+    private double grouping(Aggregate step, List<Expression> key, List<Expression> hashed, Set<Slot> needed) {
+        Prices prices = operations.prices();
+        Step input = step.input();
+        Set<Slot> read = RequiredColumns.ofInput(step, input, needed);
+        int sets = Math.max(1, step.groupingSets().size());
+        double rows = operations.rows(input);
+        Optional<KeyStats> stats = operations.estimator().keys(input, key);
+        double groups = Math.min(rows, stats.map(KeyStats::distinct).orElse(rows / 2)) * Math.min(2, sets);
+        double lookup = operations.lookup(input, hashed)
+                + prices.aggregatedValue() * step.calls().size();
+        double rowBytes = operations.rowBytes(input, Expressions.slots(hashed))
+                + Long.BYTES * step.calls().size();
+        double tasks = Math.max(
+                operations.environment().cores(), operations.estimator().largestScan(input) / SCANNED_ROWS_PER_TASK);
+        double partials = Math.min(rows * sets * Operations.rare(stats), groups * tasks);
+        boolean inPlace = sets == 1
+                && methods.layout(input, read)
+                        .filter(layout -> layout.clusters(key))
+                        .isPresent();
+        double merged = inPlace ? Math.min(partials, groups) : partials;
+        return rows * sets * (lookup + operations.misses(groups, input, key))
+                + tasks * operations.spill(partials / tasks * rowBytes)
+                + (inPlace ? 0 : operations.shuffle(partials, rowBytes))
+                // A partial group is made, and then merged in a second table.
+                + merged * (2 * (prices.hashedRow() + lookup) + prices.cacheMiss());
+    }
+}

@@ -1,0 +1,208 @@
+package dev.stepwise.core.planner.cost;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import dev.stepwise.core.plan.Hold;
+import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.plan.Join.Side;
+import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Setting;
+import dev.stepwise.core.plan.Settings;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.planner.Environment;
+import dev.stepwise.core.planner.cost.JoinMethod.Basis;
+import dev.stepwise.core.planner.estimate.Estimator;
+import dev.stepwise.core.planner.estimate.Size;
+import dev.stepwise.core.planner.estimate.SparkSizes;
+import dev.stepwise.core.planner.property.RequiredColumns;
+import dev.stepwise.core.stats.Count;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Chooses each join's method: the cheapest of those that are safe, at the estimates and at their plausible highs together. The choice rests
+ * on nothing but the join and what is below it, so the copies of a sub-query run alike, and Spark can reuse their stages.
+ */
+final class JoinMethods {
+    /** A side that is expected to come closer to the limit than this would too often be measured in vain. */
+    private static final double SHARE_OF_LIMIT = 0.5;
+
+    /** How many times a counted side must be able to grow before the run, and still fit. */
+    private static final double ROOM_TO_GROW = 100;
+
+    private record Asked(Step step, Set<Slot> needed) {}
+
+    private final SparkSizes spark;
+    private final Estimator estimator;
+    private final Environment environment;
+    private final List<JoinCosts> scenarios;
+    private final Map<Asked, JoinMethod> methods = new HashMap<>();
+    private final Map<Asked, Optional<Layout>> layouts = new HashMap<>();
+
+    JoinMethods(SparkSizes spark, Environment environment, Prices prices) {
+        this.spark = spark;
+        this.estimator = spark.estimator();
+        this.environment = environment;
+        this.scenarios = Stream.of(Scenario.EXPECTED, Scenario.HIGH)
+                .map(scenario -> new JoinCosts(new Operations(estimator, environment, prices, scenario), this))
+                .toList();
+    }
+
+    JoinMethod of(Join join, Set<Slot> needed) {
+        return Estimator.remembered(methods, new Asked(join, needed), () -> chosen(join, needed));
+    }
+
+    /** How the step's output is partitioned, given the methods of the joins below. */
+    Optional<Layout> layout(Step step, Set<Slot> needed) {
+        return Estimator.remembered(
+                layouts,
+                new Asked(step, needed),
+                () -> new Layouts(
+                                input -> layout(input, RequiredColumns.ofInput(step, input, needed)),
+                                join -> join.label()
+                                        .tuning()
+                                        .with(Setting.JOIN, of(join, needed).strategy()),
+                                scan -> estimator.traits(scan).buckets())
+                        .of(step));
+    }
+
+    private JoinMethod chosen(Join join, Set<Slot> needed) {
+        Settings tuning = join.label().tuning();
+        if (tuning.has(Setting.JOIN) || tuning.has(Setting.BROADCAST_THRESHOLD)) {
+            return new JoinMethod(tuning.strategy().orElse(JoinStrategy.ADAPTIVE), Basis.GIVEN);
+        }
+        Map<Side, Set<Slot>> columns =
+                Maps.toMap(List.of(Side.values()), side -> RequiredColumns.ofInput(join, join.input(side), needed));
+        Function<Side, Optional<Size>> sizes = Maps.toMap(
+                        List.of(Side.values()),
+                        side -> estimator.size(join.input(side), requireNonNull(columns.get(side))))::get;
+        List<Side> sparksOwn = sides(join, JoinStrategy::broadcast)
+                .filter(side -> spark.wouldBroadcast(
+                        join.input(side), requireNonNull(columns.get(side)).size()))
+                .toList();
+        if (join.label().hold().filter(Hold::leavesAllToSpark).isPresent()) {
+            return new JoinMethod(
+                    sparksOwn.stream().map(JoinStrategy::broadcast).findFirst().orElse(JoinStrategy.ADAPTIVE),
+                    Basis.HELD);
+        }
+        if (join.spread().isPresent()) {
+            return new JoinMethod(JoinStrategy.SORT_MERGE, Basis.SPREAD);
+        }
+        List<JoinMethod> broadcasts = sides(join, JoinStrategy::broadcast)
+                .flatMap(side -> sizes
+                        .apply(side)
+                        .flatMap(size -> broadcastBasis(
+                                join, size, spark.prunesBy(join, side, requireNonNull(columns.get(side)))))
+                        .map(basis -> new JoinMethod(JoinStrategy.broadcast(side), basis))
+                        .stream())
+                .toList();
+        Optional<JoinMethod> pruning = broadcasts.stream()
+                .filter(method -> spark.prunesBy(
+                        join,
+                        method.strategy().side(),
+                        requireNonNull(columns.get(method.strategy().side()))))
+                .findFirst();
+        if (pruning.isPresent()) {
+            return pruning.get();
+        }
+        // Pricing a shuffle asks for the spread of both keys, which a side within Spark's own threshold is not worth.
+        boolean settled = broadcasts.stream()
+                .anyMatch(method -> method.basis() != Basis.MEASURED
+                        && isFree(sizes.apply(method.strategy().side()).orElseThrow()));
+        return cheapest(
+                join,
+                needed,
+                settled ? broadcasts : Plans.concat(broadcasts, List.of(shuffled(join, sizes, sparksOwn))));
+    }
+
+    private JoinMethod cheapest(Join join, Set<Slot> needed, List<JoinMethod> methods) {
+        if (methods.size() == 1) {
+            return methods.get(0);
+        }
+        Map<JoinMethod, Double> costs = Maps.toMap(
+                methods,
+                method -> scenarios.stream()
+                        .mapToDouble(scenario -> Math.log(scenario.of(join, method, needed)))
+                        .sum());
+        // Where the other side has no estimate, only a side within Spark's threshold is offered, and it comes first.
+        return Collections.min(methods, Comparator.comparing(costs::get));
+    }
+
+    private static Stream<Side> sides(Join join, Function<Side, JoinStrategy> strategy) {
+        return Stream.of(Side.RIGHT, Side.LEFT)
+                .filter(side -> strategy.apply(side).canRun(join));
+    }
+
+    private boolean isFree(Size size) {
+        return size.high() <= (double) environment.broadcastThreshold();
+    }
+
+    /** Empty where the side must not be broadcast. */
+    private Optional<Basis> broadcastBasis(Join join, Size size, boolean prunes) {
+        double limit = environment.broadcastLimit();
+        boolean keyed = !join.keyPairs().isEmpty();
+        boolean comparable =
+                join.inputs().stream().allMatch(input -> estimator.rows(input).isPresent());
+        // Only the extension can tell whether other queries leave room for a broadcast that Spark itself would not
+        // make.
+        if (size.expected() > limit * SHARE_OF_LIMIT
+                || !(isFree(size) || (environment.extension() && keyed && comparable))) {
+            return Optional.empty();
+        }
+        if (size.atMost() <= limit) {
+            return Optional.of(Basis.PROVEN);
+        }
+        if (prunes) {
+            return Optional.of(Basis.PRUNING);
+        }
+        if (environment.adaptive()) {
+            return Optional.of(Basis.MEASURED)
+                    .filter(any -> keyed && (size.rows().evidence() != Count.Evidence.GUESS || size.high() <= limit));
+        }
+        return Optional.of(Basis.COUNTED)
+                .filter(any -> size.rows().error() == 1
+                        && size.rows().evidence() == Count.Evidence.SAMPLE
+                        && size.high() * ROOM_TO_GROW <= limit);
+    }
+
+    private JoinMethod shuffled(Join join, Function<Side, Optional<Size>> sizes, List<Side> sparksOwn) {
+        List<Size> known = Stream.of(Side.values())
+                .flatMap(side -> sizes.apply(side).stream())
+                .toList();
+        if (join.keyPairs().isEmpty() || known.isEmpty()) {
+            return new JoinMethod(JoinStrategy.ADAPTIVE, join.keyPairs().isEmpty() ? Basis.KEYLESS : Basis.UNKNOWN);
+        }
+        if (sparksOwn.stream()
+                .flatMap(side -> sizes.apply(side).stream())
+                .anyMatch(size -> size.expected() > environment.broadcastLimit())) {
+            return new JoinMethod(JoinStrategy.SORT_MERGE, Basis.HARMFUL);
+        }
+        if (known.size() < 2 || known.stream().anyMatch(size -> size.rows().evidence() == Count.Evidence.GUESS)) {
+            return new JoinMethod(JoinStrategy.ADAPTIVE, Basis.UNCERTAIN);
+        }
+        return sides(join, JoinStrategy::hash)
+                .min(Comparator.comparingDouble(
+                        side -> sizes.apply(side).orElseThrow().expected()))
+                .flatMap(side -> hashBasis(sizes.apply(side).orElseThrow())
+                        .map(basis -> new JoinMethod(JoinStrategy.hash(side), basis)))
+                .orElse(new JoinMethod(JoinStrategy.ADAPTIVE, Basis.LARGE));
+    }
+
+    /** Spark measures only compressed partitions, of which any may hold nearly all of a side. So the whole side must fit one task. */
+    private Optional<Basis> hashBasis(Size size) {
+        return size.atMost() <= environment.hashLimit()
+                ? Optional.of(Basis.PROVEN)
+                : Optional.of(Basis.MEASURED)
+                        .filter(any -> environment.adaptive() && size.expected() <= environment.hashLimit());
+    }
+}

@@ -1,0 +1,114 @@
+package dev.stepwise.tests.tuning;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stepwise.dsl.Prepared;
+import dev.stepwise.dsl.Stepwise;
+import dev.stepwise.testkit.LocalSpark;
+import dev.stepwise.tests.support.FinalPlan;
+import dev.stepwise.tests.support.Star;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.joins.BaseJoinExec;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The shapes that queries over a star have. Each gives plain Spark's rows, with less work. */
+@ExtendWith(LocalSpark.class)
+class WarehouseQueriesTest {
+    @TempDir
+    static Path folder;
+
+    private final SparkSession spark;
+    private final Stepwise stepwise;
+
+    WarehouseQueriesTest(SparkSession spark, Stepwise stepwise) {
+        this.spark = spark;
+        this.stepwise = stepwise;
+        Star.register(spark, folder);
+        spark.conf().set("spark.sql.shuffle.partitions", 2);
+        spark.conf().set("spark.stepwise.pretend.scale", 100);
+    }
+
+    private FinalPlan sameRows(String sql, String... rules) {
+        Prepared<Row> query = stepwise.sql(sql);
+        assertThat(query.explain().rules()).as("%s", query.explain()).containsAll(List.of(rules));
+        List<Row> rows = query.dataFrame().collectAsList();
+        assertThat(rows)
+                .isNotEmpty()
+                .containsExactlyInAnyOrderElementsOf(spark.sql(sql).collectAsList());
+        return new FinalPlan(query.dataFrame().queryExecution().executedPlan(), rows.size());
+    }
+
+    @Test
+    void aCteThatIsReadForTwoYearsScansItsFactsOnceAndItsDeadBranchNever() {
+        String sql = """
+                WITH totals AS (SELECT store_id, year, sum(price) AS total, 'sold' AS kind FROM sales JOIN days USING (day_id) GROUP BY 1, 2
+                                UNION ALL SELECT item_id, year, count(*), 'held' FROM stock JOIN days USING (day_id) GROUP BY 1, 2)
+                SELECT a.store_id, b.total / a.total FROM totals a JOIN totals b USING (store_id)
+                WHERE a.year = 2001 AND b.year = 2002 AND a.kind = 'sold' AND b.kind = 'sold'""";
+
+        assertThat(sameRows(sql, "compute once").scannedRows()).isLessThan(Star.SALES + 80_000);
+        assertThat(stepwise.sql(sql).explain().toString()).doesNotContain("stock");
+    }
+
+    @Test
+    void aSharedCteComputesNothingThatCanFailForRowsThatNoReaderWants() {
+        // Each reader has one year of one region, and the division fails in the two other combinations.
+        sameRows("""
+                WITH totals AS (SELECT year, region, sum(quantity DIV IF((year = 2001) = (region = 'north'), 1, 0)) AS total
+                                FROM sales JOIN days USING (day_id) JOIN stores USING (store_id) GROUP BY 1, 2)
+                SELECT * FROM totals WHERE year = 2001 AND region = 'north' UNION ALL SELECT * FROM totals WHERE year = 2002 AND region = 'south'""", "compute once");
+    }
+
+    @Test
+    void aRollupWithAnAverageIsGroupedBelowItsJoins() {
+        sameRows("""
+                SELECT brand, region, grouping(region), avg(quantity), sum(price), count(*)
+                FROM sales JOIN items USING (item_id) JOIN stores USING (store_id) GROUP BY ROLLUP (brand, region)""", "aggregate before the join");
+    }
+
+    @Test
+    void rowsWithoutAPartnerAreFoundAfterTheSelectiveJoin() {
+        FinalPlan plan = sameRows("""
+                SELECT store_id, count(*) FROM sales s LEFT JOIN returns r ON s.sale_id = r.sale_id JOIN days USING (day_id)
+                WHERE r.sale_id IS NULL AND year = 2001 AND month = 1 GROUP BY 1""", "unmatched rows by an anti join", "order joins");
+
+        assertThat(plan.all(BaseJoinExec.class))
+                .last()
+                .matches(first -> first.leftKeys().toString().contains("day_id"));
+    }
+
+    @Test
+    void theOneSelectiveJoinOfThirteenComesFirst() {
+        String lookups = IntStream.range(0, 11)
+                .mapToObj(i -> " JOIN stores s%d ON s%d.store_id = (sales.store_id + %d) %% 20".formatted(i, i, i))
+                .collect(joining());
+        spark.conf().set("spark.sql.ansi.enabled", false);
+
+        FinalPlan plan = sameRows(
+                "SELECT max(price), max(s10.region) FROM sales" + lookups
+                        + " JOIN days USING (day_id) WHERE year = 2001 AND month = 1",
+                "order joins");
+
+        assertThat(plan.all(BaseJoinExec.class))
+                .hasSize(12)
+                .last()
+                .matches(first -> first.leftKeys().toString().contains("day_id"));
+    }
+
+    @Test
+    void aFilterReachesBothSidesOfASelfJoin() {
+        String sql = """
+                SELECT count(*) FROM sales JOIN days USING (day_id) WHERE year = 2001 AND month = 1
+                AND sale_id IN (SELECT a.sale_id FROM sales a JOIN sales b ON a.sale_id = b.sale_id AND a.quantity >= b.quantity)""";
+        spark.conf().set("spark.sql.autoBroadcastJoinThreshold", "100k");
+
+        assertThat(sameRows(sql).shuffledRows()).isLessThan(Star.SALES / 4);
+    }
+}
