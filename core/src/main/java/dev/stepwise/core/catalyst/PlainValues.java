@@ -21,7 +21,7 @@ public final class PlainValues {
 
     private PlainValues() {}
 
-    static @Nullable Object toPlain(@Nullable Object value) {
+    public static @Nullable Object toPlain(@Nullable Object value) {
         if (value instanceof Decimal decimal) {
             return decimal.toJavaBigDecimal();
         }

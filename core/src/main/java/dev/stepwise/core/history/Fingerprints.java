@@ -32,6 +32,8 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 
 /**
@@ -65,6 +67,11 @@ final class Fingerprints {
 
     String query() {
         return query;
+    }
+
+    /** Of a set of scans' fingerprints. */
+    static String ofTables(Set<String> tables) {
+        return shown(hash("tables", new TreeSet<>(tables)));
     }
 
     synchronized String of(Step step) {

@@ -41,6 +41,7 @@ public final class HistoryProfile implements Profile {
     private final Optional<HistoryEntry> comparable;
     private final HistoryEntry used;
     private final RememberedSamples answers;
+    private final CommonSteps common;
 
     /**
      * Compares the sizes of the sources with those that are remembered.
@@ -53,12 +54,17 @@ public final class HistoryProfile implements Profile {
         this.fingerprints = new Fingerprints(normal, locations);
         this.store = store;
         Map<Scan, List<Expression>> filters = ScanTrace.filtersOfScans(normal);
+        Map<String, Double> tables = new HashMap<>();
         filters.forEach((scan, tests) -> sampled.of(scan)
                 .volume(tests)
                 .ifPresentOrElse(
-                        volume -> volumes.merge(
-                                fingerprints.of("volume", scan, List.of(), tests), volume.expected(), Double::sum),
+                        volume -> {
+                            volumes.merge(
+                                    fingerprints.of("volume", scan, List.of(), tests), volume.expected(), Double::sum);
+                            tables.merge(fingerprints.of(scan), volume.expected(), Math::max);
+                        },
                         () -> unsized.add(fingerprints.of(scan))));
+        this.common = new CommonSteps(fingerprints, store, tables, entry -> !differ(entry.volumes(), tables, DRIFT));
         this.found = store.read(fingerprints.query());
         this.comparable = found.filter(
                 entry -> entry.volumes().keySet().equals(volumes.keySet()) && !differ(entry.volumes(), volumes, DRIFT));
@@ -87,6 +93,9 @@ public final class HistoryProfile implements Profile {
 
     @Override
     public Optional<Double> measuredRows(Step step) {
+        if (found.isEmpty()) {
+            return common.rows(step);
+        }
         return used.rows().isEmpty()
                 ? Optional.empty()
                 : Optional.ofNullable(used.rows().get(consult(fingerprints.of(step))));
@@ -114,6 +123,7 @@ public final class HistoryProfile implements Profile {
         if (counted.isEmpty()) {
             return;
         }
+        common.learn(counted, run);
         Map<String, Double> rows = new HashMap<>();
         Map<String, Double> skew = new HashMap<>();
         for (Step step : counted) {

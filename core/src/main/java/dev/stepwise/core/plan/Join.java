@@ -16,6 +16,8 @@ public final class Join extends Step {
     private final Optional<Spread> spread;
     private final boolean fenced;
     private final List<KeyPair> keyPairs;
+    private final List<Expression> leftKeys;
+    private final List<Expression> rightKeys;
 
     public Join(Label label, Kind kind, Step left, Step right, Expression condition) {
         this(label, kind, List.of(left, right), condition, Optional.empty(), false);
@@ -34,6 +36,8 @@ public final class Join extends Step {
         this.spread = spread;
         this.fenced = fenced;
         this.keyPairs = findKeyPairs();
+        this.leftKeys = keyPairs.stream().map(KeyPair::left).toList();
+        this.rightKeys = keyPairs.stream().map(KeyPair::right).toList();
     }
 
     public Kind kind() {
@@ -159,7 +163,7 @@ public final class Join extends Step {
     }
 
     public List<Expression> keys(Side side) {
-        return keyPairs().stream().map(pair -> pair.of(side)).toList();
+        return side == Side.LEFT ? leftKeys : rightKeys;
     }
 
     /** The parts of the condition that are not key pairs. */

@@ -1,9 +1,9 @@
 package dev.stepwise.core.profile;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.util.Optional;
 import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ColumnDescriptor;
@@ -18,6 +18,7 @@ import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.column.values.ValuesReader;
 import org.apache.parquet.column.values.rle.ZeroIntegerValuesReader;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.io.api.Binary;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,28 +62,36 @@ final class PageCursor {
                 open(page);
             }
         }
-        int skipped = 0;
-        for (; row < target; row++) {
-            skipped += nextIsPresent() ? 1 : 0;
+        if (row < target) {
+            skip((int) (target - row));
         }
-        if (skipped > 0) {
-            values.skip(skipped);
-        }
-        row++;
+        row = target + 1;
         return nextIsPresent();
     }
 
+    private void skip(int rows) {
+        int present = rows;
+        for (int i = 0; mayHoldNulls && i < rows; i++) {
+            present -= nextIsPresent() ? 0 : 1;
+        }
+        values.skip(present);
+    }
+
     private boolean nextIsPresent() {
-        return !mayHoldNulls || levels.readInteger() == column.getMaxDefinitionLevel();
+        return !mayHoldNulls || levels.readInteger() > 0;
     }
 
     ValuesReader values() {
         return values;
     }
 
-    /** Present where the current page holds positions in it. */
-    Optional<Dictionary> dictionary() {
-        return coded ? Optional.ofNullable(dictionary) : Optional.empty();
+    /** Whether the current page holds positions in the dictionary. */
+    boolean isCoded() {
+        return coded;
+    }
+
+    Binary entry(int position) {
+        return requireNonNull(dictionary).decodeToBinary(position);
     }
 
     private void open(DataPage page) throws IOException {

@@ -36,6 +36,7 @@ final class ParquetColumn {
 
     private final ParquetFileReader file;
     private final ColumnDescriptor column;
+    private final PrimitiveTypeName stored;
     private final Type type;
     private final SampleMemory memory;
     private final SampledColumn target;
@@ -57,7 +58,7 @@ final class ParquetColumn {
         this.memory = memory;
         this.target = target;
         this.account = account;
-        PrimitiveTypeName stored = column.getPrimitiveType().getPrimitiveTypeName();
+        this.stored = column.getPrimitiveType().getPrimitiveTypeName();
         this.holdsNumbers = (stored == PrimitiveTypeName.INT32 || stored == PrimitiveTypeName.INT64)
                 && storedScale() == (type instanceof Type.Decimal decimal ? decimal.scale() : 0)
                 && !type.isFloating();
@@ -110,11 +111,11 @@ final class ParquetColumn {
         ValuesReader values = cursor.values();
         if (holdsNumbers) {
             target.setNumber(row, integer(values) * unit);
-        } else if (isBinary() && cursor.dictionary().isPresent()) {
+        } else if (stored == PrimitiveTypeName.BINARY && cursor.isCoded()) {
             int entry = values.readValueDictionaryId();
             Integer earlier = rowsOfEntries.putIfAbsent(entry, row);
             if (earlier == null) {
-                keep(row, ofBytes(cursor.dictionary().get().decodeToBinary(entry)));
+                keep(row, ofBytes(cursor.entry(entry)));
             } else {
                 target.repeat(earlier, row);
             }
@@ -140,7 +141,7 @@ final class ParquetColumn {
     }
 
     private Object value(ValuesReader values) {
-        return switch (column.getPrimitiveType().getPrimitiveTypeName()) {
+        return switch (stored) {
             case BOOLEAN -> values.readBoolean();
             case FLOAT -> (double) values.readFloat();
             case DOUBLE -> values.readDouble();
@@ -154,13 +155,7 @@ final class ParquetColumn {
     }
 
     private long integer(ValuesReader values) {
-        return column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.INT32
-                ? values.readInteger()
-                : values.readLong();
-    }
-
-    private boolean isBinary() {
-        return column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.BINARY;
+        return stored == PrimitiveTypeName.INT32 ? values.readInteger() : values.readLong();
     }
 
     private Object ofBytes(Binary stored) {

@@ -2,13 +2,14 @@ package dev.stepwise.core.profile;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.stepwise.core.catalyst.Interpreter;
 import dev.stepwise.core.catalyst.PlainValues;
+import dev.stepwise.core.catalyst.sql.Interpreter;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Selectivity;
@@ -102,8 +103,11 @@ final class SampleStats {
         return requireNonNull(keys.get(question));
     }
 
-    /** Among these rows alone, if they are of this sample. */
+    /** Among these rows alone, if they are of this sample and few enough to make a difference. */
     Optional<KeyStats> keysAmong(KeyedRows some, List<Expression> key, List<Expression> filters) {
+        if (some.rows().cardinality() > size / 2) {
+            return keys(key, filters);
+        }
         return values(key).filter(any -> some.sample().equals(sample)).map(parts -> {
             SampledKey codes = new SampledKey(parts, some.rows());
             BitSet kept = (BitSet) some.rows().clone();
@@ -201,6 +205,10 @@ final class SampleStats {
         }
         return values(Expressions.refs(read))
                 .flatMap(parts -> memory.keeping(account -> {
+                    account.accept(
+                            expression.type() == Type.Atom.BOOLEAN
+                                    ? size / Byte.SIZE
+                                    : (long) size * SampledColumn.ROW_BYTES);
                     SampledKey inputs = new SampledKey(parts, rows);
                     Interpreter interpreter = new Interpreter(source, columns, expression, read);
                     List<@Nullable Object> results = new ArrayList<>();

@@ -28,6 +28,7 @@ final class SampledKey {
         SampledColumn[] columns = parts.toArray(SampledColumn[]::new);
         this.parts = parts;
         this.codes = new int[rows.length()];
+        int code = -1;
         for (int row = rows.nextSetBit(0); row >= 0; row = rows.nextSetBit(row + 1)) {
             long hash = 0;
             boolean hasNull = false;
@@ -36,8 +37,11 @@ final class SampledKey {
                 hash = (Long.rotateLeft(hash, 29) + (part.isNull(row) ? Long.MIN_VALUE : part.number(row)))
                         * SampledColumn.GOLDEN_RATIO;
             }
-            int place = place(hash);
-            codes[row] = table[place] > 0 ? table[place] - 1 : add(place, hash, row, hasNull);
+            if (code < 0 || hashes[code] != hash) {
+                int place = place(hash);
+                code = table[place] > 0 ? table[place] - 1 : add(place, hash, row, hasNull);
+            }
+            codes[row] = code;
         }
     }
 

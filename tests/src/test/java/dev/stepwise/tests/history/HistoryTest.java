@@ -131,6 +131,28 @@ class HistoryTest {
         assertThat(grown.step("people").join().orElseThrow()).isNotEqualTo(JoinStrategy.BROADCAST_RIGHT);
     }
 
+    @Test
+    void aJoinWithoutLiteralsIsKnownToAnotherQueryOverTheSameTables() {
+        var pairs = from(HIT)
+                .join(HIT)
+                .on((a, b) -> a.id.eq(b.referrerId).and(a.score.lt(b.score)))
+                .named("pairs");
+        Stepwise plain = stepwise.withoutRewrites();
+        long actual = run(plain, pairs.aggregate((a, b) -> row(key(a.pageId), count())))
+                .step("pairs")
+                .actual()
+                .orElseThrow()
+                .rows();
+
+        assertThat(plain.explain(pairs.select((a, b) -> row(a.id, b.id)))
+                        .step("pairs")
+                        .size()
+                        .orElseThrow()
+                        .rows())
+                .returns(Count.Evidence.HISTORY, Count::evidence)
+                .returns((double) actual, Count::expected);
+    }
+
     /** Each filter keeps half of its table, but they all but exclude each other across the join. */
     @Test
     void correlatedFiltersMisleadTheFirstPlanAndTheSecondIsBetter() {

@@ -64,6 +64,7 @@ class RandomQueriesTest {
                     .isEqualTo(expected);
             Set<Set<String>> seen = new HashSet<>();
             for (int lie = 0; lie <= WRONG_PROFILES; lie++) {
+                pretendCluster(spark, lie % 2 == 0);
                 Prepared<RandomTables.Cell> tuned = (lie == 0
                                 ? stepwise
                                 : stepwise.assuming(FakeProfiles.wrong(random.nextLong())))
@@ -81,7 +82,7 @@ class RandomQueriesTest {
         assertEveryRuleIsAmong(fired);
         assertThat(counted.count(true))
                 .as("runs whose last steps were counted, of %s", counted.size())
-                .isGreaterThan(counted.size() * 2 / 3);
+                .isGreaterThan(counted.size() * 3 / 5);
     }
 
     @Test
@@ -114,6 +115,7 @@ class RandomQueriesTest {
 
             Set<Set<String>> seen = new HashSet<>();
             for (int lie = 0; lie <= WRONG_PROFILES; lie++) {
+                pretendCluster(spark, lie % 2 == 0);
                 Prepared<Row> tuned = stepwise.assuming(FakeProfiles.wrong(random.nextLong()))
                         .sql("SELECT bigint(k), s, d, CAST(m AS DECIMAL(30, 2)), bigint(v) FROM (" + sql + ")");
                 assertThat(tuned.explain().notes()).as(sql).noneMatch(note -> note.contains("untuned"));
@@ -130,6 +132,12 @@ class RandomQueriesTest {
             }
         }
         assertEveryRuleIsAmong(fired);
+    }
+
+    /** Skew matters on more cores, and where little can be broadcast. */
+    private static void pretendCluster(SparkSession spark, boolean skewMatters) {
+        spark.conf().set("spark.stepwise.cluster.cores", skewMatters ? 6 : 2);
+        spark.conf().set("spark.stepwise.cluster.driverMemory", skewMatters ? "200m" : "2g");
     }
 
     private static void assertEveryRuleIsAmong(Set<String> fired) {

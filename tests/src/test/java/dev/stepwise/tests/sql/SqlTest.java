@@ -190,4 +190,13 @@ class SqlTest extends OnViews {
                             assertThat(file).content(StandardCharsets.UTF_8).contains("join shops"));
         }
     }
+
+    @Test
+    void aQueryThatSparkFindsEmptyStillHasItsReport(Stepwise stepwise) {
+        Prepared<Row> query =
+                stepwise.sql("SELECT k + 1 FROM (SELECT id AS k, 1 AS kind FROM range(9) GROUP BY id) WHERE kind = 0");
+
+        assertThat(query.list()).isEmpty();
+        assertThat(query.report().failure()).isEmpty();
+    }
 }

@@ -20,11 +20,13 @@ import java.nio.file.Path;
 import java.util.List;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Hot keys that no broadcast can help with, planned for 64 cores. */
+@Tag("slow")
 @ExtendWith(LocalSpark.class)
 class BalanceTest {
     @TempDir

@@ -1,6 +1,7 @@
 package dev.stepwise.tests.tuning;
 
 import static dev.stepwise.dsl.Dsl.*;
+import static dev.stepwise.dsl.Dsl.val;
 import static dev.stepwise.tests.support.HitTable.HIT;
 import static dev.stepwise.tests.support.PageTable.PAGE;
 import static dev.stepwise.tests.support.PersonTable.PERSON;
@@ -13,15 +14,19 @@ import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.core.plan.JoinStrategy;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.dsl.Stepwise;
+import dev.stepwise.dsl.query.Query;
 import dev.stepwise.dsl.table.Source;
 import dev.stepwise.testkit.LocalSpark;
 import dev.stepwise.tests.support.FinalPlan;
 import dev.stepwise.tests.support.HitCols;
 import dev.stepwise.tests.support.Observed;
+import dev.stepwise.tests.support.PersonCols;
+import dev.stepwise.tests.support.Results;
 import dev.stepwise.tests.support.Traffic;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -96,6 +101,28 @@ class PrepassTest {
                 .as("the very end")
                 .isBetween(1000.0, 10_000.0);
         assertThat(personKey(hits).distinct()).isCloseTo(90_000, withinPercentage(25));
+    }
+
+    @Test
+    void anEqualityInEveryBranchJoinsAndAConstantPicksItsBranch() {
+        var either = from(HIT)
+                .crossJoin(PERSON)
+                .where((h, p) -> h.personId
+                        .eq(p.id)
+                        .and(h.score.lt(100))
+                        .or(h.personId.eq(p.id).and(h.score.ge(900))))
+                .select((h, p) -> row(h.id, p.name));
+        Function<String, Query<PersonCols>> marked =
+                tier -> from(PERSON).select(p -> PERSON.copyOf(p).tier(val(tier)));
+
+        assertThat(rows(either)).isCloseTo(Traffic.HITS / 5.0, withinPercentage(15));
+        assertThat(Results.checksum(stepwise.dataFrame(either)))
+                .isEqualTo(Results.untuned(spark, () -> Results.checksum(stepwise.dataFrame(either))));
+        assertThat(rows(marked.apply("a")
+                        .unionAll(marked.apply("b"))
+                        .where(p -> p.tier.eq("b"))
+                        .limit(100_000)))
+                .isEqualTo(Traffic.PEOPLE);
     }
 
     @Test

@@ -134,7 +134,7 @@ class RewritesTest {
                                 .exists()));
 
         assertThat(sameRowsBy("order joins", large, query).shuffledRows()).isLessThan(Traffic.PEOPLE + 2000);
-        assertThat(sameRowsBy("Bloom filter of the other side", large, reduced).shuffledRows())
+        assertThat(sameRowsBy("filter by the other side", large, reduced).shuffledRows())
                 .isLessThan(2000);
     }
 

@@ -14,11 +14,13 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.joins.BaseJoinExec;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The shapes that queries over a star have. Each gives plain Spark's rows, with less work. */
+@Tag("slow")
 @ExtendWith(LocalSpark.class)
 class WarehouseQueriesTest {
     @TempDir

@@ -39,7 +39,7 @@ import org.apache.spark.unsafe.types.UTF8String;
  * same, and all else is kept as Spark has it.
  */
 final class ExpressionReader {
-    private static final Map<String, Scalar> TESTS = Map.ofEntries(
+    static final Map<String, Scalar> TESTS = Map.ofEntries(
             Map.entry("EqualTo", Scalar.EQ),
             Map.entry("EqualNullSafe", Scalar.EQ_NULL_SAFE),
             Map.entry("LessThan", Scalar.LT),

@@ -15,6 +15,7 @@ import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.expr.SortKey;
+import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.schema.SparkTypes;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -56,6 +57,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.optimizer.ConstantFolding$;
+import org.apache.spark.sql.catalyst.optimizer.LikeSimplification$;
 import org.apache.spark.sql.catalyst.optimizer.OptimizeIn$;
 import org.apache.spark.sql.catalyst.optimizer.ReplaceExpressions$;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
@@ -105,6 +107,23 @@ final class ExpressionWriter {
 
     List<org.apache.spark.sql.catalyst.expressions.Expression> write(List<Expression> values) {
         return values.stream().map(this::write).toList();
+    }
+
+    /** Whether {@link #write} makes the node directly, even where it is a typed query's, whose operands may differ in type. */
+    static boolean needsNoAnalysis(Expression node) {
+        if (node instanceof Expression.Apply call) {
+            return call.operator() instanceof Operator.OfSpark
+                    || (call.operator() instanceof Scalar scalar
+                            && ExpressionReader.TESTS.containsValue(scalar)
+                            && call.arguments().stream()
+                                            .map(Expression::type)
+                                            .distinct()
+                                            .count()
+                                    == 1);
+        }
+        return node instanceof Expression.Ref
+                || List.of(Type.Atom.INT, Type.Atom.LONG, Type.Atom.STRING, Type.Atom.BOOLEAN)
+                        .contains(node.type());
     }
 
     SortOrder write(SortKey key) {
@@ -210,8 +229,11 @@ final class ExpressionWriter {
                 .select(column.as("value"))
                 .queryExecution()
                 .analyzed();
-        for (Rule<LogicalPlan> rule :
-                List.of(ReplaceExpressions$.MODULE$, ConstantFolding$.MODULE$, OptimizeIn$.MODULE$)) {
+        for (Rule<LogicalPlan> rule : List.of(
+                ReplaceExpressions$.MODULE$,
+                ConstantFolding$.MODULE$,
+                OptimizeIn$.MODULE$,
+                LikeSimplification$.MODULE$)) {
             plan = rule.apply(plan);
         }
         return new Template(((Alias) plan.expressions().last()).child()).filled(List.copyOf(operands.values()));

@@ -6,6 +6,7 @@ import dev.stepwise.core.catalyst.Trees;
 import dev.stepwise.core.catalyst.watch.Watch;
 import dev.stepwise.core.session.Option;
 import java.io.Serializable;
+import java.lang.ref.WeakReference;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.function.Supplier;
@@ -14,6 +15,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
@@ -48,6 +50,10 @@ public final class Requests extends Rule<LogicalPlan> {
 
     @SuppressWarnings("ThreadLocalUsage") // One for each session.
     private final ThreadLocal<TuningRequest> ofThread = new ThreadLocal<>();
+
+    /** Where Spark finds the sources empty it replaces them, and may by then have replaced every other node that had a mark. */
+    @SuppressWarnings("ThreadLocalUsage")
+    private final ThreadLocal<WeakReference<Mark>> lastMarked = new ThreadLocal<>();
 
     public Requests(SparkSession spark) {
         this.spark = spark;
@@ -102,8 +108,13 @@ public final class Requests extends Rule<LogicalPlan> {
     }
 
     /** Takes the mark off the plan, so that no part of it is tuned a second time. */
-    static Optional<Mark> take(LogicalPlan plan) {
-        Optional<Mark> mark = find(plan, MARKED);
+    Optional<Mark> take(LogicalPlan plan) {
+        Optional<Mark> mark = find(plan, MARKED)
+                .or(() -> Optional.ofNullable(lastMarked.get())
+                        .map(WeakReference::get)
+                        .filter(last -> plan.collectLeaves().forall(LocalRelation.class::isInstance)
+                                && plan.outputSet().equals(last.analysed.outputSet())));
+        mark.ifPresent(any -> lastMarked.remove());
         mark.ifPresent(any -> Trees.nodes(plan).forEach(node -> node.unsetTagValue(MARKED)));
         return mark;
     }
@@ -120,6 +131,7 @@ public final class Requests extends Rule<LogicalPlan> {
         // Other queries may share the plan's nodes.
         LogicalPlan own = plan.clone();
         Mark mark = new Mark(request.get(), plan);
+        lastMarked.set(new WeakReference<>(mark));
         Trees.nodes(own).forEach(node -> {
             node.unsetTagValue(ASKED);
             node.setTagValue(MARKED, mark);

@@ -92,7 +92,7 @@ public final class SparkQuery {
 
     private Step read(PlanReader reader) {
         Batches batches = new Batches(spark);
-        Step steps = reader.whole(batches.withSubqueriesAsJoins(batches.withoutDeadBranches(plan)));
+        Step steps = reader.whole(batches.withoutDeadBranches(batches.withSubqueriesAsJoins(plan)));
         return SQLConf.get().constraintPropagationEnabled() ? NullRejection.withoutImpliedTests(steps) : steps;
     }
 

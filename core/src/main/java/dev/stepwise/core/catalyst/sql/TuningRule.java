@@ -25,7 +25,8 @@ public final class TuningRule extends Rule<LogicalPlan> {
         if (plan instanceof Subquery) {
             return plan;
         }
-        return Requests.take(plan)
+        return Requests.of(spark)
+                .take(plan)
                 .map(mark -> isPlainWrite(plan)
                         ? Trees.withChildren(plan, query -> tuned(query, mark))
                         : plan.exists(Command.class::isInstance) ? plan : tuned(plan, mark))

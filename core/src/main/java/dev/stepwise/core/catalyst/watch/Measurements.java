@@ -112,6 +112,14 @@ final class Measurements {
     }
 
     private void count(Step step, SparkPlan node) {
+        if (last.copies(step).size() > 1) {
+            rows.put(
+                    step,
+                    last.copies(step).stream()
+                            .mapToLong(copy -> metric(copy, ROWS).orElse(0L))
+                            .sum());
+            return;
+        }
         if (!(step instanceof Scan) || lineage.isPlain(step)) {
             metric(node, ROWS).ifPresent(count -> rows.put(step, count));
         }

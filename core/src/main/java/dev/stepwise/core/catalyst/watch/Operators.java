@@ -1,5 +1,7 @@
 package dev.stepwise.core.catalyst.watch;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import dev.stepwise.core.catalyst.Trees;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
@@ -52,6 +54,7 @@ final class Operators {
     private final IdentityHashMap<SparkPlan, Step> owners = new IdentityHashMap<>();
     private final IdentityHashMap<SparkPlan, Step> reached = new IdentityHashMap<>();
     private final Map<Step, SparkPlan> finishers = new HashMap<>();
+    private final ListMultimap<Step, SparkPlan> copies = ArrayListMultimap.create();
     private final Set<Step> thinned = new HashSet<>();
 
     Operators(Lineage lineage, SparkPlan root, SparkPlans view) {
@@ -76,6 +79,11 @@ final class Operators {
     /** The last of a step's operators. */
     Optional<SparkPlan> finisher(Step step) {
         return Optional.ofNullable(finishers.get(step));
+    }
+
+    /** The operators of a semi or anti join, which Spark puts into each branch of a union. */
+    List<SparkPlan> copies(Step step) {
+        return copies.get(step);
     }
 
     /** Whether Spark drops some of the step's rows ahead of a later step that would. */
@@ -160,6 +168,9 @@ final class Operators {
         owner.ifPresent(step -> {
             owners.put(node, step);
             finishers.put(step, node);
+            if (step instanceof Join join && !join.kind().outputsRight()) {
+                copies.put(step, node);
+            }
         });
         reached.put(
                 node,

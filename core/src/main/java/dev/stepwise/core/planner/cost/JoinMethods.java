@@ -15,6 +15,7 @@ import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.Environment;
 import dev.stepwise.core.planner.cost.JoinMethod.Basis;
 import dev.stepwise.core.planner.estimate.Estimator;
+import dev.stepwise.core.planner.estimate.ScanTrace;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.planner.estimate.SparkSizes;
 import dev.stepwise.core.planner.property.RequiredColumns;
@@ -102,7 +103,7 @@ final class JoinMethods {
                 .flatMap(side -> sizes
                         .apply(side)
                         .flatMap(size -> broadcastBasis(
-                                join, size, spark.prunesBy(join, side, requireNonNull(columns.get(side)))))
+                                join, side, size, spark.prunesBy(join, side, requireNonNull(columns.get(side)))))
                         .map(basis -> new JoinMethod(JoinStrategy.broadcast(side), basis))
                         .stream())
                 .toList();
@@ -134,7 +135,7 @@ final class JoinMethods {
                 method -> scenarios.stream()
                         .mapToDouble(scenario -> Math.log(scenario.of(join, method, needed)))
                         .sum());
-        // Where the other side has no estimate, only a side within Spark's threshold is offered, and it comes first.
+        // Without an estimate all costs are NaN, and the first stands.
         return Collections.min(methods, Comparator.comparing(costs::get));
     }
 
@@ -148,7 +149,7 @@ final class JoinMethods {
     }
 
     /** Empty where the side must not be broadcast. */
-    private Optional<Basis> broadcastBasis(Join join, Size size, boolean prunes) {
+    private Optional<Basis> broadcastBasis(Join join, Side side, Size size, boolean prunes) {
         double limit = environment.broadcastLimit();
         boolean keyed = !join.keyPairs().isEmpty();
         boolean comparable =
@@ -166,13 +167,14 @@ final class JoinMethods {
             return Optional.of(Basis.PRUNING);
         }
         if (environment.adaptive()) {
-            return Optional.of(Basis.MEASURED)
-                    .filter(any -> keyed && (size.rows().evidence() != Count.Evidence.GUESS || size.high() <= limit));
+            return Optional.of(Basis.MEASURED).filter(any -> keyed);
         }
-        return Optional.of(Basis.COUNTED)
-                .filter(any -> size.rows().error() == 1
-                        && size.rows().evidence() == Count.Evidence.SAMPLE
-                        && size.high() * ROOM_TO_GROW <= limit);
+        return ScanTrace.ofFilteredScan(Plans.belowProjections(join.input(side)), List.of())
+                .flatMap(trace -> estimator.size(trace.scan(), trace.scan().output()))
+                .filter(all -> all.rows().evidence() == Count.Evidence.SAMPLE
+                        && all.rows().error() == 1
+                        && all.high() * ROOM_TO_GROW <= limit)
+                .map(any -> Basis.COUNTED);
     }
 
     private JoinMethod shuffled(Join join, Function<Side, Optional<Size>> sizes, List<Side> sparksOwn) {

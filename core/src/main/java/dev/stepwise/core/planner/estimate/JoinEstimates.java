@@ -48,7 +48,7 @@ public record JoinEstimates(Estimator estimator, Join join) {
                             residual.error(),
                             (seen.probing() == Side.LEFT ? l : r).error(),
                             seen.matches().share().error()))
-                    .orElseGet(() -> together(residual.error(), ERROR, l.error(), r.error()));
+                    .orElseGet(() -> together(residual.error(), ERROR, overlapError(), l.error(), r.error()));
             Count.Evidence evidence = l.evidence()
                     .weaker(r.evidence())
                     .weaker(paired.isPresent() ? Count.Evidence.SAMPLE : Count.Evidence.GUESS)
@@ -59,6 +59,15 @@ public record JoinEstimates(Estimator estimator, Join join) {
                     (l.atMost() + 1) * (r.atMost() + 1),
                     evidence);
         }));
+    }
+
+    /** Where both sides have only some of the keys, these may be the same ones. */
+    private double overlapError() {
+        return keys(Side.LEFT)
+                .flatMap(left -> keys(Side.RIGHT)
+                        .map(right -> commonDomain(left, right) / Math.max(left.distinct(), right.distinct())))
+                .map(factor -> Math.sqrt(Math.max(1, factor)))
+                .orElse(1.0);
     }
 
     /** Independent errors seldom all point one way. */

@@ -39,7 +39,7 @@ record KeyEstimates(Estimator estimator, List<Expression> key) implements Step.V
     /** The share assumed for the hottest value of a column that is declared skewed. */
     private static final double DECLARED_SKEW = 0.3;
 
-    /** Where fewer of a small table's rows than this find a partner, they may be those of one range. */
+    /** A share below this is worth asking which of the rows it is. */
     private static final double MOST = 0.5;
 
     /** So few decide nothing, and are worth no further question. */
@@ -163,9 +163,11 @@ record KeyEstimates(Estimator estimator, List<Expression> key) implements Step.V
                 return ofOneSide(join, side, restated.get());
             }
         }
-        Set<Slot> left = join.left().outputSet();
-        Map<Boolean, List<Expression>> parts = Expressions.slots(key).stream()
-                .collect(Collectors.partitioningBy(left::contains, Collectors.mapping(Slot::ref, Collectors.toList())));
+        Map<Boolean, List<Expression>> parts = key.stream()
+                .flatMap(part -> join.inputs().stream().anyMatch(input -> input.provides(part))
+                        ? Stream.of(part)
+                        : part.slots().stream().map(Slot::ref))
+                .collect(Collectors.partitioningBy(join.left()::provides));
         return estimator
                 .keys(join, parts.getOrDefault(true, List.of()))
                 .flatMap(a -> estimator
@@ -228,8 +230,7 @@ record KeyEstimates(Estimator estimator, List<Expression> key) implements Step.V
                     .map(keys -> keys.resized(matched, Math.min(rows(join), matched)))
                     .or(() -> estimator
                             .keys(input, key)
-                            .map(keys -> !join.keyPairs().isEmpty() && key.containsAll(join.keys(side))
-                                    // Whole groups survive or go.
+                            .map(keys -> surviving < MOST && decidesWholeGroups(join.keys(side), input, key)
                                     ? new KeyStats(
                                                     keys.distinct() * surviving,
                                                     keys.domain(),
@@ -257,6 +258,17 @@ record KeyEstimates(Estimator estimator, List<Expression> key) implements Step.V
                     near(join, side, key, surviving).map(KeyStats::domain).orElse(keys.domain());
             return padded(new KeyStats(distinct, domain, preserved ? keys.nullShare() : 0, frequent), join, side);
         });
+    }
+
+    /** Whether a group's rows share their join key: it is part of theirs, or they are neighbours and it changes no more often. */
+    private boolean decidesWholeGroups(List<Expression> link, Step input, List<Expression> key) {
+        return !link.isEmpty()
+                && (key.containsAll(link)
+                        || estimator
+                                .changes(input, key)
+                                .filter(own -> own < MOST)
+                                .flatMap(own -> estimator.changes(input, link).filter(theirs -> theirs * MOST < own))
+                                .isPresent());
     }
 
     /** The keys of those rows of a small table that lie within the range of the large one's. */

@@ -2,6 +2,7 @@ package dev.stepwise.core.planner.estimate;
 
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;
@@ -24,6 +25,7 @@ record Selectivities(Estimator estimator, Step input) {
         }
         return KeySplit.of(condition)
                 .map(split -> split.selectivity(estimator.keys(input, split.key())))
+                .or(() -> constant(condition))
                 .or(() -> padded(condition))
                 .or(() -> measured(condition))
                 .or(() -> new GroupTests(estimator).of(input, condition))
@@ -36,6 +38,17 @@ record Selectivities(Estimator estimator, Step input) {
                     }
                     return guess(condition);
                 });
+    }
+
+    /** A test of a column that only says which branch of a union this is. */
+    private Optional<Selectivity> constant(Expression condition) {
+        return Optional.of(condition)
+                .filter(test -> test.is(Scalar.EQ) && input instanceof Project)
+                .flatMap(test -> input.restatedIn(input.inputs().get(0), test))
+                .filter(test -> test.arguments().stream().allMatch(Expression.Literal.class::isInstance))
+                .map(test -> test.argument(0).equals(test.argument(1))
+                        ? Selectivity.ALL
+                        : new Selectivity(0, 0, Count.Evidence.SAMPLE));
     }
 
     /** A null test of a column that an outer join pads is true of far more rows than its table says. */

@@ -29,6 +29,8 @@ public final class SparkSizes {
     private final Environment environment;
     private final StepProperty<Double> rows = new StepProperty<>(this::inferredRows);
 
+    private final StepProperty<Boolean> readsPartitions = new StepProperty<>(this::hasPartitionedScan);
+
     public SparkSizes(Estimator estimator, Environment environment) {
         this.estimator = estimator;
         this.environment = environment;
@@ -94,10 +96,18 @@ public final class SparkSizes {
 
     /** Whether a key of this side is a column by which its table is kept in partitions. */
     public boolean isPartitioned(Join join, Side side) {
-        return Expressions.slots(join.keys(side)).stream()
-                .flatMap(slot -> ScanTrace.of(join.input(side), List.of(slot.ref())).stream())
-                .anyMatch(trace -> Expressions.slots(trace.expressions()).stream()
-                        .anyMatch(column -> isPartition(trace.scan(), column)));
+        return readsPartitions.of(join.input(side))
+                && Expressions.slots(join.keys(side)).stream()
+                        .flatMap(slot -> ScanTrace.of(join.input(side), List.of(slot.ref())).stream())
+                        .anyMatch(trace -> Expressions.slots(trace.expressions()).stream()
+                                .anyMatch(column -> isPartition(trace.scan(), column)));
+    }
+
+    private boolean hasPartitionedScan(Step step) {
+        return step instanceof Scan scan
+                ? !estimator.traits(scan).partitions().isEmpty()
+                        || !scan.table().facts().partitionColumns().isEmpty()
+                : step.children().stream().anyMatch(readsPartitions::of);
     }
 
     private boolean isPartition(Scan scan, Slot column) {

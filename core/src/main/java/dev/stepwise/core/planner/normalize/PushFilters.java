@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Moves each condition as near to the sources as it can go, within one part of a plan. One that is not {@link Expression#isMovable} stays
@@ -144,8 +145,30 @@ public final class PushFilters {
 
     private static List<Condition> conditions(Label label, Expression condition) {
         return Expressions.conjuncts(condition).stream()
+                .flatMap(PushFilters::factored)
                 .map(test -> new Condition(label, test))
                 .toList();
+    }
+
+    /** What every branch of an {@code or} asks for, such as a join's equality, and then the rest. */
+    private static Stream<Expression> factored(Expression test) {
+        if (!test.is(Scalar.OR) || !test.isMovable()) {
+            return Stream.of(test);
+        }
+        List<List<Expression>> branches =
+                Expressions.disjuncts(test).stream().map(Expressions::conjuncts).toList();
+        List<Expression> common = branches.get(0).stream()
+                .filter(part -> branches.stream().allMatch(branch -> branch.contains(part)))
+                .toList();
+        List<Expression> rest = branches.stream()
+                .map(branch -> Expressions.and(
+                        branch.stream().filter(part -> !common.contains(part)).toList()))
+                .toList();
+        return common.isEmpty()
+                ? Stream.of(test)
+                : Stream.concat(
+                        common.stream(),
+                        rest.contains(Expressions.TRUE) ? Stream.empty() : Stream.of(Expressions.or(rest)));
     }
 
     private static List<Condition> fitting(List<Condition> conditions, Step step) {

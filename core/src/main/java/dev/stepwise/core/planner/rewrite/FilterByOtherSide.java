@@ -40,6 +40,10 @@ final class FilterByOtherSide implements Rule {
     private static final double MOST_BLOOM_KEYS = 4e6;
 
     private static final long LEAST_CAPACITY = 50_000;
+    private static final double MOST_KEPT = 0.5;
+
+    /** So few are broadcast sooner than a filter is built of them. */
+    private static final double FEW_KEYS = 10_000;
 
     /** Each place gets a copy of the keys' plan. */
     private static final int MOST_PLACES = 4;
@@ -57,6 +61,7 @@ final class FilterByOtherSide implements Rule {
                 .flatMap(target -> KeySources.supersets(KeySources.of(join, target.other(), context))
                         .filter(source -> !(source.step() instanceof Scan || source.step() instanceof Project)
                                 && context.properties().mayReadTwice(source.step()))
+                        .filter(source -> dropsMany(join, target, source, context))
                         .flatMap(source -> Stream.concat(
                                 reduced(join, target, source, context), sharing(join, target, source, context))));
     }
@@ -69,6 +74,26 @@ final class FilterByOtherSide implements Rule {
                                         !(step instanceof Scan || step instanceof Filter || step instanceof Project))
                         || context.costs().method(join, context.needed()).strategy()
                                 != JoinStrategy.broadcast(target.other()));
+    }
+
+    /** Costing each way to filter by a source takes far longer than this one estimate. */
+    private static boolean dropsMany(Join join, Side target, Keys source, RuleContext context) {
+        return KeySources.origins(matching(join, target, source, context), true).stream()
+                .anyMatch(place -> context.rows(new Join(
+                                join.label().helper(),
+                                Kind.SEMI,
+                                place.step(),
+                                source.step(),
+                                Expressions.pairwise(Scalar.EQ, place.values(), source.values())))
+                        < MOST_KEPT * context.rows(place.step()));
+    }
+
+    /** The target's keys that the source has too. */
+    private static Keys matching(Join join, Side target, Keys source, RuleContext context) {
+        Map<Integer, Expression> own =
+                new TreeMap<>(KeySources.of(join, target, context).parts());
+        own.keySet().retainAll(source.parts().keySet());
+        return new Keys(join.input(target), own);
     }
 
     /** It adds to a plan and takes nothing away, so a wrong estimate costs little. */
@@ -96,14 +121,13 @@ final class FilterByOtherSide implements Rule {
     }
 
     private static Stream<Step> reduced(Join join, Side target, Keys source, RuleContext context) {
-        Map<Integer, Expression> own =
-                new TreeMap<>(KeySources.of(join, target, context).parts());
-        own.keySet().retainAll(source.parts().keySet());
         Count rows = context.estimator().rows(source.step()).orElse(Count.exactly(Count.UNBOUNDED));
         // What a Bloom filter lets through by mistake, the untuned plan sees as well.
-        boolean bloomFits = context.costs().environment().extension() && rows.expected() <= MOST_BLOOM_KEYS;
+        boolean bloomFits = context.costs().environment().extension()
+                && rows.expected() <= MOST_BLOOM_KEYS
+                && rows.high() > FEW_KEYS;
         return Stream.of(false, true)
-                .map(everywhere -> KeySources.origins(new Keys(join.input(target), own), everywhere))
+                .map(everywhere -> KeySources.origins(matching(join, target, source, context), everywhere))
                 .filter(places -> places.size() <= MOST_PLACES)
                 .distinct()
                 .flatMap(places -> (bloomFits ? Stream.of(false, true) : Stream.of(false)).map(bloom -> {

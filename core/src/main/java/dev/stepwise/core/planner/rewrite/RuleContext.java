@@ -46,6 +46,10 @@ record RuleContext(Costs costs, PlanProperties properties, Set<Slot> needed, boo
         return estimator().rows(step).map(Count::expected).orElse(0.0);
     }
 
+    boolean hasFew(Step step) {
+        return estimator().rows(step).filter(rows -> rows.high() < MANY_ROWS).isPresent();
+    }
+
     /** This asks for no sample. */
     boolean readsMany(Step step) {
         return estimator().largestScan(step) >= MANY_ROWS;

@@ -25,7 +25,8 @@ final class SumInIntegers implements Rule {
         if (!(step instanceof Aggregate aggregate)
                 || !context.costs().environment().extension()
                 || Output.values(aggregate.calls()).stream().noneMatch(SumInIntegers::isWide)
-                || !context.readsMany(step)) {
+                || !context.readsMany(step)
+                || context.hasFew(aggregate.input())) {
             return Stream.empty();
         }
         return Stream.of(step.mapExpressions(call -> isWide(call)
