@@ -157,6 +157,11 @@ final class RememberedSamples {
             }
 
             @Override
+            public Optional<Integer> files() {
+                return source.files();
+            }
+
+            @Override
             public Optional<Matches> matches(Partner partner, List<Partner> before, List<Expression> filters) {
                 Supplier<Optional<Matches>> sample = () -> rest.matches(partner, before, filters);
                 return estimate(

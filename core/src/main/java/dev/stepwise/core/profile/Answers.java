@@ -38,7 +38,8 @@ final class Answers {
         CHANGES,
         MATCHES,
         KEYS_NEAR,
-        LIST_LENGTH
+        LIST_LENGTH,
+        FILES
     }
 
     private record Question(
@@ -154,6 +155,11 @@ final class Answers {
                         List.of(column.ref()),
                         List.of(),
                         (source, q) -> source.listLength(own(scan, column)));
+            }
+
+            @Override
+            public Optional<Integer> files() {
+                return answer(Kind.FILES, List.of(), List.of(), (source, q) -> source.files());
             }
 
             @Override

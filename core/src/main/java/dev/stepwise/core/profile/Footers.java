@@ -28,9 +28,9 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
  * The footers of a table's files or, where there are many, of some spread over the listing.
  *
  * @param scale the table's bytes over those of the files that were read
- * @param complete whether every footer was read, so that counts are bounds
+ * @param files all that the table has
  */
-record Footers(Configuration hadoop, List<Footer> read, double scale, boolean complete) {
+record Footers(Configuration hadoop, List<Footer> read, double scale, int files) {
     private static final int MOST_FILES = 24;
     private static final int BYTES_PER_CHUNK = 600;
 
@@ -70,7 +70,7 @@ record Footers(Configuration hadoop, List<Footer> read, double scale, boolean co
         }
         double scale =
                 all.isEmpty() ? 1 : bytes(all.stream()) / bytes(read.stream().map(Footer::file));
-        return Optional.of(new Footers(hadoop, read, scale, read.size() == all.size()));
+        return Optional.of(new Footers(hadoop, read, scale, all.size()));
     }
 
     private static ParquetMetadata footer(Configuration hadoop, ParquetListing.DataFile file, LongConsumer account)
@@ -99,13 +99,20 @@ record Footers(Configuration hadoop, List<Footer> read, double scale, boolean co
         return read.stream().flatMap(footer -> footer.metadata().getBlocks().stream());
     }
 
+    /** Whether counts are bounds. */
+    private boolean isComplete() {
+        return read.size() == files;
+    }
+
     long rowsRead() {
         return rowGroups().mapToLong(BlockMetaData::getRowCount).sum();
     }
 
     Count rows() {
         double rows = (double) rowsRead() * scale;
-        return complete ? Count.exactly(rows) : new Count(rows, rows * 1.5, Count.UNBOUNDED, Count.Evidence.METADATA);
+        return isComplete()
+                ? Count.exactly(rows)
+                : new Count(rows, rows * 1.5, Count.UNBOUNDED, Count.Evidence.METADATA);
     }
 
     /** Empty where an encoding hides the size: a dictionary can make a column a hundredth of what it is in memory. */
@@ -130,7 +137,8 @@ record Footers(Configuration hadoop, List<Footer> read, double scale, boolean co
             }
         }
         return found
-                ? Optional.of(new Width(usual / (double) Math.max(1, rowsRead()), complete ? most : Count.UNBOUNDED))
+                ? Optional.of(
+                        new Width(usual / (double) Math.max(1, rowsRead()), isComplete() ? most : Count.UNBOUNDED))
                 : Optional.empty();
     }
 

@@ -123,6 +123,11 @@ final class ParquetProfile implements TableReader {
     }
 
     @Override
+    public Optional<Integer> files() {
+        return files(List.of()).map(files -> files.footers().files());
+    }
+
+    @Override
     public boolean isReadWhole(List<Expression> filters) {
         return rows(filters)
                 .filter(rows ->

@@ -48,4 +48,9 @@ public record Enlarged(SourceProfile real, double factor) implements SourceProfi
     public Optional<Double> listLength(Slot column) {
         return real.listLength(column);
     }
+
+    @Override
+    public Optional<Integer> files() {
+        return real.files();
+    }
 }

@@ -95,6 +95,11 @@ public interface SourceProfile {
         return Optional.empty();
     }
 
+    /** How many files are opened to read it. */
+    default Optional<Integer> files() {
+        return Optional.empty();
+    }
+
     /** The average number of elements of a list column. */
     default Optional<Double> listLength(Slot column) {
         return Optional.empty();

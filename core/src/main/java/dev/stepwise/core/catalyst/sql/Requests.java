@@ -7,6 +7,7 @@ import dev.stepwise.core.catalyst.watch.Watch;
 import dev.stepwise.core.session.Option;
 import java.io.Serializable;
 import java.lang.ref.WeakReference;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.function.Supplier;
@@ -39,7 +40,11 @@ public final class Requests extends Rule<LogicalPlan> {
         final transient TuningRequest request;
         final transient LogicalPlan analysed;
 
-        Mark(TuningRequest request, LogicalPlan analysed) {
+        /** The copy of that which is optimised. */
+        final transient LogicalPlan marked;
+
+        Mark(TuningRequest request, LogicalPlan analysed, LogicalPlan marked) {
+            this.marked = marked;
             this.request = request;
             this.analysed = analysed;
         }
@@ -93,7 +98,7 @@ public final class Requests extends Rule<LogicalPlan> {
         // A clone would forget where in the SQL text each node stands.
         LogicalPlan own = Trees.copy(rows.queryExecution().analyzed());
         own.setAnalyzed();
-        own.setTagValue(ASKED, new Mark(request, own));
+        own.setTagValue(ASKED, new Mark(request, own, own));
         return SessionState.dataset(spark, own);
     }
 
@@ -113,7 +118,9 @@ public final class Requests extends Rule<LogicalPlan> {
                 .or(() -> Optional.ofNullable(lastMarked.get())
                         .map(WeakReference::get)
                         .filter(last -> plan.collectLeaves().forall(LocalRelation.class::isInstance)
-                                && plan.outputSet().equals(last.analysed.outputSet())));
+                                && Arrays.equals(
+                                        plan.schema().fieldNames(),
+                                        last.analysed.schema().fieldNames())));
         mark.ifPresent(any -> lastMarked.remove());
         mark.ifPresent(any -> Trees.nodes(plan).forEach(node -> node.unsetTagValue(MARKED)));
         return mark;
@@ -130,7 +137,7 @@ public final class Requests extends Rule<LogicalPlan> {
         }
         // Other queries may share the plan's nodes.
         LogicalPlan own = plan.clone();
-        Mark mark = new Mark(request.get(), plan);
+        Mark mark = new Mark(request.get(), plan, own);
         lastMarked.set(new WeakReference<>(mark));
         Trees.nodes(own).forEach(node -> {
             node.unsetTagValue(ASKED);

@@ -28,14 +28,12 @@ import org.apache.spark.sql.internal.SQLConf;
 /** A query as Spark's optimiser has it before it goes by sizes: simplified, with its filters pushed down and its CTEs written out. */
 public final class SparkQuery {
     /** A plan to run in the query's place, with the steps that it carries out. */
-    public static final class Replacement {
-        private final SparkSession spark;
+    public final class Replacement {
         private final LogicalPlan plan;
         private final Step steps;
         private final Map<ExprId, Slot> slots;
 
-        private Replacement(SparkSession spark, LogicalPlan plan, Step steps, Map<ExprId, Slot> slots) {
-            this.spark = spark;
+        private Replacement(LogicalPlan plan, Step steps, Map<ExprId, Slot> slots) {
             this.plan = plan;
             this.steps = steps;
             this.slots = slots;
@@ -47,15 +45,17 @@ public final class SparkQuery {
 
         /** As {@link Watch#attach} does for a typed query. */
         public void watch(boolean literals, Consumer<Execution> observer) {
-            Watch.attach(spark, plan, steps, slots, literals, observer);
+            Watch.attach(spark, marked, plan, steps, slots, literals, observer);
         }
     }
 
     private final SparkSession spark;
     private final LogicalPlan plan;
     private final LogicalPlan analysed;
+    private final LogicalPlan marked;
 
-    SparkQuery(SparkSession spark, LogicalPlan plan, LogicalPlan analysed) {
+    SparkQuery(SparkSession spark, LogicalPlan plan, LogicalPlan analysed, LogicalPlan marked) {
+        this.marked = marked;
         this.spark = spark;
         this.plan = plan;
         this.analysed = analysed;
@@ -103,7 +103,7 @@ public final class SparkQuery {
     }
 
     public Replacement unchanged(Step whole) {
-        return new Replacement(spark, plan, whole, Map.of());
+        return new Replacement(plan, whole, Map.of());
     }
 
     /** Throws where Spark could not run the result, since a failure after this one could no longer be made good. */
@@ -114,7 +114,7 @@ public final class SparkQuery {
             throw new IllegalStateException("the tuned plan is not resolved");
         }
         // The leaves of a subquery are shared with other queries, which must not get this one's watch.
-        return new Replacement(spark, written.clone(), tuned, writer.slots());
+        return new Replacement(written.clone(), tuned, writer.slots());
     }
 
     private static boolean isValid(LogicalPlan plan) {

@@ -43,7 +43,7 @@ public final class TuningRule extends Rule<LogicalPlan> {
 
     private LogicalPlan tuned(LogicalPlan query, Requests.Mark mark) {
         return mark.request
-                .tune(new SparkQuery(spark, query, mark.analysed))
+                .tune(new SparkQuery(spark, query, mark.analysed, mark.marked))
                 .map(SparkQuery.Replacement::plan)
                 .orElse(query);
     }

@@ -12,11 +12,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.QueryExecution;
@@ -62,6 +64,7 @@ public final class Watch implements Serializable {
     /** The same for a plan that was written within the optimiser, where each column is known to stand for a slot. */
     public static void attach(
             SparkSession spark,
+            LogicalPlan unoptimised,
             LogicalPlan written,
             Step plan,
             Map<ExprId, Slot> slots,
@@ -70,6 +73,7 @@ public final class Watch implements Serializable {
         RunListener.on(spark.sparkContext());
         Watch watch = new Watch(plan, top -> Lineage.byIds(plan, slots), literals, observer);
         Trees.nodes(written).forEach(node -> node.setTagValue(OPTIMISED, watch));
+        unoptimised.setTagValue(OPTIMISED, watch);
     }
 
     /** Whether the node is the top of a typed query. */
@@ -79,9 +83,7 @@ public final class Watch implements Serializable {
 
     /** That of the Dataset's own plan, which this has Spark optimise. */
     public static Optional<Consumer<Execution>> observerOfOptimised(Dataset<?> rows) {
-        return in(rows.queryExecution().optimizedPlan(), OPTIMISED).keySet().stream()
-                .findFirst()
-                .map(watch -> watch.observer);
+        return ofOptimised(rows.queryExecution()).stream().findFirst().map(watch -> watch.observer);
     }
 
     /** Those of the queries that the Dataset is built on, outermost first. */
@@ -100,8 +102,16 @@ public final class Watch implements Serializable {
     /** Each watch with the top of its query. */
     static Map<Watch, LogicalPlan> in(QueryExecution action) {
         Map<Watch, LogicalPlan> found = in(action.analyzed(), TAG);
-        in(action.optimizedPlan(), OPTIMISED).keySet().forEach(watch -> found.put(watch, action.analyzed()));
+        ofOptimised(action).forEach(watch -> found.put(watch, action.analyzed()));
         return found;
+    }
+
+    /** Where Spark has found the tuned plan empty, no node of it is left. */
+    private static Set<Watch> ofOptimised(QueryExecution action) {
+        Set<Watch> kept = in(action.optimizedPlan(), OPTIMISED).keySet();
+        return kept.isEmpty() && action.optimizedPlan() instanceof LocalRelation
+                ? in(action.withCachedData(), OPTIMISED).keySet()
+                : kept;
     }
 
     private static Map<Watch, LogicalPlan> in(LogicalPlan plan, TreeNodeTag<Watch> tag) {

@@ -5,6 +5,7 @@ package dev.stepwise.core.planner.cost;
  *
  * @param stage from the end of one stage to the first row of the next, while every core waits
  * @param plannedStep for Spark to plan one step once more
+ * @param openedFile to open it and read its footer
  * @param decodedValue to read a value from Parquet
  * @param decodedByte for each byte of a text beyond that
  * @param passedRow for a filter's test, or a join's output
@@ -23,6 +24,7 @@ package dev.stepwise.core.planner.cost;
 public record Prices(
         double stage,
         double plannedStep,
+        double openedFile,
         double decodedValue,
         double decodedByte,
         double passedRow,
@@ -41,5 +43,5 @@ public record Prices(
 
     /** Measured on two Arm cores, but for the network, which is taken to carry ten gigabits a second. */
     public static final Prices USUAL =
-            new Prices(120e6, 3e6, 20, 2, 15, 200, 3, 0.8, 4, 11, 180, 350, 25, 3.5, 130, 5, 300);
+            new Prices(120e6, 3e6, 5e6, 20, 2, 15, 200, 3, 0.8, 4, 11, 180, 350, 25, 3.5, 130, 5, 300);
 }

@@ -35,6 +35,7 @@ record StepCosts(Operations operations, JoinMethods methods, Set<Slot> needed) i
                         column -> operations.estimator().width(step, column).average())
                 .sum();
         return prices.stage() / 2
+                + operations.estimator().source(step).files().orElse(0) * prices.openedFile()
                 + operations.rows(step) * (needed.size() * prices.decodedValue() + text * prices.decodedByte());
     }
 
