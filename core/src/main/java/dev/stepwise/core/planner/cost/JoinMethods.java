@@ -156,7 +156,7 @@ final class JoinMethods {
                 join.inputs().stream().allMatch(input -> estimator.rows(input).isPresent());
         // Only the extension can tell whether other queries leave room for a broadcast that Spark itself would not
         // make.
-        if (size.expected() > limit * SHARE_OF_LIMIT
+        if ((size.atMost() > limit && size.expected() > limit * SHARE_OF_LIMIT)
                 || !(isFree(size) || (environment.extension() && keyed && comparable))) {
             return Optional.empty();
         }
