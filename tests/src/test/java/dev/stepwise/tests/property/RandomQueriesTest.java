@@ -114,12 +114,16 @@ class RandomQueriesTest {
             List<String> expected = inDuckDb(data, sql);
 
             Set<Set<String>> seen = new HashSet<>();
-            for (int lie = 0; lie <= WRONG_PROFILES; lie++) {
+            // The rules for these two pay under few profiles.
+            int lies = sql.contains("ROLLUP") || sql.contains("row_number") ? 6 * WRONG_PROFILES : WRONG_PROFILES;
+            for (int lie = 0; lie <= lies; lie++) {
                 pretendCluster(spark, lie % 2 == 0);
                 Prepared<Row> tuned = stepwise.assuming(FakeProfiles.wrong(random.nextLong()))
                         .sql("SELECT bigint(k), s, d, CAST(m AS DECIMAL(30, 2)), bigint(v) FROM (" + sql + ")");
                 assertThat(tuned.explain().notes()).as(sql).noneMatch(note -> note.contains("untuned"));
-                if (seen.add(tuned.explain().rules())) {
+                if (seen.add(tuned.explain().rules())
+                        && (lie <= WRONG_PROFILES
+                                || !fired.containsAll(tuned.explain().rules()))) {
                     assertThat(sorted(tuned.list().stream()
                                     .map(row -> new RandomTables.Cell(
                                             row.getAs(0), row.getAs(1), row.getAs(2), row.getAs(3), row.getAs(4)))
