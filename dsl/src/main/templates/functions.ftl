@@ -6,7 +6,7 @@
   <#return (0..<n)?map(i -> pattern?replace("#", letters[i])?replace("%", names[i])?replace("@", i?c))?join(", ")>
 </#function>
 <#macro file folder name>
-<@pp.changeOutputFile name="dev/stepwise/dsl/${folder}/${name}.java" />
+<@pp.changeOutputFile name="/dev/stepwise/dsl/${folder}/${name}.java" />
 package dev.stepwise.dsl.${folder};
 
 import dev.stepwise.dsl.expr.*;

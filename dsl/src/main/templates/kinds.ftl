@@ -25,7 +25,7 @@
 </#function>
 <#list kinds as name, kind>
 <#list ["", "Opt"] as opt>
-<@pp.changeOutputFile name="dev/stepwise/dsl/expr/${name}${opt}.java" />
+<@pp.changeOutputFile name="/dev/stepwise/dsl/expr/${name}${opt}.java" />
 package dev.stepwise.dsl.expr;
 
 import dev.stepwise.core.plan.expr.*;

@@ -14,7 +14,7 @@
   <#return (n == 1)?then("Query", "Join" + n)>
 </#function>
 <#macro file name>
-<@pp.changeOutputFile name="dev/stepwise/dsl/query/${name}.java" />
+<@pp.changeOutputFile name="/dev/stepwise/dsl/query/${name}.java" />
 package dev.stepwise.dsl.query;
 
 import dev.stepwise.core.plan.Join;
@@ -109,6 +109,11 @@ public <#if n == 1>abstract </#if>class Join${n}<${all}> {
         return new On${n + 1}<>(JoinSteps.join(relation, Join.Kind.LEFT, right), next -> new ${wider}<>(next, JoinTuning.NONE));
     }
 
+    /** Gives each row the latest or the next row of the other side, or nulls where there is none. */
+    public final <X extends Cols<?, N>, N> AsOf${n + 1}<${all}, X, ${wider}<${all}, N, Tuning>> asOfJoin(Source<X> right) {
+        return new AsOf${n + 1}<>(AsOfSteps.join(relation, right), next -> new ${wider}<>(next, Tuning.NONE));
+    }
+
     /** Keeps the rows that have a match, each once. */
     public final <X> ${on}, ${step(n)}<${all}, JoinTuning>> semiJoin(Source<X> right) {
         return new On${n + 1}<>(JoinSteps.join(relation, Join.Kind.SEMI, right), next -> new ${step(n)}<>(next, JoinTuning.NONE));
@@ -170,8 +175,32 @@ public final class On${n}<${all}, NEXT> {
         return next.apply(join.apply(lambda));
     }
 }
+<@file "AsOf" + n />
+/** An as-of join that still needs its condition. */
+public final class AsOf${n}<${all}, NEXT> {
+    private final BiFunction<Relation.Lambda<Typed>, Relation.Lambda<Typed>, Pending> join;
+    private final Function<Pending, NEXT> next;
+
+    AsOf${n}(BiFunction<Relation.Lambda<Typed>, Relation.Lambda<Typed>, Pending> join, Function<Pending, NEXT> next) {
+        this.join = join;
+        this.next = next;
+    }
+
+    /**
+     * Any equalities, and one comparison of the two sides. Of the rows that meet it, the nearest is taken: {@code p.since.le(t.at)} finds
+     * the latest, and {@code p.since.gt(t.at)} the next. Of several that are equally near, any one is.
+     */
+    public NEXT on(Fn${n}<${all}, Expr<Boolean, PerRow>> match) {
+        return on(match, (${letters[0..<n]?map(letter -> letter?lower_case)?join(", ")}) -> Scalars.val(true));
+    }
+
+    /** The same, where the nearest row is joined only if it also meets the tolerance. */
+    public NEXT on(Fn${n}<${all}, Expr<Boolean, PerRow>> match, Fn${n}<${all}, Expr<Boolean, PerRow>> tolerance) {
+        return next.apply(join.apply(${call("match", n)}, ${call("tolerance", n)}));
+    }
+}
 </#if>
-<@pp.changeOutputFile name="dev/stepwise/dsl/function/Fn${n}.java" />
+<@pp.changeOutputFile name="/dev/stepwise/dsl/function/Fn${n}.java" />
 package dev.stepwise.dsl.function;
 
 /** A function of ${n} argument${(n == 1)?then("", "s")}. It is serializable so that it can run on executors. */

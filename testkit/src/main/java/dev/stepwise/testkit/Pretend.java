@@ -7,6 +7,7 @@ import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
+import dev.stepwise.core.stats.Positions;
 import dev.stepwise.core.stats.Profile;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.SourceProfile;
@@ -98,6 +99,11 @@ public final class Pretend<C> implements UnaryOperator<Profile> {
                         .orElse(Width.assumed(column.type()))
                         .average();
                 return Optional.of(new Width(average, average * (double) rows));
+            }
+
+            @Override
+            public Optional<Positions> positions(List<Expression> values, List<Expression> filters) {
+                return real.positions(values, filters);
             }
 
             @Override

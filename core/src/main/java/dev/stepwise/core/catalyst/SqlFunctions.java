@@ -1,5 +1,6 @@
 package dev.stepwise.core.catalyst;
 
+import dev.stepwise.core.catalyst.operator.Attempted;
 import dev.stepwise.core.catalyst.operator.IntegerTotal;
 import dev.stepwise.core.catalyst.operator.StaticCall;
 import dev.stepwise.core.catalyst.sql.Template;
@@ -10,9 +11,15 @@ import java.util.List;
 import java.util.function.Function;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
+import org.apache.spark.sql.catalyst.expressions.UnixDate;
+import org.apache.spark.sql.catalyst.expressions.UnixMicros;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import scala.Option;
 import scala.Tuple3;
 
 /** Gives names to the operators that compiled plans use and that Spark's public API lacks. */
@@ -23,6 +30,8 @@ public final class SqlFunctions {
 
         register(extensions, BloomSemiJoin.TEST, SqlFunctions::mightContain);
         register(extensions, Template.FUNCTION, Template::call);
+        register(extensions, Operator.Position.FUNCTION, a -> position(a.get(0)));
+        register(extensions, Operator.Attempt.FUNCTION, a -> Attempted.orElse(a.get(0), a.get(1)));
         register(
                 extensions,
                 Operator.InIntegers.FUNCTION,
@@ -35,6 +44,21 @@ public final class SqlFunctions {
     /** Of a Bloom filter and a key. */
     public static Expression mightContain(List<Expression> arguments) {
         return StaticCall.of(BlockedBloomFilter.class, "mightContain", DataTypes.BooleanType, arguments);
+    }
+
+    private static Expression position(Expression value) {
+        DataType type = value.dataType();
+        return cast(
+                type.equals(DataTypes.DateType)
+                        ? new UnixDate(value)
+                        : type.equals(DataTypes.TimestampType) || type.equals(DataTypes.TimestampNTZType)
+                                ? new UnixMicros(cast(value, DataTypes.TimestampType))
+                                : value,
+                DataTypes.DoubleType);
+    }
+
+    private static Expression cast(Expression value, DataType type) {
+        return value.dataType().equals(type) ? value : new Cast(value, type, Option.apply("UTC"), EvalMode.LEGACY());
     }
 
     private static void register(

@@ -35,6 +35,7 @@ public final class StepwiseExtension implements SparkSessionExtensionsProvider {
         extensions.injectQueryStagePrepRule(session -> new SkewSplits(warnings));
         extensions.injectQueryStageOptimizerRule(session -> new ShuffleReads(session, warnings));
         extensions.injectQueryStageOptimizerRule(session -> new RunAggregates(warnings));
+        extensions.injectQueryStageOptimizerRule(session -> new SkipByKeys(warnings));
         SqlFunctions.register(extensions);
         return BoxedUnit.UNIT;
     }

@@ -87,6 +87,15 @@ public final class ExpressionCompiler {
                     arguments,
                     expression.arguments().stream().map(Expression::type).toList());
         }
+        if (operator instanceof Operator.Position) {
+            return function(Operator.Position.FUNCTION, arguments);
+        }
+        if (operator instanceof Operator.Attempt) {
+            return function(Operator.Attempt.FUNCTION, arguments);
+        }
+        if (operator instanceof Operator.Bin bin) {
+            return new BinFunction(bin.axis(), bin.bins()).of(arguments.get(0));
+        }
         if (operator instanceof Operator.OfSpark own) {
             return ((SparkParts.Call) own.template()).of(arguments);
         }

@@ -85,20 +85,26 @@ record Groupings(SlotNames names, Optional<StepTag> tag, ExpressionCompiler expr
                         step.frame().unit() == Frame.Unit.RANGE
                                 ? step.order().stream().map(Groupings::asNumber).toList()
                                 : step.order()));
-        Frame frame = step.frame();
-        WindowSpec window = switch (frame.unit()) {
-            case DEFAULT -> ordered;
-            case OF_EACH_CALL -> throw new IllegalArgumentException("a Dataset keeps such a window as a boundary");
-            case ROWS -> ordered.rowsBetween(frame.from(), frame.to());
-            case RANGE -> ordered.rangeBetween(frame.from(), frame.to());
-        };
+
         return keyed.select(Stream.concat(
                         step.input().output().stream().map(names::column),
                         step.calls().stream()
                                 .map(call -> expressions
-                                        .call(call.value(), column -> column.over(window))
+                                        .call(
+                                                step.call(call).function(),
+                                                column -> column.over(framed(
+                                                        ordered, step.call(call).frame())))
                                         .as(names.name(call.slot()))))
                 .toArray(Column[]::new));
+    }
+
+    private static WindowSpec framed(WindowSpec window, Frame frame) {
+        return switch (frame.unit()) {
+            case DEFAULT -> window;
+            case OF_EACH_CALL -> throw new IllegalArgumentException("a Dataset keeps such a window as a boundary");
+            case ROWS -> window.rowsBetween(frame.from(), frame.to());
+            case RANGE -> window.rangeBetween(frame.from(), frame.to());
+        };
     }
 
     /** The offsets of a range are longs, which Spark adds only to a number of their own width. */

@@ -213,7 +213,7 @@ public final class PlanCompiler implements Step.Visitor<Dataset<Row>> {
     private Dataset<Row> side(
             Join join, Join.Side side, Function<Join.Side, Optional<StepTag>> tags, ExpressionCompiler expressions) {
         Step input = join.input(side);
-        Dataset<Row> rows = join.isFenced() && side == Join.Side.LEFT ? fenced(rows(input)) : rows(input);
+        Dataset<Row> rows = join.isFenced() && side == Join.Side.LEFT ? fenced(dealt(join, input)) : dealt(join, input);
         Dataset<Row> tagged = new Tagging(names, expressions)
                 .tagged(rows, input, tags.apply(side), Expressions.slots(join.keys(side)), List.of());
         return settings.hint(join, side)
@@ -276,7 +276,7 @@ public final class PlanCompiler implements Step.Visitor<Dataset<Row>> {
 
     @Override
     public Dataset<Row> explode(Explode step) {
-        return rows(step.input())
+        return dealt(step, step.input())
                 .select(
                         col("*"),
                         functions
@@ -299,6 +299,12 @@ public final class PlanCompiler implements Step.Visitor<Dataset<Row>> {
         List<Dataset<Row>> inputs =
                 step.inputs().stream().map(input -> only(input, input.output())).toList();
         return names.renamed(((SparkParts.Node) step.operator()).over(spark, inputs), step.output());
+    }
+
+    private Dataset<Row> dealt(Step step, Step input) {
+        return settings.dealt(step, input)
+                .map(tasks -> rows(input).repartition(tasks))
+                .orElse(rows(input));
     }
 
     private Dataset<Row> gathered(Step step, Dataset<Row> rows) {

@@ -37,6 +37,18 @@ public final class StepSettings {
         return decisions.apply(step).flatMap(settings -> settings.get(Setting.PARTITIONS));
     }
 
+    /** To how many tasks this input's rows are dealt out, if the step streams them. */
+    public Optional<Integer> dealt(Step step, Step input) {
+        return decisions
+                .apply(step)
+                .filter(settings -> !(step instanceof Join join)
+                        || settings.strategy()
+                                .filter(strategy ->
+                                        input.equals(join.input(strategy.side().other())))
+                                .isPresent())
+                .flatMap(settings -> settings.get(Setting.DEAL));
+    }
+
     /** A hint is final, so a strategy that the extension must confirm travels in the tag alone. */
     public Optional<JoinStrategy> hint(Join join, Join.Side side) {
         return decisions

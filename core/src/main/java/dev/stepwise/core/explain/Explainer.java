@@ -65,7 +65,8 @@ public final class Explainer {
                                     own.holds(step));
                         })
                         .toList(),
-                Plans.concat(notes, boundaries(planned.plan())));
+                Plans.concat(
+                        Plans.concat(notes, new Cliffs(estimator).in(planned.plan())), boundaries(planned.plan())));
     }
 
     private static List<String> boundaries(Step plan) {

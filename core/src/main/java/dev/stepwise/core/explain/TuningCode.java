@@ -11,7 +11,13 @@ import java.util.Set;
 /** Writes settings as the Java that makes them. */
 public final class TuningCode {
     private static final Set<Setting<?>> WITHOUT_A_METHOD = Set.of(
-            Setting.RESERVE, Setting.IN_ONE_TASK, Setting.PARTIAL_AGGREGATE, Setting.FILE_SIZE, Setting.REWRITES);
+            Setting.RESERVE,
+            Setting.IN_ONE_TASK,
+            Setting.PARTIAL_AGGREGATE,
+            Setting.SKIP_BY_KEYS,
+            Setting.DEAL,
+            Setting.FILE_SIZE,
+            Setting.REWRITES);
 
     private TuningCode() {}
 

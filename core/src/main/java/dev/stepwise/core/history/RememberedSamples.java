@@ -8,6 +8,7 @@ import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Matches;
 import dev.stepwise.core.stats.Partner;
+import dev.stepwise.core.stats.Positions;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.SourceProfile;
 import dev.stepwise.core.stats.Width;
@@ -149,6 +150,11 @@ final class RememberedSamples {
                         filters,
                         () -> rest.changes(key, filters).map(share -> stored(share, share, Count.Evidence.SAMPLE)),
                         (known, evidence) -> known.expected());
+            }
+
+            @Override
+            public Optional<Positions> positions(List<Expression> values, List<Expression> filters) {
+                return rest.positions(values, filters);
             }
 
             @Override

@@ -57,11 +57,13 @@ public record Label(
         return new Label(id, name, userNamed, site, tuning, hidden, all, hold);
     }
 
+    public boolean isRewrittenBy(Rewrite.Kind kind) {
+        return rewrites.stream().anyMatch(rewrite -> rewrite.kind() == kind);
+    }
+
     /** Whether a rule added this semi join only to anticipate a join above it. */
     public boolean isReduction() {
-        return rewrites.stream()
-                .map(Rewrite::kind)
-                .anyMatch(kind -> kind == Rewrite.Kind.SEMI_JOIN_REDUCTION || kind == Rewrite.Kind.BLOOM_FILTER);
+        return isRewrittenBy(Rewrite.Kind.SEMI_JOIN_REDUCTION) || isRewrittenBy(Rewrite.Kind.BLOOM_FILTER);
     }
 
     /** Whether a rule may take the step apart: neither the user's tuning nor a hold keeps it as it is. */

@@ -41,6 +41,12 @@ public final class Setting<T> {
     /** Whether rows are grouped in a hash table before they are shuffled. */
     public static final Setting<Boolean> PARTIAL_AGGREGATE = flag("partialAggregate", "");
 
+    /** Whether the scan below a broadcast join skips what lies outside the ranges of the broadcast keys. */
+    public static final Setting<Boolean> SKIP_BY_KEYS = flag("skipByKeys", "");
+
+    /** To how many tasks the rows are dealt out before an explode or a broadcast join multiplies them. */
+    public static final Setting<Integer> DEAL = count("dealtTo", "");
+
     public static final Setting<Long> FILE_SIZE = size("fileSize", "");
     public static final Setting<Boolean> REWRITES = flag("rewrites", "");
 
@@ -62,6 +68,8 @@ public final class Setting<T> {
             LOCAL_READER,
             IN_ONE_TASK,
             PARTIAL_AGGREGATE,
+            SKIP_BY_KEYS,
+            DEAL,
             FILE_SIZE,
             REWRITES);
 

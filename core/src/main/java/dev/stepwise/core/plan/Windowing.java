@@ -5,6 +5,7 @@ import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Frame;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.expr.SortKey;
+import dev.stepwise.core.plan.expr.WindowCall;
 import java.util.List;
 import java.util.Set;
 
@@ -42,6 +43,16 @@ public final class Windowing extends UnaryStep {
 
     public List<Output> calls() {
         return calls;
+    }
+
+    /** One of its calls, with the frame that applies. */
+    public WindowCall call(Output call) {
+        return WindowCall.of(call.value(), frame);
+    }
+
+    /** The same window over other rows, or with other calls. */
+    public Windowing with(Label other, Step input, List<Output> otherCalls) {
+        return new Windowing(other, input, partition, order, frame, otherCalls);
     }
 
     @Override

@@ -43,6 +43,6 @@ public final class Planner {
         Step plan = environment.rewrites() && !held.label().isHeldBy(Hold.SHUFFLED_POSITION)
                 ? new Rewriter(costs, properties, spark).apply(held)
                 : held;
-        return new Planned(plan, Decider.decide(plan, new Sizes(spark, RequiredColumns.of(plan), costs)));
+        return new Planned(plan, Decider.decide(plan, new Sizes(spark, RequiredColumns.of(plan), costs, properties)));
     }
 }

@@ -11,6 +11,7 @@ import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Matches;
 import dev.stepwise.core.stats.Partner;
+import dev.stepwise.core.stats.Positions;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.SourceProfile;
 import dev.stepwise.core.stats.Width;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What has been asked of one source. Each question is put in terms of the source's first scan, and answered once, within the budget. The
- * answers are a few numbers each, and outlive the samples that they came from.
+ * answers are small, and outlive the samples that they came from.
  */
 final class Answers {
     private enum Kind {
@@ -36,6 +37,7 @@ final class Answers {
         WIDTH,
         KEYS,
         CHANGES,
+        POSITIONS,
         MATCHES,
         KEYS_NEAR,
         LIST_LENGTH,
@@ -146,6 +148,12 @@ final class Answers {
             @Override
             public Optional<Double> changes(List<Expression> key, List<Expression> filters) {
                 return answer(Kind.CHANGES, key, filters, (source, q) -> source.changes(q.subject(), q.filters()));
+            }
+
+            @Override
+            public Optional<Positions> positions(List<Expression> values, List<Expression> filters) {
+                return answer(
+                        Kind.POSITIONS, values, filters, (source, q) -> source.positions(q.subject(), q.filters()));
             }
 
             @Override

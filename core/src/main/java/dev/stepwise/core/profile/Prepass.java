@@ -3,9 +3,12 @@ package dev.stepwise.core.profile;
 import com.google.common.base.Suppliers;
 import dev.stepwise.core.catalyst.ParquetListing;
 import dev.stepwise.core.io.OpenedTable;
+import dev.stepwise.core.plan.Explode;
+import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.estimate.Estimator;
 import dev.stepwise.core.planner.estimate.Size;
@@ -28,6 +31,9 @@ public final class Prepass implements Profile {
     /** Inputs that together take less than this in memory need no decision that a sample could improve. */
     private static final double TINY_BYTES = 8 << 20;
 
+    /** The same where a step may do far more than a little work for each row. */
+    private static final double TINY_BYTES_IF_MULTIPLIED = 256 << 10;
+
     /** A query that reads less than this takes about a second, and gets half the sample. */
     private static final double QUICK_BYTES = 256 << 20;
 
@@ -35,6 +41,7 @@ public final class Prepass implements Profile {
     public record Limits(Duration time, int rows, boolean probe, boolean evenIfTiny) {}
 
     private final List<Scan> scans;
+    private final boolean multiplies;
     private final RequiredColumns required;
     private final Function<Scan, OpenedTable> sources;
     private final Limits limits;
@@ -49,6 +56,7 @@ public final class Prepass implements Profile {
     public Prepass(SparkSession spark, Step plan, Function<Scan, OpenedTable> sources, Limits limits, KeptReads kept) {
         this.kept = kept;
         this.scans = Plans.scans(plan);
+        this.multiplies = Plans.steps(plan).stream().anyMatch(Prepass::mayMultiply);
         this.required = RequiredColumns.of(plan);
         this.sources = sources;
         this.limits = limits;
@@ -67,7 +75,17 @@ public final class Prepass implements Profile {
     }
 
     public boolean isTiny() {
-        return bytes.get() < TINY_BYTES;
+        return bytes.get() < (multiplies ? TINY_BYTES_IF_MULTIPLIED : TINY_BYTES);
+    }
+
+    private static boolean mayMultiply(Step step) {
+        return step instanceof Explode
+                || step.isCorrelated()
+                || (step instanceof Join join
+                        && (join.keyPairs().isEmpty() || !join.residual().isEmpty()))
+                || (step instanceof Windowing window
+                        && window.calls().stream()
+                                .anyMatch(call -> window.call(call).frame().moves()));
     }
 
     /** What the scans read, as far as it makes a difference. */

@@ -12,6 +12,7 @@ import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
+import dev.stepwise.core.stats.Positions;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.Width;
 import java.util.ArrayList;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** Answers questions from a sample, reading each column and evaluating each expression once. */
 final class SampleStats {
     private static final double NEARLY_UNIQUE = 0.95;
+    private static final int MOST_POSITIONS = 2048;
 
     /** {@code complete} says that every filter could be evaluated. */
     private record Passing(BitSet rows, boolean complete) {}
@@ -124,6 +126,18 @@ final class SampleStats {
         return coded(key).map(codes -> codes.changes(kept(filters)));
     }
 
+    Optional<Positions> positions(List<Expression> numbers, List<Expression> filters) {
+        int[] rows = kept(filters).stream().toArray();
+        int count = Math.min(MOST_POSITIONS, rows.length);
+        return values(numbers)
+                .filter(any -> count > 0)
+                .map(parts -> new Positions(parts.stream()
+                        .map(part -> IntStream.range(0, count)
+                                .mapToObj(i -> part.position(rows[(int) ((long) i * rows.length / count)]))
+                                .toList())
+                        .toList()));
+    }
+
     /** Empty unless every filter can be evaluated. */
     Optional<KeyedRows> keyedRows(List<Expression> key, List<Expression> filters) {
         return passing(filters).complete()
@@ -183,6 +197,7 @@ final class SampleStats {
                     : Optional.empty();
         }
         if (expression.is(Operator.Checked.class)
+                || expression.is(Operator.Position.class)
                 || (expression.is(Scalar.CAST)
                         && expression.type().isInteger()
                         && expression.argument(0).type().isInteger())) {

@@ -107,6 +107,13 @@ final class SampledColumn {
                 : (Object) numbers[row];
     }
 
+    /** NaN for a null. Spark orders a NaN after all numbers, so that is infinite here. */
+    double position(int row) {
+        return !(get(row) instanceof Number number)
+                ? Double.NaN
+                : Double.isNaN(number.doubleValue()) ? Double.POSITIVE_INFINITY : number.doubleValue();
+    }
+
     /** Of the values that are text or bytes, over all rows. */
     double averageLength() {
         return Arrays.stream(objects)

@@ -3,6 +3,7 @@ package dev.stepwise.core.profile;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.stats.Count;
+import dev.stepwise.core.stats.Positions;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.SourceProfile;
 import dev.stepwise.core.stats.Width;
@@ -25,6 +26,11 @@ interface TableReader extends SourceProfile {
     /** The sample that answers questions about this key and these filters. */
     default Optional<SampleStats> sample(List<Expression> key, List<Expression> filters) {
         return Optional.empty();
+    }
+
+    @Override
+    default Optional<Positions> positions(List<Expression> values, List<Expression> filters) {
+        return sample(values, filters).flatMap(sample -> sample.positions(values, unpruned(filters)));
     }
 
     /** Those of the filters that a {@link #sample} has not passed already. */

@@ -45,6 +45,11 @@ public record Enlarged(SourceProfile real, double factor) implements SourceProfi
     }
 
     @Override
+    public Optional<Positions> positions(List<Expression> values, List<Expression> filters) {
+        return real.positions(values, filters);
+    }
+
+    @Override
     public Optional<Double> listLength(Slot column) {
         return real.listLength(column);
     }

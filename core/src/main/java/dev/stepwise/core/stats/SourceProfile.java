@@ -95,6 +95,11 @@ public interface SourceProfile {
         return Optional.empty();
     }
 
+    /** Of rows from all over the source that pass the filters. */
+    default Optional<Positions> positions(List<Expression> values, List<Expression> filters) {
+        return Optional.empty();
+    }
+
     /** How many files are opened to read it. */
     default Optional<Integer> files() {
         return Optional.empty();

@@ -12,7 +12,6 @@ import dev.stepwise.dsl.expr.Typed;
 import dev.stepwise.dsl.table.Source;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.function.Function;
 
 /** Builds joins. The right side is copied first, so that a self-join cannot be ambiguous. */
@@ -20,11 +19,9 @@ final class JoinSteps {
     private JoinSteps() {}
 
     static Function<Relation.Lambda<? extends Typed>, Pending> join(Relation left, Join.Kind kind, Source<?> source) {
-        Source.Origin origin = source.origin();
-        Relation right = Relation.of(Copies.reusing(origin.plan()), origin.shape());
-        Optional<Scan> only = onlyScan(right.plan());
-        String name = (kind == Join.Kind.INNER ? "" : kind.name().toLowerCase(Locale.ROOT) + " ") + "join"
-                + only.map(scan -> " " + scan.table().name()).orElse("");
+        Relation right = copy(source);
+        String name =
+                (kind == Join.Kind.INNER ? "" : kind.name().toLowerCase(Locale.ROOT) + " ") + "join" + tableOf(right);
         List<Relation.Side> sides = Plans.concat(
                 kind == Join.Kind.FULL ? padded(left) : left.sides(),
                 !kind.outputsRight() ? List.of() : kind == Join.Kind.INNER ? right.sides() : padded(right));
@@ -40,15 +37,21 @@ final class JoinSteps {
         return join(left, Join.Kind.INNER, source).apply(arguments -> Kind.BOOL.<Typed>typed(Expressions.TRUE, true));
     }
 
-    private static List<Relation.Side> padded(Relation relation) {
+    static Relation copy(Source<?> source) {
+        Source.Origin origin = source.origin();
+        return Relation.of(Copies.reusing(origin.plan()), origin.shape());
+    }
+
+    static List<Relation.Side> padded(Relation relation) {
         return relation.sides().stream().map(Relation.Side::padded).toList();
     }
 
-    private static Optional<Scan> onlyScan(Step plan) {
-        Step step = plan;
+    /** For a step's name: a space and the one table that the side reads, or nothing. */
+    static String tableOf(Relation side) {
+        Step step = side.plan();
         while (step.children().size() == 1) {
             step = step.children().get(0);
         }
-        return step instanceof Scan scan ? Optional.of(scan) : Optional.empty();
+        return step instanceof Scan scan ? " " + scan.table().name() : "";
     }
 }

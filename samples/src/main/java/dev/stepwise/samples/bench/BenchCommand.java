@@ -40,13 +40,14 @@ public final class BenchCommand implements Callable<Integer> {
 
     private enum SuiteName {
         HARD,
+        CLIFFS,
         TPCH,
         TPCDS,
         SQL,
         WRITE
     }
 
-    @Parameters(paramLabel = "SUITE", description = "hard, tpch, tpcds, sql or write")
+    @Parameters(paramLabel = "SUITE", description = "hard, cliffs, tpch, tpcds, sql or write")
     private SuiteName suiteName = SuiteName.HARD;
 
     @Option(names = "--data", paramLabel = "DIR", description = "Read DIR/<table> as Parquet instead of generating it")
@@ -148,9 +149,12 @@ public final class BenchCommand implements Callable<Integer> {
 
     private Suite suite() throws IOException {
         if (suiteName != SuiteName.SQL) {
-            return suiteName == SuiteName.HARD
-                    ? new HardSuite()
-                    : suiteName == SuiteName.TPCH ? new TpchSuite() : SqlSuite.tpcds();
+            return switch (suiteName) {
+                case HARD -> new HardSuite();
+                case CLIFFS -> new CliffSuite();
+                case TPCH -> new TpchSuite();
+                default -> SqlSuite.tpcds();
+            };
         }
         require(data.isPresent() && queries.isPresent(), "sql needs --data and --queries");
         require(keep.isEmpty() && scale.isEmpty(), "sql generates nothing, so it takes neither --keep nor --scale");

@@ -17,7 +17,7 @@ final class HardSuite implements Suite {
 
     @Override
     public void generate(SparkSession spark, Path folder, double scale) {
-        new HardData(spark, folder, scale).generate();
+        new HardData(new GeneratedTables(spark, folder, scale)).generate();
     }
 
     @Override

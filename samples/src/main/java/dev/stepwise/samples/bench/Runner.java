@@ -99,7 +99,7 @@ final class Runner {
                     seconds,
                     prepared.map(p -> (double) p.planningTime().toNanos() / 1e9).orElse(0.0),
                     sums.mkString(":"),
-                    log.largestTaskShare(action.queryExecution().executedPlan()),
+                    log.largestTaskShare(spark.sparkContext().defaultParallelism()),
                     log.shuffleBytes(),
                     log.spillBytes(),
                     prepared.map(p -> estimateErrors(p.report())).orElse(List.of()),

@@ -16,6 +16,7 @@ import dev.stepwise.dsl.table.MaybeRow;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The aggregates and windows of random queries. Each keeps {@code txt} with its {@code kind}, so that a guard stays one. */
 final class GroupOperations {
@@ -47,6 +48,20 @@ final class GroupOperations {
                 "group by kind, k = " + key.text() + ": v = sum(" + amount.text() + ")"
                         + (collects ? ", tags = set(v)" : "") + tuning.text(),
                 Math.min(input.rows(), 30 + input.rows() / 2));
+    }
+
+    /** The same aggregate of two filters of one input. */
+    static Built twoAggregates(Draw draw) {
+        long seed = draw.random().nextLong();
+        List<Built> both = Stream.of(draw.of(Terms.TESTS), draw.of(Terms.TESTS))
+                .map(test -> draw.input().then(draw.input().query().where(test.value()), "where " + test.text()))
+                .map(rows -> aggregate(new Draw(Choices.random(seed), draw.tables(), List.of(rows), draw.failing())))
+                .toList();
+        return both.get(0)
+                .shuffled(
+                        both.get(0).query().unionAll(both.get(1).query()),
+                        "union all " + both.get(1).nested(),
+                        2 * both.get(0).rows());
     }
 
     /** By values that are equal without being identical. */
@@ -136,7 +151,19 @@ final class GroupOperations {
                         "sum in rows(-2, 1) by " + order.text() + " of",
                         (c, v) -> inOrder.apply(c).rows(-2, 1).sum(v)),
                 new Named<>(
-                        "sum in range(-2, 0) by day of",
+                        "running sum by day of",
+                        (c, v) -> all.apply(c).orderBy(c.day).sum(v)),
+                new Named<>(
+                        "dense rank by c and",
+                        (c, v) -> all.apply(c).orderBy(c.c.then(v)).denseRank()),
+                new Named<>(
+                        "max in rows(-900, 1) by " + order.text() + " of",
+                        (c, v) -> inOrder.apply(c).rows(-900, 1).max(v)),
+                new Named<>(
+                        "sum in range(-9, 1) by day of",
+                        (c, v) -> all.apply(c).orderBy(c.day).range(-9, 1).sum(v)),
+                new Named<>(
+                        "min in range(-2, 0) by day of",
                         (c, v) -> all.apply(c).orderBy(c.day).range(-2, 0).min(v))));
         var tuning = draw.tuning();
         Built input = draw.input();

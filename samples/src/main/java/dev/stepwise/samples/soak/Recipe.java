@@ -25,6 +25,7 @@ record Recipe(Operation operation, long seed, boolean failing, List<Recipe> inpu
         EXPLODE(1, 1, false),
         TRANSFORM(1, 1, false),
         AGGREGATE(1, 4, true),
+        TWO_AGGREGATES(1, 2, true),
         AGGREGATE_INEXACT(1, 1, false),
         COUNT_DISTINCT(1, 2, true),
         ROLL_UP(1, 1, true),
@@ -138,6 +139,7 @@ record Recipe(Operation operation, long seed, boolean failing, List<Recipe> inpu
             case EXPLODE -> RowOperations.explode(draw);
             case TRANSFORM -> RowOperations.transform(draw);
             case AGGREGATE -> GroupOperations.aggregate(draw);
+            case TWO_AGGREGATES -> GroupOperations.twoAggregates(draw);
             case AGGREGATE_INEXACT -> GroupOperations.aggregateInexact(draw);
             case COUNT_DISTINCT -> GroupOperations.countDistinct(draw);
             case ROLL_UP -> GroupOperations.rollUp(draw);

@@ -100,7 +100,15 @@ final class Terms {
             new Named<>(
                     "a.k = b.k and b.v > 0 and a.s <> 'a'",
                     (a, b) -> a.k.eq(b.k).and(b.v.gt(0)).and(a.s.ne("a"))),
-            new Named<>("a.id < b.v", (a, b) -> a.id.lt(b.v)));
+            new Named<>("a.id < b.v", (a, b) -> a.id.lt(b.v)),
+            new Named<>(
+                    "a.k = b.k and a.v between b.v and b.id",
+                    (a, b) -> a.k.eq(b.k).and(a.v.ge(b.v)).and(a.v.le(b.id))),
+            new Named<>(
+                    "a.k = b.k and (a.v >= b.v or b.v is null) and a.kind < b.id + 1",
+                    (a, b) -> a.k.eq(b.k).and(a.v.ge(b.v).or(b.v.isNull())).and(a.kind.lt(b.id.plus(1)))),
+            new Named<>("abs(a.id - b.v) < 2", (a, b) -> a.id.minus(b.v).abs().lt(2)),
+            new Named<>("a.id = b.v or a.c = b.s", (a, b) -> a.id.eq(b.v).or(a.c.eq(b.s))));
 
     static final List<Named<Key>> KEYS = List.of(
             new Named<>("k", c -> c.k),

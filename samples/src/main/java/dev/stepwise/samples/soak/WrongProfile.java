@@ -4,11 +4,14 @@ import com.google.common.collect.Maps;
 import dev.stepwise.core.catalyst.PlainValues;
 import dev.stepwise.core.plan.Location;
 import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
+import dev.stepwise.core.stats.Positions;
 import dev.stepwise.core.stats.Profile;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.SourceProfile;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -76,6 +79,15 @@ record WrongProfile(long seed, boolean sizesOnDisk) implements UnaryOperator<Pro
                         values,
                         nulls,
                         hot == 0 ? Map.of() : Maps.toMap(REAL_HOT_KEYS, hash -> hot / REAL_HOT_KEYS.size())));
+            }
+
+            @Override
+            public Optional<Positions> positions(List<Expression> values, List<Expression> filters) {
+                double usual = values.get(0).nodes().anyMatch(node -> node.type() == Type.Atom.DATE)
+                        ? (double) Tables.HOT_DAY.toEpochDay()
+                        : 0;
+                return Optional.of(new Positions(
+                        Collections.nCopies(values.size(), List.of(usual - 3, usual, usual + 1, usual + 40 * kept))));
             }
 
             @Override

@@ -5,6 +5,7 @@ import static dev.stepwise.tests.property.CellTable.CELL;
 
 import dev.stepwise.dsl.expr.Expr;
 import dev.stepwise.dsl.function.Fn2;
+import dev.stepwise.dsl.function.OrderedWindow;
 import dev.stepwise.dsl.phase.PerRow;
 import dev.stepwise.dsl.query.Query;
 import java.util.List;
@@ -20,7 +21,7 @@ record RandomQueries(Random random, RandomTables data) {
 
     private record Key(Function<CellCols, Expr<?, PerRow>> column, String sql) {}
 
-    static final int OPERATIONS = 17;
+    static final int OPERATIONS = 23;
 
     private static final List<Condition> JOINS = List.of(
             new Condition((a, b) -> a.k.eq(b.k), "a.k = b.k"),
@@ -32,6 +33,22 @@ record RandomQueries(Random random, RandomTables data) {
             new Condition((a, b) -> a.k.eq(b.k).and(a.v.lt(b.v)), "a.k = b.k AND a.v < b.v"),
             new Condition(
                     (a, b) -> a.k.eq(b.k).and(b.v.gt(0)).and(a.s.ne("a")), "a.k = b.k AND b.v > 0 AND a.s <> 'a'"));
+
+    /** Those that Spark answers by testing many pairs. */
+    private static final List<Condition> RANGES = List.of(
+            new Condition((a, b) -> a.v.ge(b.k).and(a.v.le(b.v)), "a.v >= b.k AND a.v <= b.v"),
+            new Condition(
+                    (a, b) -> a.s.eq(b.s).and(b.v.lt(a.k)).and(a.k.le(b.k).or(b.k.isNull())),
+                    "a.s = b.s AND b.v < a.k AND (a.k <= b.k OR b.k IS NULL)"),
+            new Condition((a, b) -> a.k.le(b.v).and(a.v.gt(b.k)), "a.k <= b.v AND a.v > b.k"),
+            new Condition((a, b) -> a.v.minus(b.v).abs().lt(2), "abs(a.v - b.v) < 2"));
+
+    private static final Condition EITHER_KEY = new Condition(
+            (a, b) -> a.k.eq(b.v).or(a.s.eq(b.s).and(a.v.eq(b.v))).or(a.d.eq(b.d)),
+            "(a.k = b.v OR (a.s = b.s AND a.v = b.v) OR a.d = b.d)");
+
+    private static final String TOTAL_ORDER =
+            "v NULLS FIRST, k NULLS FIRST, s NULLS FIRST, d NULLS FIRST, m NULLS FIRST";
 
     private static final List<Condition> FILTERS = List.of(
             new Condition((a, b) -> a.v.gt(0), "v > 0"),
@@ -64,10 +81,17 @@ record RandomQueries(Random random, RandomTables data) {
     }
 
     private Drawn apply(int operation, Drawn input) {
+        return switch (operation) {
+            case 17, 18 -> apply(random.nextInt(4), input, pick(RANGES));
+            case 19 -> apply(random.nextInt(4), input, EITHER_KEY);
+            default -> apply(operation, input, pick(JOINS));
+        };
+    }
+
+    private Drawn apply(int operation, Drawn input, Condition on) {
         Query<CellCols> left = input.query();
         Drawn other = table();
         Query<CellCols> right = other.query();
-        Condition on = pick(JOINS);
         Fn2<CellCols, CellCols, Expr<Boolean, PerRow>> test = on.test()::apply;
         Key key = pick(KEYS);
         boolean flip = random.nextBoolean();
@@ -202,6 +226,24 @@ record RandomQueries(Random random, RandomTables data) {
                                 + on.sql()
                                 + " GROUP BY 1, 5) SELECT * FROM totals WHERE k <= 1 AND v > 0 UNION ALL SELECT * FROM totals WHERE k >= 1 AND v < 2)");
             }
+            case 20, 21 -> ordered(left, a, operation == 20);
+            case 22 ->
+                new Drawn(
+                        left.where(c -> c.v.gt(0))
+                                .aggregate(c -> CELL.k(key(c.k))
+                                        .s(max(c.s))
+                                        .d(min(c.d))
+                                        .m(sum(c.m))
+                                        .v(count()))
+                                .unionAll(left.where(c -> c.s.ne("a"))
+                                        .aggregate(c -> CELL.k(key(c.k))
+                                                .s(min(c.s))
+                                                .d(max(c.d))
+                                                .m(sum(c.m))
+                                                .v(sum(c.v)))),
+                        "(SELECT k, max(s) s, min(d) d, sum(m) m, count(*) v" + a
+                                + "WHERE v > 0 GROUP BY k UNION ALL SELECT k, min(s), max(d), sum(m), sum(v)" + a
+                                + "WHERE s <> 'a' GROUP BY k)");
             default ->
                 new Drawn(
                         left.aggregate(c -> CELL.k(rollup(c.k))
@@ -212,6 +254,35 @@ record RandomQueries(Random random, RandomTables data) {
                         "SELECT k, s, min(d) d, sum(m) m, count(*) v" + a
                                 + "GROUP BY ROLLUP (k, s) HAVING count(*) > 0");
         };
+    }
+
+    /** Ranks, neighbours and a running total of all rows, or moving frames of each key's. */
+    private Drawn ordered(Query<CellCols> rows, String from, boolean running) {
+        Function<CellCols, OrderedWindow> window = c -> (running ? partitionBy() : partitionBy(c.s))
+                .orderBy(c.v.then(c.k).then(c.s).then(c.d).then(c.m));
+        String over = " OVER (" + (running ? "" : "PARTITION BY s ") + "ORDER BY " + TOTAL_ORDER;
+        if (running) {
+            return new Drawn(
+                    rows.select(c -> CELL.k(window.apply(c).denseRank())
+                            .s(window.apply(c).lag(c.s, 2))
+                            .d(window.apply(c).max(c.d))
+                            .m(window.apply(c).min(c.m))
+                            .v(window.apply(c).sum(c.v))),
+                    "SELECT dense_rank()?) k, lag(s, 2)?) s, max(d)?) d, min(m)?) m, sum(v)?) v".replace("?", over)
+                            + from);
+        }
+        int first = pick(List.of(-900, -3));
+        int last = first < -3 ? random.nextInt(5) - 2 : 900;
+        return new Drawn(
+                rows.select(c -> CELL.copyOf(c)
+                        .k(window.apply(c).rows(first, last).max(c.k))
+                        .v(window.apply(c).rows(first, last).sum(c.v))),
+                "SELECT max(k)? k, s, d, m, sum(v)? v"
+                                .replace(
+                                        "?",
+                                        over + " ROWS BETWEEN " + -first + " PRECEDING AND " + Math.abs(last)
+                                                + (last < 0 ? " PRECEDING)" : " FOLLOWING)"))
+                        + from);
     }
 
     private Drawn chain(

@@ -62,6 +62,8 @@ class KryoTest {
                             .rowBytes())
                     .as("the width that a probe found")
                     .isEqualTo(48);
+            // With more memory the filtered side would be broadcast.
+            spark.conf().set("spark.stepwise.cluster.driverMemory", "200m");
             Results.sameRowsBy(
                     "Bloom filter of the other side",
                     spark,

@@ -6,9 +6,11 @@ import dev.stepwise.core.catalyst.PlainValues;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
+import dev.stepwise.core.stats.Positions;
 import dev.stepwise.core.stats.Profile;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.SourceProfile;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -62,6 +64,25 @@ public final class FakeProfiles {
                 changed(real.of(scan), rows, 1, (keys, columns) -> new KeyStats(rows / 4, rows / 4, share, Map.of()));
     }
 
+    /** Every table has this many rows, whatever its filters. */
+    public static UnaryOperator<Profile> unfiltered(double rows) {
+        return real -> scan -> Reflection.newProxy(
+                SourceProfile.class,
+                (proxy, method, arguments) -> method.getName().equals("selectivity")
+                        ? Optional.of(Selectivity.ALL)
+                        : method.invoke(uniform(rows, rows).apply(real).of(scan), arguments));
+    }
+
+    /** Every table has ten million rows, and the positions in its sample are changed. */
+    public static UnaryOperator<Profile> withPositions(UnaryOperator<Positions> change) {
+        return real -> scan -> Reflection.newProxy(SourceProfile.class, (proxy, method, arguments) -> {
+            Object answer = method.invoke(uniform(1e7, 1e7).apply(real).of(scan), arguments);
+            return answer instanceof Optional<?> known && known.orElse(null) instanceof Positions positions
+                    ? Optional.of(change.apply(positions))
+                    : answer;
+        });
+    }
+
     public static SourceProfile withTraits(SourceProfile estimates, SourceProfile.Traits traits) {
         return Reflection.newProxy(
                 SourceProfile.class,
@@ -112,6 +133,14 @@ public final class FakeProfiles {
                 return real.selectivity(filters)
                         .map(kept ->
                                 kept.and(new Selectivity(selectivityError, selectivityError, Count.Evidence.SAMPLE)));
+            }
+
+            /** Tiny files are not sampled, and get points and short ranges among the small numbers. */
+            @Override
+            public Optional<Positions> positions(List<Expression> values, List<Expression> filters) {
+                return real.positions(values, filters)
+                        .or(() -> Optional.of(
+                                new Positions(Collections.nCopies(values.size(), List.of(-2.0, 0.0, 1.0, 1.0, 4.0)))));
             }
 
             @Override

@@ -3,9 +3,9 @@ package dev.stepwise.core.catalyst.sql;
 import dev.stepwise.core.catalyst.ExpressionTraits;
 import dev.stepwise.core.catalyst.Trees;
 import dev.stepwise.core.plan.Step;
-import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Determinism;
 import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.SortKey;
@@ -16,21 +16,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.In;
 import org.apache.spark.sql.catalyst.expressions.Like;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.unsafe.types.UTF8String;
 
@@ -52,9 +46,7 @@ final class ExpressionReader {
             Map.entry("IsNull", Scalar.IS_NULL),
             Map.entry("IsNotNull", Scalar.IS_NOT_NULL));
 
-    /** The aggregates whose value does not depend on the order of their rows, but for the last bits of a float. */
-    private static final Pattern UNORDERED = Pattern.compile(
-            "Count|Sum|Average|Min|Max|HyperLogLogPlusPlus|(Stddev|Variance)(Samp|Pop)|Corr|Cov(Sample|Population)|Bit(And|Or|Xor)Agg");
+    private static final int MOST_ALTERNATIVES = 8;
 
     /** What the parts of an expression that come from below are to the planner. */
     interface Scope {
@@ -78,6 +70,7 @@ final class ExpressionReader {
         return argument(value)
                 .or(() -> literal(value))
                 .or(() -> test(value))
+                .or(() -> amongColumns(value))
                 .orElseGet(() -> kept(value, Determinism.CERTAIN));
     }
 
@@ -127,48 +120,21 @@ final class ExpressionReader {
                 .map(operator -> operator.of(Type.Atom.BOOLEAN, read(Trees.list(value.children()))));
     }
 
-    /** A call of an aggregate step, or over whole partitions of a window. */
-    Expression call(AggregateExpression call) {
-        AggregateFunction function = call.aggregateFunction();
-        return aggregation(call)
-                .map(known -> known.of(
-                        SparkTypes.exact(call.dataType()),
-                        known == Aggregation.COUNT
-                                        && function.children().head() instanceof Literal one
-                                        && one.value() != null
-                                ? List.of()
-                                : read(Trees.list(function.children()))))
-                .orElseGet(() -> kept(
-                        call,
-                        UNORDERED.matcher(function.nodeName()).matches() ? Determinism.CERTAIN : Determinism.CLAIMED));
+    /** {@code a IN (b, c)} as its equalities, each of which may be a join's key. */
+    private Optional<Expression> amongColumns(org.apache.spark.sql.catalyst.expressions.Expression value) {
+        return value instanceof In among
+                        && among.list().nonEmpty()
+                        && among.list().size() <= MOST_ALTERNATIVES
+                        && among.children().forall(Attribute.class::isInstance)
+                ? Optional.of(Expressions.or(read(Trees.list(among.list())).stream()
+                        .map(other -> Expressions.test(Scalar.EQ, read(among.value()), other))
+                        .toList()))
+                : Optional.empty();
     }
 
-    /** The planner's sums fail where they overflow. With ANSI off, Spark's give null for decimals and wrap around for integers. */
-    private static Optional<Aggregation> aggregation(AggregateExpression call) {
-        AggregateFunction function = call.aggregateFunction();
-        if (call.filter().isDefined() || function.children().size() != 1) {
-            return Optional.empty();
-        }
-        if (function instanceof org.apache.spark.sql.catalyst.expressions.aggregate.Count) {
-            return Optional.of(call.isDistinct() ? Aggregation.COUNT_DISTINCT : Aggregation.COUNT);
-        }
-        Type type = SparkTypes.exact(call.dataType());
-        if (call.isDistinct() || type.isNested()) {
-            return Optional.empty();
-        }
-        if (function instanceof Min || function instanceof Max) {
-            return Optional.of(function instanceof Min ? Aggregation.MIN : Aggregation.MAX);
-        }
-        // One in a view keeps the options under which the view was made.
-        boolean strict = SQLConf.get().ansiEnabled() || type.isFloating();
-        if (function instanceof Sum sum && sum.equals(new Sum(sum.child()))) {
-            return strict
-                    ? Optional.of(Aggregation.SUM)
-                    : Optional.of(Aggregation.TRY_SUM).filter(any -> type instanceof Type.Decimal);
-        }
-        return Optional.of(Aggregation.AVG)
-                .filter(any ->
-                        strict && function instanceof Average average && average.equals(new Average(average.child())));
+    /** A call of an aggregate step, or of a window. */
+    Expression call(AggregateExpression call) {
+        return new CallReader(this).read(call);
     }
 
     /** As Spark has it, and at most as deterministic as given. */

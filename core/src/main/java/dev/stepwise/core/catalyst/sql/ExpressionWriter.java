@@ -55,6 +55,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Percentile;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.optimizer.ConstantFolding$;
 import org.apache.spark.sql.catalyst.optimizer.LikeSimplification$;
@@ -101,7 +102,7 @@ final class ExpressionWriter {
         if (operator instanceof Operator.Fit) {
             return new Cast(arguments.get(0), SparkTypes.of(value.type()), Option.empty(), EvalMode.ANSI());
         }
-        return (operator instanceof Scalar scalar ? test(scalar, arguments) : total(operator, arguments))
+        return (operator instanceof Scalar scalar ? scalar(scalar, arguments) : total(operator, arguments))
                 .orElseGet(() -> analysed((Expression.Apply) value, arguments));
     }
 
@@ -145,7 +146,7 @@ final class ExpressionWriter {
                 Option.empty());
     }
 
-    private static Optional<org.apache.spark.sql.catalyst.expressions.Expression> test(
+    private static Optional<org.apache.spark.sql.catalyst.expressions.Expression> scalar(
             Scalar operator, List<org.apache.spark.sql.catalyst.expressions.Expression> arguments) {
         var a = arguments.get(0);
         var b = arguments.get(arguments.size() - 1);
@@ -163,6 +164,7 @@ final class ExpressionWriter {
                     case IS_NULL -> new IsNull(a);
                     case IS_NOT_NULL -> new IsNotNull(a);
                     case LIKE -> new Like(a, b);
+                    case CASE -> Nodes.choice(arguments);
                     default -> null;
                 });
     }
@@ -185,6 +187,10 @@ final class ExpressionWriter {
                     case AVG -> new Average(value);
                     case MIN -> new Min(value);
                     case MAX -> new Max(value);
+                    case PERCENTILE ->
+                        arguments.size() == 2
+                                ? new Percentile(value, arguments.get(1))
+                                : new Percentile(value, arguments.get(1), arguments.get(2));
                     default -> null;
                 };
         return Optional.ofNullable(function)

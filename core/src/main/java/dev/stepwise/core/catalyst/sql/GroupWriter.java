@@ -10,7 +10,6 @@ import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Frame;
-import dev.stepwise.core.plan.expr.Ranking;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.planner.property.RequiredColumns;
@@ -26,16 +25,10 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.DenseRank;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.Rank;
-import org.apache.spark.sql.catalyst.expressions.RowNumber;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
-import org.apache.spark.sql.catalyst.expressions.WindowExpression;
-import org.apache.spark.sql.catalyst.expressions.WindowFunction;
-import org.apache.spark.sql.catalyst.expressions.WindowSpecDefinition;
 import org.apache.spark.sql.catalyst.plans.logical.Expand;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import scala.Option;
@@ -135,7 +128,7 @@ record GroupWriter(PlanWriter writer, StepSettings settings) {
         for (Output call : calls) {
             var value = step.frame().equals(Frame.OF_EACH_CALL)
                     ? expressions.write(call.value())
-                    : framed(call.value(), order, expressions);
+                    : WindowCalls.write(step.call(call), order, expressions);
             NamedExpression column =
                     Nodes.alias(Nodes.over(value, partition, order), call.slot().name(), Optional.empty());
             columns.add(column);
@@ -144,20 +137,5 @@ record GroupWriter(PlanWriter writer, StepSettings settings) {
         return new WrittenRows(
                 new Window(Trees.seq(columns), Trees.seq(partition), Trees.seq(order), rows.plan(), Option.empty()),
                 ids);
-    }
-
-    private static WindowExpression framed(Expression call, List<SortOrder> order, ExpressionWriter expressions) {
-        var rankedBy = Trees.seq(order.stream().map(SortOrder::child).toList());
-        var function = call.is(Ranking.ROW_NUMBER)
-                ? new RowNumber()
-                : call.is(Ranking.RANK)
-                        ? new Rank(rankedBy)
-                        : call.is(Ranking.DENSE_RANK) ? new DenseRank(rankedBy) : expressions.write(call);
-        return new WindowExpression(
-                function,
-                new WindowSpecDefinition(
-                        Trees.seq(List.of()),
-                        Trees.seq(List.of()),
-                        function instanceof WindowFunction ranking ? ranking.frame() : Nodes.WHOLE_PARTITION));
     }
 }

@@ -46,7 +46,11 @@ record JoinWriter(PlanWriter writer, StepSettings settings) {
             WrittenRows rows = writer.tagged(
                     step.input(side), () -> tags.apply(side), Expressions.slots(step.keys(side)), List.of());
             Slot salt = new Slot("salt", Type.Atom.INT);
-            sides.put(side, step.spread().isPresent() ? salted(step, side, rows, salt) : rows);
+            sides.put(
+                    side,
+                    step.spread().isPresent()
+                            ? salted(step, side, rows, salt)
+                            : writer.dealt(step, step.input(side), rows));
             salts.add(salt.ref());
         }
         WrittenRows left = requireNonNull(sides.get(Join.Side.LEFT));

@@ -4,6 +4,7 @@ import dev.stepwise.core.catalyst.Trees;
 import dev.stepwise.core.compile.StepTag;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.schema.SparkTypes;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,12 +21,7 @@ import org.apache.spark.sql.catalyst.expressions.KnownNotNull;
 import org.apache.spark.sql.catalyst.expressions.KnownNullable;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.RowFrame$;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
-import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
-import org.apache.spark.sql.catalyst.expressions.UnboundedFollowing$;
-import org.apache.spark.sql.catalyst.expressions.UnboundedPreceding$;
-import org.apache.spark.sql.catalyst.expressions.WindowFrame;
 import org.apache.spark.sql.catalyst.expressions.WindowSpecDefinition;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
@@ -39,8 +35,6 @@ import scala.Tuple2;
 
 /** Builds the parts of Spark's plans that take more than a constructor. */
 final class Nodes {
-    static final WindowFrame WHOLE_PARTITION =
-            new SpecifiedWindowFrame(RowFrame$.MODULE$, UnboundedPreceding$.MODULE$, UnboundedFollowing$.MODULE$);
 
     private Nodes() {}
 
@@ -75,15 +69,21 @@ final class Nodes {
 
     /** The value at a position, counted from 0. */
     static Expression choice(Expression position, List<Expression> values) {
-        int last = values.size() - 1;
-        return last == 0
-                ? values.get(0)
-                : new CaseWhen(
-                        Trees.seq(IntStream.range(0, last)
-                                .mapToObj(i -> new Tuple2<Expression, Expression>(
-                                        new EqualTo(position, number(i)), values.get(i)))
-                                .toList()),
-                        Option.apply(values.get(last)));
+        List<Expression> parts = new ArrayList<>();
+        for (int i = 0; i < values.size() - 1; i++) {
+            parts.addAll(List.of(new EqualTo(position, number(i)), values.get(i)));
+        }
+        parts.add(values.get(values.size() - 1));
+        return parts.size() == 1 ? parts.get(0) : choice(parts);
+    }
+
+    /** Of conditions and values in turn, and then the value for no match. */
+    static Expression choice(List<Expression> parts) {
+        return new CaseWhen(
+                Trees.seq(IntStream.range(0, parts.size() / 2)
+                        .mapToObj(i -> new Tuple2<>(parts.get(2 * i), parts.get(2 * i + 1)))
+                        .toList()),
+                Option.apply(parts.get(parts.size() - 1)));
     }
 
     /** With each window in the expression partitioned and ordered so. The frames stay. */

@@ -132,8 +132,7 @@ final class PlanReader {
         if (node instanceof Window window) {
             return Optional.of(WindowReader.read(
                             window, names.label("window", node, input.step()), input, expressions(input)))
-                    .filter(rows ->
-                            !forDataset || ((Windowing) rows.step()).frame().equals(Frame.DEFAULT));
+                    .filter(rows -> !forDataset || hasDatasetFrames((Windowing) rows.step()));
         }
         if (node instanceof Sort sort && sort.global()) {
             List<SortKey> order = Trees.list(sort.order()).stream()
@@ -152,6 +151,13 @@ final class PlanReader {
         }
         // Spark works a group limit out again from the filter above the window.
         return node instanceof WindowGroupLimit ? Optional.of(input) : Optional.empty();
+    }
+
+    /** The Dataset API has no frame of intervals, and Spark's own window expressions hold columns that it cannot name. */
+    private static boolean hasDatasetFrames(Windowing window) {
+        return window.frame().equals(Frame.DEFAULT)
+                && window.calls().stream()
+                        .noneMatch(call -> window.call(call).frame().addsToOrder());
     }
 
     private ExpressionReader expressions(ReadRows input) {

@@ -145,6 +145,14 @@ final class PlanWriter implements Step.Visitor<WrittenRows> {
                 : rows;
     }
 
+    /** The rows of one of the step's inputs, dealt out if it is so decided. */
+    WrittenRows dealt(Step step, Step input, WrittenRows rows) {
+        return settings.dealt(step, input)
+                .map(tasks -> rows.from(
+                        new org.apache.spark.sql.catalyst.plans.logical.Repartition(tasks, true, rows.plan())))
+                .orElse(rows);
+    }
+
     /** Under new ids, and fenced so that no reader's filter makes its copy differ from the others. */
     @Override
     public WrittenRows reuse(Reuse step) {
@@ -271,7 +279,7 @@ final class PlanWriter implements Step.Visitor<WrittenRows> {
 
     @Override
     public WrittenRows explode(Explode step) {
-        WrittenRows rows = rows(step.input()).only(needed(step.input()));
+        WrittenRows rows = dealt(step, step.input(), rows(step.input()).only(needed(step.input())));
         return exploded(rows, expressions(rows::column).write(step.list()), step.element());
     }
 

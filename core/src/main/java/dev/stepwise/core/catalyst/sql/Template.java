@@ -6,10 +6,13 @@ import dev.stepwise.core.catalyst.Trees;
 import dev.stepwise.core.compile.SparkParts;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.expr.Determinism;
+import dev.stepwise.core.plan.expr.Difference;
+import dev.stepwise.core.plan.expr.Formula;
 import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.schema.SparkTypes;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
@@ -25,7 +28,7 @@ import org.apache.spark.sql.types.Metadata;
 import org.jspecify.annotations.Nullable;
 
 /** One of Catalyst's expressions with a hole for each column that it reads. Two are equal if Spark takes them to mean the same. */
-public final class Template implements SparkParts.Call {
+public final class Template implements SparkParts.Call, Formula {
     /** The extension's function that fills a template, which is its first argument, once the others are resolved. */
     public static final String FUNCTION = "stepwise_expression";
 
@@ -66,8 +69,8 @@ public final class Template implements SparkParts.Call {
 
     /** A struct takes its fields' metadata from the columns that they are made of, so those must not bring a tag. */
     private static Expression filled(Expression node, List<Expression> arguments, boolean inStruct) {
-        if (node instanceof AttributeReference hole && hole.exprId().jvmId().equals(HOLES)) {
-            Expression argument = arguments.get((int) hole.exprId().id());
+        if (node instanceof AttributeReference hole && position(hole).isPresent()) {
+            Expression argument = arguments.get(position(hole).orElseThrow());
             return inStruct && argument instanceof AttributeReference column
                     ? column.withMetadata(hole.metadata())
                     : argument;
@@ -87,6 +90,29 @@ public final class Template implements SparkParts.Call {
     /** The body of {@link #FUNCTION}. */
     public static Expression call(List<Expression> arguments) {
         return ((Template) arguments.get(0).eval(null)).filled(arguments.subList(1, arguments.size()));
+    }
+
+    @Override
+    public Optional<Difference> difference(List<dev.stepwise.core.plan.expr.Expression> arguments) {
+        return formulas(arguments).difference(body);
+    }
+
+    @Override
+    public Optional<dev.stepwise.core.plan.expr.Expression> listLength(
+            List<dev.stepwise.core.plan.expr.Expression> arguments) {
+        return formulas(arguments).listLength(body);
+    }
+
+    private static Formulas formulas(List<dev.stepwise.core.plan.expr.Expression> arguments) {
+        return new Formulas(new ExpressionReader(part -> position(part).map(arguments::get), subquery -> {
+            throw new Unreadable();
+        }));
+    }
+
+    private static Optional<Integer> position(Expression node) {
+        return node instanceof AttributeReference hole && hole.exprId().jvmId().equals(HOLES)
+                ? Optional.of((int) hole.exprId().id())
+                : Optional.empty();
     }
 
     String shape() {

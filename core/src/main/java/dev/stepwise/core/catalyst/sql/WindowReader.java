@@ -7,27 +7,19 @@ import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Determinism;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Frame;
-import dev.stepwise.core.plan.expr.Ranking;
 import dev.stepwise.core.plan.expr.Slot;
-import dev.stepwise.core.plan.type.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.DenseRank;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.Rank;
-import org.apache.spark.sql.catalyst.expressions.RowNumber;
-import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 
-/** Restates one of Spark's windows. Ranks and totals of whole partitions become the planner's own calls, for its rules to work on. */
+/** Restates one of Spark's windows. Its calls become the planner's own where they all can, for its rules to work on. */
 final class WindowReader {
     private WindowReader() {}
 
@@ -38,8 +30,10 @@ final class WindowReader {
                 .toList();
         var values = columns.stream().map(AggregateReader::unaliased).toList();
         List<Expression> known = values.stream()
-                .flatMap(value ->
-                        value instanceof WindowExpression call ? known(call, expressions).stream() : Stream.empty())
+                .flatMap(value -> value instanceof WindowExpression call
+                        ? WindowCalls.read(call, expressions).stream()
+                        : Stream.empty())
+                .map(call -> call.in(Frame.DEFAULT))
                 .toList();
         boolean allKnown = known.size() == values.size();
 
@@ -64,23 +58,5 @@ final class WindowReader {
                         allKnown ? Frame.DEFAULT : Frame.OF_EACH_CALL,
                         List.copyOf(calls)),
                 slots);
-    }
-
-    private static Optional<Expression> known(WindowExpression call, ExpressionReader expressions) {
-        var function = call.windowFunction();
-        if (function instanceof AggregateExpression total) {
-            return call.windowSpec().orderSpec().isEmpty()
-                            && call.windowSpec().frameSpecification() instanceof SpecifiedWindowFrame frame
-                            && frame.equals(Nodes.WHOLE_PARTITION)
-                    ? Optional.of(expressions.call(total))
-                    : Optional.empty();
-        }
-        Ranking ranking = function instanceof RowNumber
-                ? Ranking.ROW_NUMBER
-                : function instanceof Rank ? Ranking.RANK : function instanceof DenseRank ? Ranking.DENSE_RANK : null;
-        // Spark numbers rows in no order to carry out a limit in a lateral subquery.
-        return Optional.ofNullable(ranking)
-                .filter(any -> call.windowSpec().orderSpec().nonEmpty())
-                .map(own -> own.of(Type.Atom.INT));
     }
 }

@@ -1,7 +1,10 @@
 package dev.stepwise.core.catalyst.watch;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import dev.stepwise.core.catalyst.SkipByKeys;
 import dev.stepwise.core.catalyst.Trees;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
@@ -27,6 +30,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.optimizer.BuildLeft$;
 import org.apache.spark.sql.catalyst.optimizer.BuildSide;
 import org.apache.spark.sql.execution.EmptyRelationExec;
+import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.GenerateExec;
 import org.apache.spark.sql.execution.LocalTableScanExec;
@@ -172,6 +176,13 @@ final class Operators {
                 copies.put(step, node);
             }
         });
+        owner.filter(Join.class::isInstance)
+                .ifPresent(join -> view.nodes(node)
+                        .filter(leaf -> leaf instanceof FileSourceScanExec
+                                && reached.containsKey(leaf)
+                                && SkipByKeys.serves(leaf, node))
+                        .flatMap(scan -> lineage.between(requireNonNull(reached.get(scan)), join))
+                        .forEach(thinned::add));
         reached.put(
                 node,
                 lineage.common(Stream.concat(position.stream(), owner.stream())).orElseThrow());

@@ -18,7 +18,7 @@ public enum Aggregation implements Operator.BuiltIn {
     MIN,
     MAX,
     STDDEV,
-    /** Exact and interpolated; the second argument is the fraction. */
+    /** Exact and interpolated; the second argument is the fraction, and a third says how many rows each stands for. */
     PERCENTILE,
     APPROX_PERCENTILE,
     COLLECT_LIST,

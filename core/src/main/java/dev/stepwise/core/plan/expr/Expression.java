@@ -193,7 +193,8 @@ public sealed interface Expression {
             }
             this.slots = Collections.unmodifiableSet(read);
             this.subqueries = List.copyOf(inner);
-            this.canFail = fails;
+            this.canFail =
+                    operator instanceof Operator.Attempt ? arguments.get(1).canFail() : fails;
             this.determinism = least;
             this.operators = count;
             this.hash = Objects.hash(operator, this.arguments);

@@ -1,6 +1,7 @@
 package dev.stepwise.core.plan.expr;
 
 import com.google.common.collect.Lists;
+import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.type.NumberTypes;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.plan.type.Type.Atom;
@@ -30,6 +31,10 @@ public final class Expressions {
         return new Expression.Literal((long) value, Atom.INT);
     }
 
+    public static Expression doubleLiteral(double value) {
+        return new Expression.Literal(value, Atom.DOUBLE);
+    }
+
     public static Expression literal(String value) {
         return new Expression.Literal(value, Atom.STRING);
     }
@@ -44,6 +49,22 @@ public final class Expressions {
 
     public static Expression choose(Expression condition, Expression then, Expression otherwise) {
         return Scalar.CASE.of(then.type(), condition, then, otherwise);
+    }
+
+    /** The value where the condition is true, and otherwise null. */
+    public static Expression only(Expression condition, Expression value) {
+        return choose(condition, value, nullOf(value.type()));
+    }
+
+    /** The same aggregation of only the rows that meet the condition. */
+    public static Expression ofRowsWhere(Expression condition, Expression call) {
+        List<Expression> arguments = call.arguments().isEmpty() ? List.of(TRUE) : call.arguments();
+        return ((Expression.Apply) call)
+                .operator()
+                .of(
+                        call.type(),
+                        Plans.concat(
+                                List.of(only(condition, arguments.get(0))), arguments.subList(1, arguments.size())));
     }
 
     public static Expression and(List<Expression> conditions) {

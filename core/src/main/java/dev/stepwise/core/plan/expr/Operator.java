@@ -29,7 +29,18 @@ public sealed interface Operator {
 
     /** One whose value follows from its arguments alone. */
     sealed interface BuiltIn extends Operator
-            permits Scalar, Aggregation, Ranking, Checked, Fit, FieldOf, AmongKeys, InIntegers {
+            permits Scalar,
+                    Aggregation,
+                    Ranking,
+                    Checked,
+                    Fit,
+                    FieldOf,
+                    AmongKeys,
+                    InIntegers,
+                    Position,
+                    Attempt,
+                    Bin,
+                    Framed {
         @Override
         default Determinism determinism() {
             return Determinism.CERTAIN;
@@ -70,6 +81,50 @@ public sealed interface Operator {
     /** A sum or an average of decimals, worked out in machine integers by the extension's function. */
     record InIntegers(Aggregation total) implements BuiltIn {
         public static final String FUNCTION = "stepwise_total";
+    }
+
+    /** A number, a day or a time as a double, by the extension's function. Of two values, the greater never has the lesser position. */
+    record Position() implements BuiltIn {
+        public static final String FUNCTION = "stepwise_position";
+
+        public static boolean exists(Type type) {
+            return type.isInteger()
+                    || type.isFloating()
+                    || type instanceof Type.Decimal
+                    || type == Type.Atom.DATE
+                    || type == Type.Atom.DATE_TIME
+                    || type == Type.Atom.INSTANT;
+        }
+
+        public static Expression of(Expression value) {
+            return value.type() == Type.Atom.DOUBLE ? value : new Position().of(Type.Atom.DOUBLE, value);
+        }
+
+        @Override
+        public boolean canFail(List<Expression> arguments, Type result) {
+            return false;
+        }
+    }
+
+    /** Its first argument or, where computing that fails, its second, by the extension's function. */
+    record Attempt() implements BuiltIn {
+        public static final String FUNCTION = "stepwise_attempt";
+    }
+
+    /** Which of so many equal parts of the axis a position is in, from 0. The axis's very end is a further one. */
+    record Bin(Axis axis, int bins) implements BuiltIn {
+        @Override
+        public boolean canFail(List<Expression> arguments, Type result) {
+            return false;
+        }
+    }
+
+    /** A window's call over this frame instead of its step's. */
+    record Framed(Frame frame) implements BuiltIn {
+        @Override
+        public boolean canFail(List<Expression> arguments, Type result) {
+            return frame.addsToOrder();
+        }
     }
 
     /** A Java function of values. It is not called with nulls: a null argument gives null. */

@@ -37,6 +37,10 @@ public enum Scalar implements Operator.BuiltIn {
     /** A decimal quotient, rounded once to the scale of the result type. */
     DIVIDE_TO_SCALE("/"),
     REMAINDER("%"),
+    /** Of longs, without its fraction. */
+    QUOTIENT("div"),
+    /** Of a double. */
+    ABS("abs"),
     ROUND("round"),
     RINT("rint"),
     FLOOR("floor"),
@@ -95,6 +99,8 @@ public enum Scalar implements Operator.BuiltIn {
 
     STRUCT("struct"),
     LIST("array"),
+    /** The longs from the first argument up to the second, which is no less and not far off. */
+    SEQUENCE("sequence"),
     SIZE("cardinality"),
     LIST_GET("get"),
     LIST_CONTAINS("array_contains"),
@@ -150,6 +156,7 @@ public enum Scalar implements Operator.BuiltIn {
             case DIVIDE,
                     DIVIDE_TO_SCALE,
                     REMAINDER,
+                    QUOTIENT,
                     REGEX_REPLACE,
                     ADD_DAYS,
                     ADD_MONTHS,
@@ -173,6 +180,7 @@ public enum Scalar implements Operator.BuiltIn {
                     GREATEST,
                     LEAST,
                     TRY_CAST,
+                    ABS,
                     RINT,
                     SQRT,
                     POWER,
@@ -213,6 +221,7 @@ public enum Scalar implements Operator.BuiltIn {
                     OF_EPOCH_MICROS,
                     STRUCT,
                     LIST,
+                    SEQUENCE,
                     SIZE,
                     LIST_GET,
                     LIST_CONTAINS,

@@ -7,6 +7,7 @@ import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.property.RequiredColumns;
 import dev.stepwise.core.stats.KeyStats;
@@ -38,6 +39,13 @@ record AggregateCosts(Operations operations, JoinMethods methods) {
                 .sum();
     }
 
+    /** A percentile counts each value in a table of objects, and a condition is tested for each call anew. */
+    private double ofValue(Expression call) {
+        Prices prices = operations.prices();
+        return (call.is(Aggregation.PERCENTILE) ? prices.hashedRow() / 2 : prices.aggregatedValue())
+                + (!call.arguments().isEmpty() && call.argument(0).is(Scalar.CASE) ? prices.aggregatedValue() : 0);
+    }
+
     private double grouping(Aggregate step, List<Expression> key, List<Expression> hashed, Set<Slot> needed) {
         Prices prices = operations.prices();
         Step input = step.input();
@@ -47,7 +55,9 @@ record AggregateCosts(Operations operations, JoinMethods methods) {
         Optional<KeyStats> stats = operations.estimator().keys(input, key);
         double groups = Math.min(rows, stats.map(KeyStats::distinct).orElse(rows / 2)) * Math.min(2, sets);
         double lookup = operations.lookup(input, hashed)
-                + prices.aggregatedValue() * step.calls().size();
+                + Output.values(step.calls()).stream()
+                        .mapToDouble(this::ofValue)
+                        .sum();
         double rowBytes = operations.rowBytes(input, Expressions.slots(hashed))
                 + Long.BYTES * step.calls().size();
         double tasks = Math.max(

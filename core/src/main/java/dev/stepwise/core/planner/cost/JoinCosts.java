@@ -13,6 +13,7 @@ import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.Environment;
 import dev.stepwise.core.planner.cost.JoinMethod.Basis;
 import dev.stepwise.core.planner.estimate.JoinEstimates;
+import dev.stepwise.core.planner.property.JoinForms;
 import dev.stepwise.core.planner.property.RequiredColumns;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
@@ -34,12 +35,7 @@ record JoinCosts(Operations operations, JoinMethods methods) {
 
     double of(Join join, JoinMethod method, Set<Slot> needed) {
         if (join.keyPairs().isEmpty()) {
-            double pairs = operations.rows(join.left()) * operations.rows(join.right());
-            // Without a broadcast, every task of one side computes the other again.
-            return operations.stage()
-                    + pairs
-                            * operations.prices().passedRow()
-                            * (method.strategy().isBroadcast() ? 1 : 2);
+            return keyless(join, method, needed);
         }
         if (method.strategy() == JoinStrategy.SORT_MERGE || method.strategy() == JoinStrategy.ADAPTIVE) {
             return shuffled(join, Optional.empty(), needed);
@@ -55,6 +51,29 @@ record JoinCosts(Operations operations, JoinMethods methods) {
         return overflows
                 ? operations.stage() + shuffled(join, Optional.empty(), needed)
                 : broadcast(join, build, method.basis(), needed);
+    }
+
+    private double keyless(Join join, JoinMethod method, Set<Slot> needed) {
+        Optional<Join> notIn = JoinForms.ofNotIn(join);
+        if (notIn.isPresent()) {
+            // Spark hashes the right side and broadcasts it, however large it is.
+            return broadcast(notIn.get(), Side.RIGHT, Basis.PROVEN, needed);
+        }
+        // Without a broadcast, every task of one side computes the other again.
+        return operations.stage()
+                + (tested(join, operations.rows(join.right())) / 4 + operations.rows(join))
+                        * operations.prices().passedRow()
+                        * (method.strategy().isBroadcast() ? 1 : 2);
+    }
+
+    /** The pairs whose condition is tested, where each left row has so many candidates. A semi or anti join stops at the first that passes. */
+    private double tested(Join join, double candidates) {
+        // The few candidates that have a row's range or one of its keys may all come last.
+        double beforeFirst = join.keyPairs().isEmpty()
+                        || operations.estimator().ranges(join).isPresent()
+                ? candidates / 2
+                : Math.min(candidates, 1 / operations.estimator().residual(join).expected());
+        return operations.rows(join.left()) * (join.kind().outputsRight() ? candidates : beforeFirst);
     }
 
     private double broadcast(Join join, Side build, Basis basis, Set<Slot> needed) {
@@ -164,14 +183,25 @@ record JoinCosts(Operations operations, JoinMethods methods) {
 
     /** With the pairs that the rest of the condition drops. The task that has the largest share also does the next steps' work on it. */
     private double output(Join join, double largestShare) {
-        double tested = join.residual().isEmpty() || !join.kind().outputsRight()
-                ? 1
-                : 1 / Math.max(1e-6, operations.estimator().residual(join).expected());
         Prices prices = operations.prices();
-        return operations.rows(join)
-                * (tested * prices.passedRow()
-                        + (tested * prices.passedRow() + prices.lookup() * 2)
-                                * (operations.imbalance(largestShare) - 1));
+        double work = tested(join) * prices.passedRow();
+        return work + (work + operations.rows(join) * prices.lookup() * 2) * (operations.imbalance(largestShare) - 1);
+    }
+
+    private double tested(Join join) {
+        double rows = operations.rows(join);
+        if (join.residual().isEmpty()) {
+            return rows;
+        }
+        if (join.kind().outputsRight()) {
+            return rows / Math.max(1e-9, operations.estimator().residual(join).expected());
+        }
+        return Math.max(
+                rows,
+                new JoinEstimates(operations.estimator(), join)
+                        .keys(Side.RIGHT)
+                        .map(keys -> tested(join, operations.rows(join.right()) / keys.distinct()))
+                        .orElse(0.0));
     }
 
     private double rowBytes(Join join, Side side, Set<Slot> needed) {

@@ -41,7 +41,7 @@ public record Prices(
         double aggregatedValue,
         double windowRow) {
 
-    /** Measured on two Arm cores, but for the network, which is taken to carry ten gigabits a second. */
+    /** Of two Arm cores. The network is taken to carry ten gigabits a second, and the prices that {@code calibrate} does not print are estimates. */
     public static final Prices USUAL =
             new Prices(120e6, 3e6, 5e6, 20, 2, 15, 200, 3, 0.8, 4, 11, 180, 350, 25, 3.5, 130, 5, 300);
 }

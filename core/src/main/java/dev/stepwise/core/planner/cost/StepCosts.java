@@ -78,15 +78,14 @@ record StepCosts(Operations operations, JoinMethods methods, Set<Slot> needed) i
         double top = operations
                 .estimator()
                 .keys(step.input(), step.partition())
-                .map(keys -> keys.largestShare(true))
+                .map(keys -> keys.largestShare(step.partition().size() == 1))
                 .orElse(0.0);
         double rows = operations.rows(step.input());
         boolean inPlace = methods.layout(step.input(), read(step))
                 .filter(layout -> layout.clusters(step.partition()))
                 .isPresent();
         return (inPlace ? 0 : shuffle(step))
-                + (operations.sort(rows, rowBytes(step), top)
-                                + rows * operations.prices().windowRow())
+                + (operations.sort(rows, rowBytes(step), top) + rows * new WindowCosts(operations).ofRow(step))
                         * operations.imbalance(top);
     }
 
@@ -129,7 +128,9 @@ record StepCosts(Operations operations, JoinMethods methods, Set<Slot> needed) i
 
     @Override
     public Double explode(Explode step) {
-        return NO_RULE_CHANGES;
+        return step.label().hidden()
+                ? operations.rows(step) * operations.prices().passedRow()
+                : NO_RULE_CHANGES;
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.JoinStrategy;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Sorting;
@@ -60,13 +61,15 @@ public final class Decider {
         step.label()
                 .hold()
                 .filter(hold -> decided.containsKey(step)
+                        && !step.label().isRewrittenBy(Rewrite.Kind.RANGES_IN_BINS)
                         && (!(step instanceof Sorting) || OwnDecisions.keepsSparksTasks(step)))
                 .ifPresent(hold ->
                         add(step, Decision.of(Settings.NONE, Reason.Kind.HOLD, "it is not rewritten, since " + hold)));
     }
 
     private void sayWhatIsLost(Step step) {
-        Settings lost = decision(step).settings().without(Setting.JOIN, Setting.RESERVE, Setting.IN_ONE_TASK);
+        Settings lost =
+                decision(step).settings().without(Setting.JOIN, Setting.RESERVE, Setting.IN_ONE_TASK, Setting.DEAL);
         if (!lost.isEmpty()) {
             add(
                     step,

@@ -45,7 +45,8 @@ final class OwnDecisions implements Step.Visitor<Optional<Decision>> {
 
     @Override
     public Optional<Decision> join(Join step) {
-        Decision strategy = strategies.decide(step);
+        Decision chosen = strategies.decide(step);
+        Decision strategy = chosen.and(new StreamedRows(sizes).of(step, chosen));
         if (step.keyPairs().isEmpty() || strategy.settings().isFinalBroadcast() || keepsSparksTasks(step)) {
             return Optional.of(strategy);
         }
@@ -124,7 +125,8 @@ final class OwnDecisions implements Step.Visitor<Optional<Decision>> {
 
     @Override
     public Optional<Decision> explode(Explode step) {
-        return Optional.empty();
+        return Optional.of(new StreamedRows(sizes).of(step))
+                .filter(decision -> !decision.settings().isEmpty());
     }
 
     @Override

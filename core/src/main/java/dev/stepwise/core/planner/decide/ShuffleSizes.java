@@ -8,11 +8,13 @@ import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.planner.Environment;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.stats.Count;
+import dev.stepwise.core.stats.KeyStats;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -38,6 +40,8 @@ final class ShuffleSizes {
 
     /** What one map task reads, in memory. */
     private static final double MAP_TASK_BYTES = 256 << 20;
+
+    private static final int PARTITIONS_FOR_A_KEY = 16;
 
     private ShuffleSizes() {}
 
@@ -94,7 +98,9 @@ final class ShuffleSizes {
                 .orElse(0.0);
         double perTask = Math.min(fitting, work / Math.max(1, tables));
         int waves = (int) Math.max(2, Math.ceil(work / perTask / cores));
-        int partitions = (int) Math.min(Math.min(MOST_PARTITIONS, work / SMALLEST_PARTITION), (double) waves * cores);
+        int partitions = (int) Math.min(
+                MOST_PARTITIONS,
+                Math.max(Math.min(work / SMALLEST_PARTITION, (double) waves * cores), apart(step, sizes, cores)));
         // AQE measures compressed bytes, which are commonly under half of those in memory.
         long advisory = (long) Math.max(SMALLEST_PARTITION, perTask / 2 * Math.min(1, shuffled.get() / work));
         boolean parallelismFirst = work < perTask * cores;
@@ -110,6 +116,18 @@ final class ShuffleSizes {
                         + (parallelismFirst
                                 ? ", so every core gets a share"
                                 : ", so partitions are sized to fit a task"));
+    }
+
+    /** How many partitions keep a window's few keys from hashing into the same one. AQE merges the empty ones away. */
+    private static double apart(Step step, Sizes sizes, int cores) {
+        return step instanceof Windowing window
+                ? sizes.estimator()
+                        .keys(window.input(), window.partition())
+                        .map(KeyStats::distinct)
+                        .filter(keys -> keys > 1 && keys <= 2 * cores)
+                        .map(keys -> keys * PARTITIONS_FOR_A_KEY)
+                        .orElse(0.0)
+                : 0;
     }
 
     private static Optional<Double> shuffledBytes(Step step, Sizes sizes) {

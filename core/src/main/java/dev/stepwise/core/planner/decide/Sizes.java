@@ -10,6 +10,7 @@ import dev.stepwise.core.planner.cost.JoinMethod;
 import dev.stepwise.core.planner.estimate.Estimator;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.planner.estimate.SparkSizes;
+import dev.stepwise.core.planner.property.PlanProperties;
 import dev.stepwise.core.planner.property.RequiredColumns;
 import dev.stepwise.core.stats.Count;
 import java.util.Optional;
@@ -20,9 +21,11 @@ public final class Sizes {
     private final SparkSizes spark;
     private final RequiredColumns required;
     private final Costs costs;
+    private final PlanProperties properties;
     private final StepProperty<Double> scanned = new StepProperty<>(this::sumOfScans);
 
-    public Sizes(SparkSizes spark, RequiredColumns required, Costs costs) {
+    public Sizes(SparkSizes spark, RequiredColumns required, Costs costs, PlanProperties properties) {
+        this.properties = properties;
         this.spark = spark;
         this.required = required;
         this.costs = costs;
@@ -30,6 +33,10 @@ public final class Sizes {
 
     Estimator estimator() {
         return spark.estimator();
+    }
+
+    PlanProperties properties() {
+        return properties;
     }
 
     Environment environment() {

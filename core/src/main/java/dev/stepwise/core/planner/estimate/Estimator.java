@@ -1,6 +1,7 @@
 package dev.stepwise.core.planner.estimate;
 
 import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.StepProperty;
@@ -11,6 +12,7 @@ import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Matches;
 import dev.stepwise.core.stats.Partner;
+import dev.stepwise.core.stats.Positions;
 import dev.stepwise.core.stats.Profile;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.SourceProfile;
@@ -43,9 +45,10 @@ public final class Estimator {
     private final Map<List<Object>, Optional<Matches>> matches = new HashMap<>();
     private final Map<ScanTrace, Optional<Selectivity>> tests = new HashMap<>();
     private final Map<Join, Selectivity> residuals = new HashMap<>();
-    private final Map<Join, Step> unreduced = new HashMap<>();
+    private final Map<Join, Step> plain = new HashMap<>();
+    private final Map<Join, Optional<RangeEstimate>> ranges = new HashMap<>();
     private final ObservedJoins observed = new ObservedJoins(this);
-    private final Reductions reductions = new Reductions();
+    private final PlainJoins plainJoins = new PlainJoins();
     private final StepProperty<Double> largestScan = new StepProperty<>(this::rowsOfLargestScan);
 
     public Estimator(Profile profile) {
@@ -89,9 +92,29 @@ public final class Estimator {
                 () -> source(rows.scan()).matches(partner, earlier, rows.filters()));
     }
 
-    /** The join without the filters that only anticipate it. */
-    Step unreduced(Join join) {
-        return unreduced.computeIfAbsent(join, reductions::without);
+    Step plain(Join join) {
+        return plain.computeIfAbsent(join, plainJoins::of);
+    }
+
+    /** Where the join's condition confines a pair's rows to ranges that overlap. */
+    public Optional<RangeEstimate> ranges(Join join) {
+        return join.residual().isEmpty()
+                ? Optional.empty()
+                : remembered(ranges, join, () -> RangeEstimate.of(this, join));
+    }
+
+    /** Of values over the step's output, in some of the rows that meet the conditions. Empty unless all come from one sampled source. */
+    public Optional<Positions> positions(Step step, List<Expression> values, List<Expression> conditions) {
+        return ScanTrace.ofFirstBranch(step, Plans.concat(values, conditions))
+                .flatMap(trace -> source(trace.scan())
+                        .positions(
+                                trace.expressions().subList(0, values.size()),
+                                Plans.concat(
+                                        trace.filters(),
+                                        trace.expressions()
+                                                .subList(
+                                                        values.size(),
+                                                        trace.expressions().size()))));
     }
 
     /** An estimate that was about right stays, so that a good plan is not traded for one of which less is known. */

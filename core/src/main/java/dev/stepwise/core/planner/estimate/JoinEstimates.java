@@ -2,14 +2,19 @@ package dev.stepwise.core.planner.estimate;
 
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
-import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Rewrite;
+import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.estimate.ObservedJoins.Observed;
+import dev.stepwise.core.planner.property.JoinForms;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Selectivity;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -27,6 +32,8 @@ public record JoinEstimates(Estimator estimator, Join join) {
 
     /** A count of distinct keys may be this many times too large. */
     private static final double DISTINCT_ERROR = 4;
+
+    private static final Selectivity OF_PAIRS_IN_A_BIN = new Selectivity(0.5, 1, Count.Evidence.SAMPLE);
 
     Optional<Count> rows() {
         Optional<Count> left = estimator.rows(join.left());
@@ -89,10 +96,38 @@ public record JoinEstimates(Estimator estimator, Join join) {
         if (join.residual().isEmpty()) {
             return Selectivity.ALL;
         }
-        Step pairs = new Join(join.label(), Join.Kind.INNER, join.left(), join.right(), Expressions.TRUE);
+        if (join.label().isRewrittenBy(Rewrite.Kind.RANGES_IN_BINS)) {
+            return OF_PAIRS_IN_A_BIN;
+        }
+        Selectivities others = new Selectivities(estimator, JoinForms.inner(join, List.of()));
+        Optional<RangeEstimate> ranges = estimator.ranges(join);
+        Set<Slot> compared = Expressions.slots(ranges.stream()
+                .flatMap(range ->
+                        Stream.of(Side.values()).flatMap(side -> range.overlap().of(side).positions().stream()))
+                .toList());
         return join.residual().stream()
-                .map(new Selectivities(estimator, pairs)::of)
-                .reduce(Selectivity.ALL, Selectivity::and);
+                .filter(part -> compared.isEmpty() || !compared.containsAll(part.slots()))
+                .map(part -> JoinForms.isEitherKey(join, part)
+                        ? ofEitherKey(part).orElseGet(() -> others.of(part))
+                        : others.of(part))
+                .reduce(ranges.map(RangeEstimate::share).orElse(Selectivity.ALL), Selectivity::and);
+    }
+
+    private Optional<Selectivity> ofEitherKey(Expression alternatives) {
+        List<Expression> keys =
+                join.keyPairs().stream().map(Join.KeyPair::conjunct).toList();
+        return estimator
+                .rows(JoinForms.inner(join, keys))
+                .map(all -> Expressions.disjuncts(alternatives).stream()
+                        .map(test -> estimator
+                                .rows(JoinForms.inner(join, Plans.concat(keys, List.of(test))))
+                                .orElse(all))
+                        .map(some -> new Selectivity(
+                                Math.min(1, some.expected() / Math.max(1, all.expected())),
+                                Math.min(1, some.high() / Math.max(1, all.expected())),
+                                some.evidence()))
+                        .reduce(Selectivity::or)
+                        .orElseThrow());
     }
 
     private Selectivity kept() {

@@ -23,6 +23,7 @@ import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
@@ -126,7 +127,25 @@ record KeyEstimates(Estimator estimator, List<Expression> key) implements Step.V
     }
 
     private Optional<KeyStats> sampled(Step step, ScanTrace trace) {
-        return estimator.source(trace.scan()).keys(key, trace.filters()).or(() -> declared(step, trace));
+        return estimator
+                .source(trace.scan())
+                .keys(key, trace.filters())
+                .map(keys -> withinBins(step, keys))
+                .or(() -> declared(step, trace));
+    }
+
+    /** The sample of a sorted column makes its bins look countless. */
+    private KeyStats withinBins(Step step, KeyStats keys) {
+        Expression last = key.get(key.size() - 1);
+        double most = last.nodes()
+                .flatMap(node -> node instanceof Expression.Apply call && call.operator() instanceof Operator.Bin bin
+                        ? Stream.of(bin.bins())
+                        : Stream.empty())
+                .findFirst()
+                .flatMap(bins ->
+                        estimator.keys(step, key.subList(0, key.size() - 1)).map(others -> others.distinct() * bins))
+                .orElse(Count.UNBOUNDED);
+        return keys.distinct() <= most ? keys : new KeyStats(most, most, keys.nullShare(), keys.frequent());
     }
 
     private Optional<KeyStats> restatedIn(Step step, Step input) {
@@ -153,7 +172,7 @@ record KeyEstimates(Estimator estimator, List<Expression> key) implements Step.V
 
     @Override
     public Optional<KeyStats> join(Join join) {
-        Step plain = estimator.unreduced(join);
+        Step plain = estimator.plain(join);
         if (!plain.equals(join)) {
             return estimator.keys(plain, key);
         }

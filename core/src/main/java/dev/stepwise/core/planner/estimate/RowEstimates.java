@@ -11,6 +11,7 @@ import dev.stepwise.core.plan.Materialize;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Reuse;
+import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
@@ -18,8 +19,6 @@ import dev.stepwise.core.plan.Transform;
 import dev.stepwise.core.plan.UnaryStep;
 import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.Windowing;
-import dev.stepwise.core.plan.expr.Expression;
-import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.type.TableSpec;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.Selectivity;
@@ -29,7 +28,6 @@ import java.util.Optional;
 
 /** How many rows each kind of step puts out. */
 record RowEstimates(Estimator estimator) implements Step.Visitor<Optional<Count>> {
-    private static final double LIST_LENGTH = 4;
 
     @Override
     public Optional<Count> scan(Scan step) {
@@ -57,7 +55,11 @@ record RowEstimates(Estimator estimator) implements Step.Visitor<Optional<Count>
 
     @Override
     public Optional<Count> join(Join step) {
-        Step plain = estimator.unreduced(step);
+        if (step.label().isRewrittenBy(Rewrite.Kind.WINDOW_IN_RANGES)) {
+            // Each row finds the totals of its own range.
+            return estimator.rows(step.left());
+        }
+        Step plain = estimator.plain(step);
         return plain.equals(step) ? new JoinEstimates(estimator, step).rows() : estimator.rows(plain);
     }
 
@@ -104,29 +106,7 @@ record RowEstimates(Estimator estimator) implements Step.Visitor<Optional<Count>
 
     @Override
     public Optional<Count> explode(Explode step) {
-        Optional<Double> stored = ScanTrace.of(step.input(), List.of(step.list()))
-                .flatMap(trace -> trace.expressions().get(0) instanceof Expression.Ref list
-                        ? estimator.source(trace.scan()).listLength(list.slot())
-                        : Optional.empty());
-        double length = stored.orElse(
-                step.list().is(Scalar.LIST) ? step.list().arguments().size() : LIST_LENGTH);
-        boolean known = stored.isPresent() || step.list().is(Scalar.LIST);
-        // The length is an average over empty lists too, which Spark has a filter for.
-        Optional<Count> lists = ScanTrace.ofFilteredScan(step.input(), List.of())
-                .filter(any -> stored.isPresent())
-                .map(trace -> new ScanTrace(
-                        trace.scan(),
-                        trace.filters().stream()
-                                .filter(test -> !test.slots().equals(step.list().slots()))
-                                .toList(),
-                        List.of()))
-                .map(estimator::rows)
-                .orElseGet(() -> ofInput(step));
-        return lists.map(rows -> new Count(
-                rows.expected() * length,
-                rows.high() * length * (known ? 1.5 : 10),
-                Count.UNBOUNDED,
-                rows.evidence().weaker(known ? Count.Evidence.SAMPLE : Count.Evidence.GUESS)));
+        return new ListLengths(estimator).rows(step);
     }
 
     @Override

@@ -115,7 +115,8 @@ record Selectivities(Estimator estimator, Step input) {
 
     static Selectivity guess(Expression condition) {
 
-        boolean inequality = condition.is(Scalar.NOT) && condition.argument(0).is(Scalar.EQ);
+        boolean inequality = condition.is(Scalar.NOT)
+                && (condition.argument(0).is(Scalar.EQ) || condition.argument(0).is(Scalar.EQ_NULL_SAFE));
         return Selectivity.guessed(
                 condition.is(Scalar.EQ) || condition.is(Scalar.IS_NULL)
                         ? 0.1

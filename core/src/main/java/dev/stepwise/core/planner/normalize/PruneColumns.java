@@ -33,10 +33,7 @@ public final class PruneColumns {
         }
         if (step instanceof Windowing window) {
             List<Output> calls = RequiredColumns.only(window.calls(), wanted);
-            return calls.isEmpty()
-                    ? window.input()
-                    : new Windowing(
-                            step.label(), window.input(), window.partition(), window.order(), window.frame(), calls);
+            return calls.isEmpty() ? window.input() : window.with(step.label(), window.input(), calls);
         }
         if (step instanceof Union) {
             List<Step> sides = IntStream.range(0, 2)

@@ -150,8 +150,9 @@ final class Exposures implements Step.Visitor<Exposure> {
 
     /** The columns of a side that Spark, left alone, would compute only for the rows that come out of the join. */
     Set<Slot> deferredPast(Join join, Join.Side side) {
-        Set<Slot> unread =
-                Set.copyOf(Sets.difference(of(join.input(side)).deferred(), Expressions.slots(join.keys(side))));
+        // A nested loop reads all of its condition's columns for every row.
+        Set<Slot> read = join.keyPairs().isEmpty() ? join.condition().slots() : Expressions.slots(join.keys(side));
+        Set<Slot> unread = Set.copyOf(Sets.difference(of(join.input(side)).deferred(), read));
         return !unread.isEmpty() && spark.mayStream(join, side) ? unread : Set.of();
     }
 

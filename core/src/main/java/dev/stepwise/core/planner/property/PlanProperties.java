@@ -48,6 +48,11 @@ public final class PlanProperties {
         return new Demands(plan, exposures, spark);
     }
 
+    /** Whether Spark will move no filter to where it spares an expression that can fail. */
+    public boolean filtersAreSettled() {
+        return spark.filtersAreSettled();
+    }
+
     public Exposure exposure(Step step) {
         return exposures.of(step);
     }

@@ -31,7 +31,7 @@ public final class Pushdown {
     }
 
     /** Equal floats can differ (0.0 and -0.0), and so can strings under a collation; comparisons treat them alike. */
-    private static boolean seesGroupsWhole(Expression test) {
+    public static boolean seesGroupsWhole(Expression test) {
         return test.slots().stream()
                         .map(Slot::type)
                         .noneMatch(type -> type.isFloating() || type == Type.Atom.STRING || type.isNested())

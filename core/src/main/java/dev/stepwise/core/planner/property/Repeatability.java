@@ -19,13 +19,11 @@ import dev.stepwise.core.plan.Transform;
 import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Expression;
-import dev.stepwise.core.plan.expr.Frame;
 import dev.stepwise.core.plan.expr.Operator;
-import dev.stepwise.core.plan.expr.Ranking;
+import dev.stepwise.core.plan.expr.WindowCall;
 import dev.stepwise.core.stats.SourceProfile;
 import dev.stepwise.core.stats.Width;
 import java.util.Collection;
-import java.util.List;
 import java.util.function.Function;
 
 /** Which steps give the very same rows each time that they are computed. */
@@ -102,10 +100,8 @@ final class Repeatability {
 
                     @Override
                     public Boolean window(Windowing step) {
-                        List<Expression> calls = Output.values(step.calls());
-                        return step.frame().unit() != Frame.Unit.ROWS
-                                && isExact(calls, step.input())
-                                && calls.stream().noneMatch(Repeatability::breaksTies);
+                        return isExact(Output.values(step.calls()), step.input())
+                                && step.calls().stream().map(step::call).allMatch(WindowCall::ignoresTies);
                     }
 
                     @Override
@@ -143,9 +139,5 @@ final class Repeatability {
                         return true;
                     }
                 });
-    }
-
-    private static boolean breaksTies(Expression call) {
-        return call.is(Ranking.class) && !call.is(Ranking.RANK) && !call.is(Ranking.DENSE_RANK);
     }
 }

@@ -33,7 +33,7 @@ final class AggregateBeforeJoin implements Rule {
                 .flatMap(input -> below(input, added, context))
                 .map(List::of);
         return Stream.concat(sides, deeper)
-                .flatMap(targets -> new SplitAggregate(direct, targets, context)
+                .flatMap(targets -> new SplitAggregate(direct, targets, Set.of(), context)
                                 .rewritten(
                                         Rewrite.Kind.AGGREGATE_BEFORE_JOIN,
                                         target -> join.inputs().contains(target)

@@ -59,11 +59,16 @@ final class FilterByOtherSide implements Rule {
                                 < context.estimator().largestScan(join.input(target))
                         && hasWorkToSpare(join, target, context))
                 .flatMap(target -> KeySources.supersets(KeySources.of(join, target.other(), context))
-                        .filter(source -> !(source.step() instanceof Scan || source.step() instanceof Project)
+                        .filter(source -> mayLackKeys(join, source)
                                 && context.properties().mayReadTwice(source.step()))
                         .filter(source -> dropsMany(join, target, source, context))
                         .flatMap(source -> Stream.concat(
                                 reduced(join, target, source, context), sharing(join, target, source, context))));
+    }
+
+    /** A whole table is worth asking about only where it is the left side of a semi or anti join, which cannot be broadcast. */
+    private static boolean mayLackKeys(Join join, Keys source) {
+        return source.step() instanceof Scan ? !join.kind().outputsRight() : !(source.step() instanceof Project);
     }
 
     /** A table that streams past the other side's broadcast is filtered by that as cheaply as it can be. */

@@ -13,9 +13,7 @@ import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.plan.type.Type.Atom;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -28,7 +26,7 @@ final class PartialAggregate {
     private final Step input;
     private final List<Output> keys;
     private final boolean padded;
-    private final Map<Expression, Output> calls = new LinkedHashMap<>();
+    private final Calls calls = new Calls();
 
     /** {@code padded} says that the join adds rows in which this side is absent. */
     PartialAggregate(Step input, Set<Slot> kept, boolean padded) {
@@ -49,12 +47,12 @@ final class PartialAggregate {
     }
 
     Step step(Label label) {
-        return new Aggregate(label, input, keys, List.copyOf(calls.values()));
+        return new Aggregate(label, input, keys, calls.outputs());
     }
 
     /** How many rows a joined row stands for. */
     Expression weight() {
-        Expression count = column(Aggregation.COUNT.of(Atom.LONG));
+        Expression count = calls.column(Aggregation.COUNT.of(Atom.LONG));
         return padded ? Scalar.COALESCE.of(Atom.LONG, count, Expressions.literal(1)) : count;
     }
 
@@ -70,12 +68,12 @@ final class PartialAggregate {
         }
         Expression part = call.is(Aggregation.SUM)
                 ? sum(value, call.type(), checks)
-                : column(call.mapArguments(argument -> value));
+                : calls.column(call.mapArguments(argument -> value));
         for (Expression check : checks) {
             List<Expression> broken = IntStream.range(0, check.arguments().size())
                     .mapToObj(i -> Expressions.test(i == 0 ? Scalar.IS_NULL : Scalar.IS_NOT_NULL, check.argument(i)))
                     .toList();
-            Expression any = column(Aggregation.MAX.of(Atom.BOOLEAN, Expressions.and(broken)));
+            Expression any = calls.column(Aggregation.MAX.of(Atom.BOOLEAN, Expressions.and(broken)));
             part = Expressions.choose(
                     any, ((Expression.Apply) check).operator().of(part.type(), Expressions.nullOf(part.type())), part);
         }
@@ -83,7 +81,7 @@ final class PartialAggregate {
     }
 
     private Expression sum(Expression value, Type type, List<Expression> checks) {
-        Expression sum = column(Aggregation.TRY_SUM.of(type, value));
+        Expression sum = calls.column(Aggregation.TRY_SUM.of(type, value));
         // A null sum is an overflow only if there was something to add, as there is in each row of a checked column.
         boolean neverNull =
                 !padded && checks.size() == 1 && checks.get(0).arguments().equals(List.of(value));
@@ -94,7 +92,8 @@ final class PartialAggregate {
                         type,
                         sum,
                         Expressions.choose(
-                                column(Aggregation.MAX.of(Atom.BOOLEAN, Expressions.test(Scalar.IS_NOT_NULL, value))),
+                                calls.column(
+                                        Aggregation.MAX.of(Atom.BOOLEAN, Expressions.test(Scalar.IS_NOT_NULL, value))),
                                 Expressions.TRUE,
                                 Expressions.nullOf(Atom.BOOLEAN)));
     }
@@ -120,9 +119,5 @@ final class PartialAggregate {
     private static boolean isStrict(Expression value) {
         return value instanceof Expression.Ref
                 || (value.isStrict() && value.arguments().stream().anyMatch(PartialAggregate::isStrict));
-    }
-
-    private Expression column(Expression call) {
-        return calls.computeIfAbsent(call, Output::of).slot().ref();
     }
 }

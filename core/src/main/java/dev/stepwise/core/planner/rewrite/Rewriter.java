@@ -23,11 +23,14 @@ public final class Rewriter {
             new UnmatchedAsAntiJoin(),
             // Copies with different filters might get different orders, and no order reaches across an aggregate.
             new ShareRepeatedSteps(/* groupsOnly= */ true),
+            new OneScan(),
             new OrderJoins(),
             new ShareRepeatedSteps(/* groupsOnly= */ false));
 
     /** Those that shrink a join's inputs come before those that deal with the skew which is left. */
     private static final List<Rule> AFTER_PRUNING = List.of(
+            new JoinEachAlternative(),
+            new NotInAsAntiJoin(),
             new DistinctKeysFirst(),
             new FilterByOtherSide(),
             new AggregateBeforeJoin(),
@@ -35,10 +38,14 @@ public final class Rewriter {
             new SeparateDistinctCounts(),
             new WindowAsJoin(),
             new FirstRowByAggregate(),
+            new WindowInRanges(),
+            new MovingFrames(),
             new BroadcastOuterSide(),
             new NullKeysAroundJoin(),
             new HotKeysApart(),
             new SpreadExplodingKeys(),
+            // No rule may copy the bins, whose width comes from a subquery.
+            new RangesInBins(),
             new SumInIntegers());
 
     /** Costs within this factor of each other cannot be told apart. */

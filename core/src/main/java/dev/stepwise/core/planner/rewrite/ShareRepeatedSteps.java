@@ -71,7 +71,7 @@ record ShareRepeatedSteps(boolean groupsOnly) implements Rule {
                 .toList();
     }
 
-    /** The gain is measured against the whole plan, and no estimate can make it a loss of any size. */
+    /** The gain is measured against the whole plan, of which the repeated step may be a small part. */
     @Override
     public double leastGain() {
         return 0.01;

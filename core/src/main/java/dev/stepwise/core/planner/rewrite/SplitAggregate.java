@@ -27,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -40,19 +41,26 @@ final class SplitAggregate {
     private final Aggregate aggregate;
     private final RuleContext context;
     private final List<Step> targets;
+    private final Set<Slot> finer;
 
     /** The steps between the aggregate and the targets. */
     private final Set<Step> way = new HashSet<>();
 
     private final List<PartialAggregate> partials;
 
-    /** Between the aggregate and the targets lie only joins, filters, and projections that compute nothing. */
-    SplitAggregate(Aggregate aggregate, List<Step> targets, RuleContext context) {
+    /**
+     * Between the aggregate and the targets lie only joins, filters, and projections that compute nothing.
+     *
+     * @param finer further columns to group a single target by, for its percentiles and conditions
+     */
+    SplitAggregate(Aggregate aggregate, List<Step> targets, Set<Slot> finer, RuleContext context) {
         this.aggregate = aggregate;
         this.context = context;
         this.targets = targets;
+        this.finer = finer;
         leadsToTarget(aggregate.input());
         Set<Slot> kept = Expressions.slots(Output.values(aggregate.keys()));
+        kept.addAll(finer);
         way.stream()
                 .filter(step -> !(step instanceof Project))
                 .forEach(step -> kept.addAll(Expressions.slots(step.expressions())));
@@ -187,6 +195,15 @@ final class SplitAggregate {
 
     /** The call over the joined partial rows; empty where it cannot be split. */
     private Optional<Expression> merged(Expression call) {
+        if (call.is(Aggregation.PERCENTILE)) {
+            return Optional.of(call)
+                    .filter(any -> call.arguments().size() == 2 && isGroupedBy(call.arguments()))
+                    .map(any -> Aggregation.PERCENTILE.of(
+                            call.type(),
+                            call.argument(0),
+                            call.argument(1),
+                            partials.get(0).weight()));
+        }
         if (Stream.of(Aggregation.COUNT, Aggregation.SUM, Aggregation.MIN, Aggregation.MAX)
                 .noneMatch(call::is)) {
             return Optional.empty();
@@ -194,7 +211,7 @@ final class SplitAggregate {
         Optional<PartialAggregate> owner = partials.stream()
                 .filter(partial -> !Collections.disjoint(partial.input().outputSet(), call.slots()))
                 .findFirst();
-        Optional<Expression> each = owner.isPresent() ? owner.get().of(call) : Optional.of(ofOneRow(call));
+        Optional<Expression> each = owner.isPresent() ? ofGroup(owner.get(), call) : Optional.of(ofOneRow(call));
         if (call.is(Aggregation.MIN) || call.is(Aggregation.MAX)) {
             return each.map(value -> call.mapArguments(argument -> value));
         }
@@ -204,6 +221,38 @@ final class SplitAggregate {
             }
         }
         return each.map(value -> Aggregation.SUM.of(NumberTypes.total(value.type()), value));
+    }
+
+    /** Those of the CASE that is the call's value. */
+    static List<Expression> conditions(Expression call) {
+        List<Expression> parts = !call.arguments().isEmpty() && call.argument(0).is(Scalar.CASE)
+                ? call.argument(0).arguments()
+                : List.of();
+        return IntStream.range(0, parts.size() / 2)
+                .mapToObj(i -> parts.get(2 * i))
+                .toList();
+    }
+
+    private boolean isGroupedBy(List<Expression> values) {
+        return !finer.isEmpty() && finer.containsAll(Expressions.slots(values));
+    }
+
+    /** Where a group's rows all take the same branch of a CASE, each branch's value is aggregated and the choice is made afterwards. */
+    private Optional<Expression> ofGroup(PartialAggregate partial, Expression call) {
+        List<Expression> conditions = conditions(call);
+        if (conditions.isEmpty() || !isGroupedBy(conditions)) {
+            return partial.of(call);
+        }
+        List<Expression> parts = call.argument(0).arguments();
+        List<Expression> chosen = IntStream.range(0, parts.size())
+                .boxed()
+                .flatMap(i -> i % 2 == 0 && i < parts.size() - 1
+                        ? Stream.of(parts.get(i))
+                        : parts.get(i) instanceof Expression.Literal constant && constant.value() == null
+                                ? Stream.of(Expressions.nullOf(call.type()))
+                                : partial.of(call.mapArguments(old -> parts.get(i))).stream())
+                .toList();
+        return Optional.of(Scalar.CASE.of(call.type(), chosen)).filter(any -> chosen.size() == parts.size());
     }
 
     private static Expression ofOneRow(Expression call) {

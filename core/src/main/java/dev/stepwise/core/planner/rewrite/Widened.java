@@ -4,6 +4,7 @@ import com.google.common.collect.Sets;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Scan;
@@ -37,16 +38,18 @@ record Widened(Step step, List<List<Expression>> tests, int places) {
     /** Of aggregates that have one shape {@link Shapes#apartFromFilters}. Empty unless their filters differ in nothing but group keys. */
     static Optional<Widened> ofAggregates(List<Step> copies) {
         Aggregate first = (Aggregate) copies.get(0);
-        return of(inputs(copies, 0))
+        return ofRows(inputs(copies, 0), first.label().helper())
                 .filter(below -> below.places > 0 && first.subqueries().isEmpty())
-                .flatMap(below -> {
-                    // A row that passes one copy's filter here and another's there is no copy's, and the calls may fail
-                    // on it.
-                    Step input = below.places == 1
-                            ? below.step
-                            : Filter.of(first.label().helper(), below.step, either(below.tests));
-                    return below.under((UnaryStep) first.mapInputs(old -> input));
-                });
+                .flatMap(below -> below.under((UnaryStep) first.mapInputs(old -> below.step)));
+    }
+
+    /** Of any steps that have one shape, with no row that none of them has. */
+    static Optional<Widened> ofRows(List<Step> copies, Label helper) {
+        // A row that passes one copy's filter here and another's there is no copy's, and a later step may fail on it.
+        return of(copies)
+                .map(all -> all.places <= 1
+                        ? all
+                        : new Widened(Filter.of(helper, all.step, either(all.tests)), all.tests, all.places));
     }
 
     private static Optional<Widened> of(List<Step> copies) {

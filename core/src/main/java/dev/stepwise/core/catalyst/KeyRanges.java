@@ -1,0 +1,110 @@
+package dev.stepwise.core.catalyst;
+
+import com.google.common.primitives.Ints;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
+import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Or;
+import org.apache.spark.sql.execution.adaptive.BroadcastQueryStageExec;
+import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
+import org.apache.spark.sql.execution.joins.HashJoin;
+import org.apache.spark.sql.execution.joins.HashedRelation;
+import org.apache.spark.sql.execution.joins.LongHashedRelation;
+import org.apache.spark.sql.execution.joins.UnsafeHashedRelation;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import scala.jdk.javaapi.CollectionConverters;
+
+/**
+ * A few ranges that hold all the values of one key of a finished broadcast.
+ *
+ * @param ends the first and last value of each, in order
+ */
+record KeyRanges(List<Long> ends) {
+    /** Enough for one month of each of several years. */
+    private static final int MOST_RANGES = 8;
+
+    /** The driver reads them while every core waits. */
+    private static final long MOST_KEYS = 500_000;
+
+    /** The types that Catalyst holds as whole numbers, and that Parquet can skip by. */
+    private static final Set<DataType> TYPES = Set.of(
+            DataTypes.IntegerType,
+            DataTypes.LongType,
+            DataTypes.DateType,
+            DataTypes.TimestampType,
+            DataTypes.TimestampNTZType);
+
+    static boolean canHold(DataType type) {
+        return TYPES.contains(type);
+    }
+
+    /** Of the join's key at this position; empty until its side has been broadcast. */
+    static Optional<KeyRanges> of(BroadcastHashJoinExec join, int position) {
+        if (!(join.buildPlan() instanceof BroadcastQueryStageExec stage)
+                || !stage.isMaterialized()
+                || !stage.getRuntimeStatistics().rowCount().exists(rows -> rows.toLong() <= MOST_KEYS)) {
+            return Optional.empty();
+        }
+        Object table = stage.executeBroadcast().value();
+        if (!(table instanceof LongHashedRelation || table instanceof UnsafeHashedRelation)) {
+            return Optional.empty();
+        }
+        // Several narrow keys are packed into one long.
+        Expression key = table instanceof LongHashedRelation
+                ? HashJoin.extractKeyExprAt(join.buildKeys(), position)
+                : new BoundReference(position, join.buildKeys().apply(position).dataType(), true);
+        LongStream.Builder values = LongStream.builder();
+        CollectionConverters.asJava(((HashedRelation) table).asReadOnlyCopy().keys())
+                .forEachRemaining(row -> {
+                    if (key.eval(row) instanceof Number value) {
+                        values.add(value.longValue());
+                    }
+                });
+        return Optional.of(values.build().sorted().toArray())
+                .filter(sorted -> sorted.length > 0)
+                .map(KeyRanges::around);
+    }
+
+    /** Cut at the widest gaps, but at none that is a small part of the whole. */
+    private static KeyRanges around(long[] sorted) {
+        IntToDoubleFunction gapBefore = i -> (double) sorted[i] - (double) sorted[i - 1];
+        long last = sorted[sorted.length - 1];
+        double least = Math.max(1, ((double) last - (double) sorted[0]) / MOST_RANGES / MOST_RANGES);
+        List<Long> ends = new ArrayList<>(List.of(sorted[0], last));
+        IntStream.range(1, sorted.length)
+                .filter(i -> gapBefore.applyAsDouble(i) > least)
+                .boxed()
+                .sorted(Comparator.comparingDouble(i -> -gapBefore.applyAsDouble(i)))
+                .limit(MOST_RANGES - 1)
+                .forEach(i -> ends.addAll(List.of(sorted[i - 1], sorted[i])));
+        return new KeyRanges(ends.stream().sorted().toList());
+    }
+
+    /** Whether the column is in one of them. It may be narrower than the key. */
+    Expression holding(Attribute column) {
+        return IntStream.range(0, ends.size() / 2)
+                .<Expression>mapToObj(i -> new And(
+                        new GreaterThanOrEqual(column, literal(ends.get(2 * i), column.dataType())),
+                        new LessThanOrEqual(column, literal(ends.get(2 * i + 1), column.dataType()))))
+                .reduce(Or::new)
+                .orElseThrow();
+    }
+
+    private static Literal literal(long value, DataType type) {
+        return new Literal(
+                type.defaultSize() == Integer.BYTES ? (Object) Ints.saturatedCast(value) : (Object) value, type);
+    }
+}

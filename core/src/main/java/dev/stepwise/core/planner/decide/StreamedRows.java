@@ -1,0 +1,110 @@
+package dev.stepwise.core.planner.decide;
+
+import dev.stepwise.core.plan.Explode;
+import dev.stepwise.core.plan.Filter;
+import dev.stepwise.core.plan.Hold;
+import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Quantities;
+import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.Setting;
+import dev.stepwise.core.plan.Settings;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.stats.Count;
+import java.util.List;
+
+/** What can be done for the rows that stream through an explode or past a broadcast, where no shuffle balances or thins them. */
+record StreamedRows(Sizes sizes) {
+    /** A step that makes or tests fewer than this many rows for each that it reads is not worth a shuffle of its input. */
+    private static final double GROWTH = 8;
+
+    /** One task is through fewer rows before a further stage has started. */
+    private static final double MANY_ROWS = 3e6;
+
+    private static final double ROWS_OF_A_ROW_GROUP = 2e6;
+
+    /** A smaller table has too few pages to skip any. */
+    private static final double LEAST_SKIPPED_ROWS = 200_000;
+
+    private static final double MOST_MATCHED = 0.5;
+
+    Decision of(Explode explode) {
+        return dealt(explode, explode.input(), rows(explode), List.of());
+    }
+
+    Decision of(Join join, Decision strategy) {
+        return strategy.settings()
+                .strategy()
+                .filter(JoinStrategy::isBroadcast)
+                .map(broadcast -> broadcast.side().other())
+                .map(side -> {
+                    // Testing a pair takes a fraction of the time that the steps above take for a row.
+                    double pairs = join.keyPairs().isEmpty() && join.kind().outputsRight()
+                            ? rows(join.left()) * rows(join.right()) / 16
+                            : 0;
+                    Decision dealt = dealt(join, join.input(side), Math.max(pairs, rows(join)), join.keys(side));
+                    return dealt.settings().isEmpty() ? skipping(join, side) : dealt;
+                })
+                .orElse(Decision.NONE);
+    }
+
+    private Decision dealt(Step step, Step input, double work, List<Expression> key) {
+        int cores = sizes.environment().cores();
+        boolean pays = work >= MANY_ROWS
+                && work >= GROWTH * rows(input)
+                && cores > 1
+                && isFree(step)
+                && sizes.properties().exposure(input).deferred().isEmpty()
+                && (tasks(input) < cores
+                        || (!key.isEmpty()
+                                && sizes.estimator()
+                                        .changes(input, key)
+                                        .filter(share -> share < 0.5)
+                                        .isPresent()));
+        return !pays
+                ? Decision.NONE
+                : Decision.of(
+                        Settings.NONE.with(Setting.DEAL, 2 * cores),
+                        Reason.Kind.PARTITIONING,
+                        "a few tasks would do the work of " + Quantities.count(work) + " rows, so the "
+                                + Quantities.count(rows(input)) + " that go in are dealt out first");
+    }
+
+    /** Unbounded where a shuffle has spread the rows. */
+    private double tasks(Step rows) {
+        if (rows instanceof Scan scan) {
+            return Math.max(sizes.estimator().source(scan).files().orElse(1), rows(scan) / ROWS_OF_A_ROW_GROUP);
+        }
+        if (rows instanceof Join join && sizes.method(join).strategy().isBroadcast()) {
+            return tasks(join.input(sizes.method(join).strategy().side().other()));
+        }
+        return rows instanceof Filter || rows instanceof Project || rows instanceof Explode
+                ? tasks(rows.inputs().get(0))
+                : Count.UNBOUNDED;
+    }
+
+    private Decision skipping(Join join, Join.Side side) {
+        boolean pays = sizes.environment().adaptive()
+                && isFree(join)
+                && !join.keyPairs().isEmpty()
+                && (join.kind() == Join.Kind.INNER || join.kind() == Join.Kind.SEMI)
+                && sizes.estimator().largestScan(join.input(side)) >= LEAST_SKIPPED_ROWS
+                && rows(join) < MOST_MATCHED * rows(join.input(side));
+        return !pays
+                ? Decision.NONE
+                : Decision.of(
+                        Settings.NONE.with(Setting.SKIP_BY_KEYS, true),
+                        Reason.Kind.JOIN_STRATEGY,
+                        "few rows match, so Parquet skips the pages that lie outside the ranges of the broadcast keys");
+    }
+
+    private static boolean isFree(Step step) {
+        return step.label().hold().filter(Hold::leavesAllToSpark).isEmpty();
+    }
+
+    private double rows(Step step) {
+        return sizes.estimator().rows(step).map(Count::expected).orElse(Double.NaN);
+    }
+}

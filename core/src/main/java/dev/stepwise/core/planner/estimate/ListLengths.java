@@ -1,0 +1,72 @@
+package dev.stepwise.core.planner.estimate;
+
+import dev.stepwise.core.plan.Explode;
+import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Formula;
+import dev.stepwise.core.plan.expr.Scalar;
+import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.core.stats.Count;
+import java.util.List;
+import java.util.Optional;
+
+/** How many rows an explode makes of each. */
+record ListLengths(Estimator estimator) {
+    private static final double GUESSED = 4;
+
+    /** A range join's bins are about as wide as its extents. */
+    private static final double BINS_OF_AN_EXTENT = 2;
+
+    Optional<Count> rows(Explode step) {
+        Optional<Double> stored = ScanTrace.of(step.input(), List.of(step.list()))
+                .flatMap(trace -> trace.expressions().get(0) instanceof Expression.Ref list
+                        ? estimator.source(trace.scan()).listLength(list.slot())
+                        : Optional.empty());
+        Optional<Double> known = stored.or(() -> computed(step.input(), step.list()));
+        double length = known.orElse(GUESSED);
+        // The length is an average over empty lists too, which Spark has a filter for.
+        Optional<Count> lists = ScanTrace.ofFilteredScan(step.input(), List.of())
+                .filter(any -> stored.isPresent())
+                .map(trace -> new ScanTrace(
+                        trace.scan(),
+                        trace.filters().stream()
+                                .filter(test -> !test.slots().equals(step.list().slots()))
+                                .toList(),
+                        List.of()))
+                .map(estimator::rows)
+                .orElseGet(() -> estimator.rows(step.input()));
+        return lists.map(rows -> new Count(
+                rows.expected() * length,
+                rows.high() * length * (known.isPresent() ? 1.5 : 10),
+                Count.UNBOUNDED,
+                rows.evidence().weaker(known.isPresent() ? Count.Evidence.SAMPLE : Count.Evidence.GUESS)));
+    }
+
+    private Optional<Double> computed(Step rows, Expression list) {
+        if (list.is(Scalar.LIST)) {
+            return Optional.of((double) list.arguments().size());
+        }
+        if (list.nodes().anyMatch(node -> node.is(Scalar.SEQUENCE))) {
+            return Optional.of(BINS_OF_AN_EXTENT);
+        }
+        if (list instanceof Expression.Ref && rows instanceof Project project) {
+            return project.restatedIn(project.input(), list).flatMap(below -> computed(project.input(), below));
+        }
+        Optional<Expression> length = list.is(Scalar.SPLIT)
+                ? Optional.of(Scalar.SIZE.of(Type.Atom.INT, list))
+                : Formula.of(list).flatMap(formula -> formula.listLength(list.arguments()));
+        return length.flatMap(value ->
+                value instanceof Expression.Literal literal && literal.value() instanceof Long elements
+                        ? Optional.of(elements.doubleValue())
+                        : estimator
+                                .positions(rows, List.of(value), List.of())
+                                .map(lengths -> Math.max(
+                                        1,
+                                        lengths.of(0)
+                                                        .filter(Double::isFinite)
+                                                        .map(Math::abs)
+                                                        .sum()
+                                                / lengths.rows())));
+    }
+}

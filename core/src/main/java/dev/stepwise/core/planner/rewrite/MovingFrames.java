@@ -1,0 +1,114 @@
+package dev.stepwise.core.planner.rewrite;
+
+import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Rewrite;
+import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.plan.expr.Aggregation;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Frame;
+import dev.stepwise.core.plan.expr.Ranking;
+import dev.stepwise.core.plan.expr.Scalar;
+import dev.stepwise.core.plan.expr.WindowCall;
+import dev.stepwise.core.plan.type.Type.Atom;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Spark goes through all of a moving frame for each row, but keeps a running frame's total as it goes. So a count or an exact sum becomes the
+ * difference of two running ones, and a minimum or a maximum is put together from the two blocks of rows that its frame touches.
+ */
+final class MovingFrames implements Rule {
+    @Override
+    public Stream<Step> alternatives(Step step, RuleContext context) {
+        if (!(step instanceof Windowing window)
+                || !window.expressions().stream().allMatch(Expression::isDeterministic)) {
+            return Stream.empty();
+        }
+        boolean adds = window.calls().stream()
+                .map(window::call)
+                .anyMatch(call -> addends(call).isPresent());
+        boolean compares = window.calls().stream().map(window::call).anyMatch(MovingFrames::isExtreme);
+        return Stream.of(false, true)
+                .filter(blocks -> blocks ? compares : adds)
+                .map(blocks -> rewritten(window, blocks));
+    }
+
+    private static Step rewritten(Windowing window, boolean inBlocks) {
+        Calls calls = new Calls();
+        Function<WindowCall, Expression> column = call -> calls.column(call.in(window.frame()));
+        Map<Frame, List<Output>> extremes = new LinkedHashMap<>();
+        List<Output> results = new ArrayList<>(Output.passing(window.input().output()));
+        for (Output output : window.calls()) {
+            WindowCall call = window.call(output);
+            if (inBlocks && isExtreme(call)) {
+                extremes.computeIfAbsent(call.frame(), frame -> new ArrayList<>())
+                        .add(new Output(output.slot(), call.function()));
+                results.add(new Output(output.slot(), output.slot().ref()));
+            } else {
+                results.add(new Output(
+                        output.slot(),
+                        addends(call)
+                                .map(addends -> addends.result()
+                                        .apply(addends.parts().stream()
+                                                .map(part -> total(part, call.frame(), column))
+                                                .toList()))
+                                .orElseGet(() -> column.apply(call))));
+            }
+        }
+        Optional<Expression> number = Optional.of(Ranking.ROW_NUMBER.of(Atom.INT))
+                .filter(any -> inBlocks)
+                .map(call -> column.apply(new WindowCall(call, Frame.DEFAULT)));
+        Step rows = window.with(
+                window.label().rewritten(Rewrite.Kind.MOVING_FRAMES, "Spark would go through each row's whole frame"),
+                window.input(),
+                calls.outputs());
+        for (Map.Entry<Frame, List<Output>> some : extremes.entrySet()) {
+            rows = new BlockExtremes(window.label().part("extremes"), window.partition(), number.orElseThrow())
+                    .added(rows, some.getKey(), some.getValue());
+        }
+        return new Project(window.label().helper(), rows, results);
+    }
+
+    private static Expression total(Expression part, Frame frame, Function<WindowCall, Expression> column) {
+        BiFunction<Long, Long, Expression> between =
+                (from, to) -> column.apply(new WindowCall(part, frame.between(from, to)));
+        Expression upToEnd = between.apply(Frame.FIRST, frame.to());
+        if (frame.unit() == Frame.Unit.ROWS) {
+            return Addends.combined(Scalar.MINUS, upToEnd, between.apply(Frame.FIRST, frame.from() - 1));
+        }
+        // A range has no offset that is one less, so the rows at its very start are taken away and added again.
+        return Addends.combined(
+                Scalar.PLUS,
+                Addends.combined(Scalar.MINUS, upToEnd, between.apply(Frame.FIRST, frame.from())),
+                between.apply(frame.from(), frame.from()));
+    }
+
+    private static Optional<Addends> addends(WindowCall call) {
+        return isSplittable(call) ? Addends.of(call.function()).filter(Addends::isExact) : Optional.empty();
+    }
+
+    private static boolean isExtreme(WindowCall call) {
+        Expression function = call.function();
+        return isSplittable(call)
+                && call.frame().unit() == Frame.Unit.ROWS
+                && (function.is(Aggregation.MIN) || function.is(Aggregation.MAX))
+                && !function.type().isNested();
+    }
+
+    /** The new frames read rows that no old one may have, and the offsets of rows are ints. */
+    private static boolean isSplittable(WindowCall call) {
+        Frame frame = call.frame();
+        return frame.moves()
+                && frame.from() < frame.to()
+                && (frame.unit() == Frame.Unit.RANGE || frame.from() > Integer.MIN_VALUE + 1)
+                && (frame.reachesAll() || call.function().arguments().stream().noneMatch(Expression::canFail));
+    }
+}

@@ -1,0 +1,68 @@
+package dev.stepwise.tests.cliffs;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Aggregates that Spark computes for each row, or from a scan each, where one small grouping would do. */
+@Tag("slow")
+class AggregatesTest extends OnCliffs {
+    private static final String FINELY = "group finely first";
+    private static final String ONE_SCAN = "one scan for several aggregates";
+
+    @BeforeEach
+    void manyRows() {
+        spark.conf().set("spark.stepwise.pretend.scale", 100_000);
+    }
+
+    @Test
+    void percentilesWeighEachValueOnce() {
+        sameRows(
+                "SELECT k, median(amount), percentile(amount, array(0, 0.33, 1)), count(*), sum(n) FROM points GROUP BY ROLLUP (k)",
+                FINELY);
+        sameRows("SELECT percentile(k, 0.5) FROM points", FINELY);
+    }
+
+    @Test
+    void conditionsAreTestedOnceForEachGroup() {
+        sameRows(
+                IntStream.range(0, 4)
+                        .mapToObj(i -> """
+                sum(CASE WHEN k = ? THEN n END), sum(CASE WHEN k < ? THEN amount WHEN k > ? THEN -1 ELSE 0 END), count_if(k = ?),
+                count(x) FILTER (WHERE k <> ?), max(IF(k = ?, name, NULL))""".replace("?", String.valueOf(i)))
+                        .collect(joining(", ", "SELECT ", " FROM points")),
+                FINELY);
+    }
+
+    @Test
+    void aggregatesSideBySideReadTheirTableOnce() {
+        assertThat(sameRows("""
+                SELECT * FROM (SELECT sum(n) + 1, count(*) FROM points WHERE x < 5000), (SELECT avg(n), max(x) FROM points WHERE x > 99),
+                              (SELECT count(*), min(x) FROM points WHERE x < 0)""", ONE_SCAN).scannedRows()).isEqualTo(3000);
+    }
+
+    @Test
+    void subqueriesReadTheirTableOnce() {
+        assertThat(sameRows("""
+                SELECT IF((SELECT count(*) FROM points WHERE k = 0) > rid, (SELECT avg(amount) FROM points WHERE k = 1), (SELECT sum(amount) FROM points WHERE x > 9))
+                FROM ranges""", ONE_SCAN).scannedRows()).isEqualTo(3000 + 1200);
+    }
+
+    @Test
+    void eachReaderKeepsOnlyItsOwnGroups() {
+        sameRows(
+                "SELECT k, sum(n) FROM points WHERE x < 9000 AND (k = 1 OR id < 0) GROUP BY k UNION ALL SELECT k, count(*) FROM points WHERE x > 300 GROUP BY k",
+                ONE_SCAN);
+    }
+
+    @Test
+    void aCallThatCanFailSeesOnlyItsOwnRows() {
+        sameRows(
+                "SELECT * FROM (SELECT sum(id DIV k) FROM points WHERE k > 0), (SELECT count(*) FROM points WHERE k = 0)",
+                ONE_SCAN);
+    }
+}
