@@ -1,14 +1,17 @@
 package dev.stepwise.core.catalyst;
 
 import com.google.common.primitives.Ints;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
@@ -25,6 +28,7 @@ import org.apache.spark.sql.execution.joins.LongHashedRelation;
 import org.apache.spark.sql.execution.joins.UnsafeHashedRelation;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NumericType;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
@@ -46,6 +50,9 @@ record KeyRanges(List<Long> ends) {
             DataTypes.DateType,
             DataTypes.TimestampType,
             DataTypes.TimestampNTZType);
+
+    private static final LocalDate FIRST_DAY = LocalDate.of(1900, 1, 1);
+    private static final LocalDate LAST_DAY = LocalDate.of(9999, 12, 31);
 
     static boolean canHold(DataType type) {
         return TYPES.contains(type);
@@ -74,8 +81,16 @@ record KeyRanges(List<Long> ends) {
                     }
                 });
         return Optional.of(values.build().sorted().toArray())
-                .filter(sorted -> sorted.length > 0)
+                .filter(sorted -> sorted.length > 0
+                        && Stream.of(sorted[0], sorted[sorted.length - 1])
+                                .allMatch(end -> survives(end, key.dataType())))
                 .map(KeyRanges::around);
+    }
+
+    /** Spark hands a day or a time to Parquet by way of {@code java.sql}, whose calendar lacks some of the earlier ones. */
+    private static boolean survives(long value, DataType type) {
+        long day = type.equals(DataTypes.DateType) ? value : Math.floorDiv(value, TimeUnit.DAYS.toMicros(1));
+        return type instanceof NumericType || (day > FIRST_DAY.toEpochDay() && day <= LAST_DAY.toEpochDay());
     }
 
     /** Cut at the widest gaps, but at none that is a small part of the whole. */

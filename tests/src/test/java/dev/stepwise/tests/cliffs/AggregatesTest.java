@@ -60,6 +60,19 @@ class AggregatesTest extends OnCliffs {
     }
 
     @Test
+    void aggregatesThatReadFilesOfTheirOwnStayApart() {
+        String byKey = folder.resolve("by-key").toString();
+        spark.table("points").write().partitionBy("k").parquet(byKey);
+        spark.read().parquet(byKey).createOrReplaceTempView("parted");
+
+        assertThat(stepwise.sql(
+                                "SELECT * FROM (SELECT sum(n) FROM parted WHERE k = 0), (SELECT max(n) FROM parted WHERE x > 0)")
+                        .explain()
+                        .rules())
+                .doesNotContain(ONE_SCAN);
+    }
+
+    @Test
     void aCallThatCanFailSeesOnlyItsOwnRows() {
         sameRows(
                 "SELECT * FROM (SELECT sum(id DIV k) FROM points WHERE k > 0), (SELECT count(*) FROM points WHERE k = 0)",

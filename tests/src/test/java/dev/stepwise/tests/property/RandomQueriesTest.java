@@ -42,10 +42,10 @@ import org.junit.jupiter.api.extension.ExtendWith;
  */
 @ExtendWith(LocalSpark.class)
 class RandomQueriesTest {
-    private static final int QUERIES = Integer.getInteger("stepwise.queries", 2 * RandomQueries.OPERATIONS);
+    private static final int QUERIES = Integer.getInteger("stepwise.queries", 3 * RandomQueries.OPERATIONS / 2);
 
     /** Further seeds are only planned, and run where they make a rule fire that has not yet. */
-    private static final int MOST_SEEDS = 20 * QUERIES;
+    private static final int MOST_SEEDS = 30 * QUERIES;
 
     private static final long FIRST_SEED = Long.getLong("stepwise.seed", 0);
     private static final int WRONG_PROFILES = 4;
@@ -106,8 +106,8 @@ class RandomQueriesTest {
                         "spark.sql.optimizer.excludedRules",
                         "org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation");
         Set<String> fired = new TreeSet<>();
-        for (long seed = FIRST_SEED; goesOn(seed, 2 * QUERIES, fired); seed++) {
-            boolean searches = seed >= FIRST_SEED + 2L * QUERIES;
+        for (long seed = FIRST_SEED; goesOn(seed, 3 * QUERIES, fired); seed++) {
+            boolean searches = seed >= FIRST_SEED + 3L * QUERIES;
             Random random = new Random(new SplittableRandom(seed).nextLong());
             RandomTables data = RandomTables.of(random);
             String sql = new RandomQueries(random, data)

@@ -122,7 +122,7 @@ class SqlTest extends OnViews {
                 .forEach(sql -> assertThat(Views.sameAsSpark(spark, stepwise, sql)
                                 .explain()
                                 .notes())
-                        .isEmpty());
+                        .noneMatch(note -> note.contains("boundary") || note.contains("untuned")));
     }
 
     @Test

@@ -7,12 +7,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.ReusedSubqueryExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
+import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.apache.spark.sql.execution.joins.ShuffledJoin;
 import scala.jdk.javaapi.CollectionConverters;
@@ -55,17 +57,18 @@ public record FinalPlan(SparkPlan root, long rows) {
     }
 
     public long shuffledRows() {
-        return all(ShuffleExchangeExec.class).stream()
-                .mapToLong(exchange ->
-                        exchange.metrics().apply("shuffleRecordsWritten").value())
-                .sum();
+        return total(ShuffleExchangeExec.class, "shuffleRecordsWritten");
     }
 
     /** From files, in subqueries too. */
     public long scannedRows() {
+        return total(FileSourceScanExec.class, "numOutputRows");
+    }
+
+    private long total(Class<? extends SparkPlan> operator, String name) {
         return withSubqueries(root)
-                .filter(FileSourceScanExec.class::isInstance)
-                .map(scan -> scan.metrics().apply("numOutputRows"))
+                .filter(operator::isInstance)
+                .map(node -> node.metrics().apply(name))
                 .collect(Collectors.toMap(metric -> metric.id(), metric -> metric.value(), (a, b) -> a))
                 .values()
                 .stream()
@@ -75,9 +78,16 @@ public record FinalPlan(SparkPlan root, long rows) {
 
     private static Stream<SparkPlan> withSubqueries(SparkPlan plan) {
         return nodes(plan)
-                .flatMap(node -> Stream.concat(
-                        Stream.of(node),
-                        CollectionConverters.asJava(node.subqueries()).stream().flatMap(FinalPlan::withSubqueries)));
+                .flatMap(node -> Stream.concat(Stream.of(node), elsewhere(node).flatMap(FinalPlan::withSubqueries)));
+    }
+
+    /** Of equal stages or subqueries, whichever starts first is the one that runs, and the others only refer to it. */
+    private static Stream<SparkPlan> elsewhere(SparkPlan node) {
+        return node instanceof ReusedExchangeExec reused
+                ? Stream.of(reused.child())
+                : node instanceof ReusedSubqueryExec reused
+                        ? Stream.of(reused.child())
+                        : CollectionConverters.asJava(node.subqueries()).stream();
     }
 
     public boolean readsCache() {

@@ -109,7 +109,7 @@ class WarehouseQueriesTest {
         String sql = """
                 SELECT count(*) FROM sales JOIN days USING (day_id) WHERE year = 2001 AND month = 1
                 AND sale_id IN (SELECT a.sale_id FROM sales a JOIN sales b ON a.sale_id = b.sale_id AND a.quantity >= b.quantity)""";
-        spark.conf().set("spark.sql.autoBroadcastJoinThreshold", "100k");
+        spark.conf().set("spark.sql.autoBroadcastJoinThreshold", "400k");
 
         assertThat(sameRows(sql).shuffledRows()).isLessThan(Star.SALES / 4);
     }

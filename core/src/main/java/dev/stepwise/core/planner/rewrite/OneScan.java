@@ -7,8 +7,10 @@ import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.planner.estimate.ScanTrace;
 import dev.stepwise.core.planner.property.Demands;
 import dev.stepwise.core.planner.property.RequiredColumns;
+import dev.stepwise.core.stats.Count;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -16,6 +18,9 @@ import java.util.stream.Stream;
 
 /** Computes aggregates that differ only in their tables' filters and in their calls as one, whose calls each count their own rows. */
 final class OneScan implements Rule {
+    /** Of the rows that they read apart. */
+    private static final double MOST_READ = 0.75;
+
     @Override
     public Stream<Step> alternatives(Step plan, RuleContext context) {
         Shapes shapes = Shapes.apartFromFilters();
@@ -41,8 +46,25 @@ final class OneScan implements Rule {
                 .filter(copies -> copies.stream()
                         .allMatch(copy ->
                                 context.properties().failingWork(copy.input(), required.from(copy.input())) == 0))
-                .flatMap(copies -> MergedAggregates.of(copies, required, demands).stream())
+                .flatMap(copies -> MergedAggregates.of(copies, required, demands)
+                        .filter(merged -> rowsRead(merged.total(), context)
+                                <= MOST_READ
+                                        * copies.stream()
+                                                .mapToDouble(copy -> rowsRead(copy, context))
+                                                .sum())
+                        .stream())
                 .flatMap(merged -> merged.inPlaceOfProduct(plan).or(() -> merged.shared(plan, context)).stream());
+    }
+
+    /** A scan's cost counts all of its table, but filters of partition columns may leave each copy files of its own. */
+    private static double rowsRead(Step step, RuleContext context) {
+        return ScanTrace.filtersOfScans(step).entrySet().stream()
+                .mapToDouble(scan -> context.estimator()
+                        .source(scan.getKey())
+                        .rows(scan.getValue())
+                        .map(Count::expected)
+                        .orElse(0.0))
+                .sum();
     }
 
     private static boolean canMerge(Aggregate groups, RuleContext context) {
