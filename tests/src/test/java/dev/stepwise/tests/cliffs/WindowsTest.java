@@ -53,6 +53,22 @@ class WindowsTest extends OnCliffs {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"owner DESC, x, id", "IF(id % 3 = 0, NULL, f), name, id"})
+    void aFirstKeyThatManyRowsShareIsCutByTheNext(String order) {
+        String sql = "SELECT id, row_number() OVER w, lag(x) OVER w FROM points WINDOW w AS (ORDER BY " + order + ")";
+
+        sameRows(sql, RANGES);
+
+        assertThat(stepwise.sql(sql.replace(", lag(x) OVER w", ""))
+                        .explain()
+                        .step("window points")
+                        .keys()
+                        .values())
+                .singleElement()
+                .matches(keys -> keys.topShare() < 0.1);
+    }
+
     @Test
     void rowsThatTieAreStillNeighboursInOneOrder() {
         Prepared<Row> query = stepwise.sql(

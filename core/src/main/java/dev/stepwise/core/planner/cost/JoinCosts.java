@@ -61,7 +61,8 @@ record JoinCosts(Operations operations, JoinMethods methods) {
         }
         // Without a broadcast, every task of one side computes the other again.
         return operations.stage()
-                + (tested(join, operations.rows(join.right())) / 4 + operations.rows(join))
+                + (tested(join, operations.rows(join.right())) / 4 * operations.imbalance(shareOfATask(join))
+                                + operations.rows(join))
                         * operations.prices().passedRow()
                         * (method.strategy().isBroadcast() ? 1 : 2);
     }
@@ -102,14 +103,17 @@ record JoinCosts(Operations operations, JoinMethods methods) {
                 : source instanceof Aggregate || (source instanceof Reuse reuse && reuse.isMaterialized());
     }
 
-    /** The share of the output that one task makes, where the rows of an exploding key are neighbours or their table is small. */
+    /** The share of the pairs that one task has, where the rows of an exploding key are neighbours, or few tasks test many pairs. */
     private double streamedTogether(Join join, Side probing) {
         Step input = join.input(probing);
-        if (!(operations.rows(join) > GROWTH * operations.rows(input))) {
-            return 0;
-        }
-        double tasks = Math.max(1, operations.estimator().largestScan(input) / LEAST_SCANNED_ROWS);
-        return largestKey(join) / tasks;
+        double grown = GROWTH * operations.rows(input);
+        return operations.rows(join) > grown
+                ? largestKey(join) * shareOfATask(input)
+                : tested(join) > grown ? shareOfATask(input) : 0;
+    }
+
+    private double shareOfATask(Step streamed) {
+        return 1 / Math.max(1, operations.estimator().largestScan(streamed) / LEAST_SCANNED_ROWS);
     }
 
     /** {@code hashed} is the side that tasks build tables of. Without one, both are sorted. */

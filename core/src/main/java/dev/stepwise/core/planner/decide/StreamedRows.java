@@ -23,6 +23,9 @@ record StreamedRows(Sizes sizes) {
     /** One task is through fewer rows before a further stage has started. */
     private static final double MANY_ROWS = 3e6;
 
+    /** So many pairs are tested in the time that the steps above take for one row. */
+    private static final double PAIRS_FOR_A_ROW = 16;
+
     private static final double ROWS_OF_A_ROW_GROUP = 2e6;
 
     /** A smaller table has too few pages to skip any. */
@@ -40,10 +43,13 @@ record StreamedRows(Sizes sizes) {
                 .filter(JoinStrategy::isBroadcast)
                 .map(broadcast -> broadcast.side().other())
                 .map(side -> {
-                    // Testing a pair takes a fraction of the time that the steps above take for a row.
-                    double pairs = join.keyPairs().isEmpty() && join.kind().outputsRight()
-                            ? rows(join.left()) * rows(join.right()) / 16
-                            : 0;
+                    double tested = join.keyPairs().isEmpty()
+                            ? rows(join.left()) * rows(join.right())
+                            : rows(join)
+                                    / Math.max(
+                                            1e-9,
+                                            sizes.estimator().residual(join).expected());
+                    double pairs = join.kind().outputsRight() ? tested / PAIRS_FOR_A_ROW : 0;
                     Decision dealt = dealt(join, join.input(side), Math.max(pairs, rows(join)), join.keys(side));
                     return dealt.settings().isEmpty() ? skipping(join, side) : dealt;
                 })

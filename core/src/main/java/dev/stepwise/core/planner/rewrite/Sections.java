@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner.rewrite;
 
+import com.google.common.collect.Maps;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
@@ -14,7 +15,6 @@ import dev.stepwise.core.stats.KeyStats;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /**
  * Cuts each large partition of a window into sections that follow each other in its order, with rows that tie in the same one.
@@ -36,6 +36,9 @@ record Sections(List<SortKey> order, Optional<Expression> large, double rows) {
     /** An order's first keys are taken as they are while they have no more values than this. */
     private static final double FEW_VALUES = 32;
 
+    /** A sample's run of a sorted column has up to this share, and lies in one bin without any tie. */
+    private static final double LEAST_CROWDED = 1.0 / 30;
+
     private static final List<Integer> PREFIX_LENGTHS = List.of(2, 4, 8, 16);
 
     /** {@code keys} are those of the window's partition. */
@@ -52,10 +55,7 @@ record Sections(List<SortKey> order, Optional<Expression> large, double rows) {
                 Math.max(rows / WANTED_ROWS, 16.0 * context.cores()),
                 MOST_SECTIONS / (all ? keys.distinct() : hot.size() + 1));
         return cuts(window.input(), window.order(), large, count, context)
-                .map(order -> order.stream()
-                        .map(key -> new SortKey(ofLarge(large, key.value()), key.direction()))
-                        .toList())
-                .map(order -> new Sections(order, large, rows / count));
+                .map(order -> new Sections(within(large, order), large, rows / count));
     }
 
     /** The partition and then the section. It is all null for a partition that is not cut, so that an estimate counts none of those. */
@@ -70,14 +70,9 @@ record Sections(List<SortKey> order, Optional<Expression> large, double rows) {
 
     /** Whether two rows, or a row and its totals, have the same section. */
     Expression same(List<Expression> a, List<Expression> b) {
-        return Expressions.and(IntStream.range(0, order.size())
-                .mapToObj(i -> Expressions.test(
-                        order.get(i).value().nodes().anyMatch(node -> node.is(Operator.Bin.class))
-                                ? Scalar.EQ
-                                : Scalar.EQ_NULL_SAFE,
-                        a.get(i),
-                        b.get(i)))
-                .toList());
+        boolean isOneBin =
+                order.size() == 1 && order.get(0).value().nodes().anyMatch(node -> node.is(Operator.Bin.class));
+        return Expressions.pairwise(isOneBin ? Scalar.EQ : Scalar.EQ_NULL_SAFE, a, b);
     }
 
     /** Nulls get a bin of their own, since Spark joins by a plain long several times as fast. */
@@ -85,6 +80,41 @@ record Sections(List<SortKey> order, Optional<Expression> large, double rows) {
         long ofNull = direction.ascending() == direction.nullsFirst() ? -1 : bins.bins() + 1;
         return new SortKey(
                 Scalar.COALESCE.of(Atom.LONG, bins.of(Atom.LONG, position), Expressions.literal(ofNull)), direction);
+    }
+
+    /** A bin that many rows share for their equal first key is cut further: by that key, and then by those that follow. */
+    private static List<SortKey> ofTies(
+            Step input,
+            List<SortKey> order,
+            Expression bin,
+            Optional<Expression> large,
+            double count,
+            RuleContext context) {
+        Optional<KeyStats> bins =
+                order.size() == 1 ? Optional.empty() : context.estimator().keys(input, List.of(bin));
+        Set<Long> crowded = bins.map(keys -> Maps.filterValues(
+                                keys.frequent(), share -> share * context.cores() > 0.5 && share > LEAST_CROWDED)
+                        .keySet())
+                .orElse(Set.of());
+        if (crowded.isEmpty()) {
+            return List.of();
+        }
+        Expression isCrowded = new Operator.AmongKeys(Set.copyOf(crowded), false).of(Atom.BOOLEAN, bin);
+        Expression rows = Expressions.and(Plans.concat(large.stream().toList(), List.of(isCrowded)));
+        return cuts(
+                        input,
+                        order.subList(1, order.size()),
+                        Optional.of(rows),
+                        Math.max(2, count * bins.orElseThrow().topShare() / crowded.size()),
+                        context)
+                .map(rest -> within(Optional.of(isCrowded), Plans.concat(order.subList(0, 1), rest)))
+                .orElse(List.of());
+    }
+
+    private static List<SortKey> within(Optional<Expression> rows, List<SortKey> order) {
+        return order.stream()
+                .map(key -> new SortKey(ofLarge(rows, key.value()), key.direction()))
+                .toList();
     }
 
     private static Optional<List<SortKey>> cuts(
@@ -108,8 +138,8 @@ record Sections(List<SortKey> order, Optional<Expression> large, double rows) {
             return context.estimator()
                     .positions(input, List.of(position), large.stream().toList())
                     .flatMap(sample -> Axis.of(sample.of(0)))
-                    .map(axis ->
-                            List.of(bin(new Operator.Bin(axis, (int) Math.ceil(count)), position, first.direction())));
+                    .map(axis -> bin(new Operator.Bin(axis, (int) Math.ceil(count)), position, first.direction()))
+                    .map(bin -> Plans.concat(List.of(bin), ofTies(input, order, bin.value(), large, count, context)));
         }
         // The longest start of a text that has few enough values.
         return PREFIX_LENGTHS.stream()
