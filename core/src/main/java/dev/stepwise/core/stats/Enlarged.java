@@ -34,7 +34,7 @@ public record Enlarged(SourceProfile real, double factor) implements SourceProfi
     public Optional<KeyStats> keys(List<Expression> key, List<Expression> filters) {
         double rows = real.rows(List.of()).map(Count::expected).orElse(Count.UNBOUNDED);
         return real.keys(key, filters)
-                .map(keys -> keys.domain() >= rows * (1 - keys.nullShare())
+                .map(keys -> keys.domain() >= rows * (key.size() == 1 ? 1 - keys.nullShare() : 1)
                         ? new KeyStats(keys.distinct() * factor, keys.domain() * factor, keys.nullShare(), Map.of())
                         : keys);
     }

@@ -47,7 +47,10 @@ record ListLengths(Estimator estimator) {
         if (list.is(Scalar.LIST)) {
             return Optional.of((double) list.arguments().size());
         }
-        if (list.nodes().anyMatch(node -> node.is(Scalar.SEQUENCE))) {
+        if (list.is(Scalar.LIST_DISTINCT)) {
+            return computed(rows, list.argument(0)).map(length -> (length + 1) / 2);
+        }
+        if (list.is(Scalar.SEQUENCE)) {
             return Optional.of(BINS_OF_AN_EXTENT);
         }
         if (list instanceof Expression.Ref && rows instanceof Project project) {

@@ -45,7 +45,7 @@ final class SectionTotals {
     private static final int SECTIONS_OF_A_STRETCH = 8;
 
     private final Slot stretch = new Slot("stretch", Atom.LONG);
-    private final Slot owner = new Slot("owner", Atom.LONG);
+    private final Slot isCopy = new Slot("copy", Atom.BOOLEAN);
     private final Label label;
     private final Windowing window;
     private final Sections sections;
@@ -82,7 +82,7 @@ final class SectionTotals {
 
     /** Of a joined row, whether it is not merely a copy. */
     Expression isOwned() {
-        return Expressions.test(Scalar.EQ_NULL_SAFE, stretch.ref(), owner.ref());
+        return Expressions.test(Scalar.NOT, Expressions.test(Scalar.EQ_NULL_SAFE, isCopy.ref(), Expressions.TRUE));
     }
 
     Step table() {
@@ -190,8 +190,7 @@ final class SectionTotals {
         Output first = Output.of("start", rowsBefore);
         Expression start = first.slot().ref();
         List<SortKey> order = List.of(new SortKey(start, SortKey.Direction.ASCENDING));
-        Step numbered =
-                Project.adding(label.helper(), table, List.of(first, new Output(owner, stretchOf.apply(rowsBefore))));
+        Step numbered = Project.adding(label.helper(), table, List.of(first));
         List<Expression> readers = new ArrayList<>(List.of(start));
         if (calls.back() > 0) {
             Expression next = Scalar.PLUS.of(Atom.LONG, start, rows);
@@ -211,13 +210,20 @@ final class SectionTotals {
                     Scalar.MINUS.of(Atom.LONG, start, Expressions.literal(calls.ahead()))));
         }
         Type list = new Type.ListOf(Atom.LONG, true);
-        Step copies = new Explode(
+        Step readings = new Explode(
                 label.helper(),
                 numbered,
                 Scalar.LIST_DISTINCT.of(
                         list,
                         Scalar.LIST.of(list, readers.stream().map(stretchOf).toList())),
                 stretch);
+        Step copies = Project.adding(
+                label.helper(),
+                readings,
+                List.of(new Output(
+                        isCopy,
+                        Expressions.test(
+                                Scalar.NOT, Expressions.test(Scalar.EQ, stretch.ref(), stretchOf.apply(start))))));
         return carries.isEmpty()
                 ? copies
                 : new Windowing(
