@@ -63,6 +63,7 @@ final class Environments {
                         .orElse(64L << 20))
                 .adaptive(options.flag("spark.sql.adaptive.enabled", true) && extensionLoaded)
                 .extension(extensionLoaded)
+                .ansi(Boolean.parseBoolean(spark.conf().get("spark.sql.ansi.enabled")))
                 .rewrites(mayRewrite && options.is(Option.REWRITES))
                 .tinyInOneTask(options.is(Option.TINY_IN_ONE_TASK))
                 .build();

@@ -3,6 +3,7 @@ package dev.stepwise.core.explain;
 import static java.util.stream.Collectors.toSet;
 
 import dev.stepwise.core.plan.Aggregate;
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Limit;
 import dev.stepwise.core.plan.Output;
@@ -38,24 +39,30 @@ record Cliffs(Estimator estimator) {
                 .collect(toSet());
         return steps.stream()
                 .filter(step -> !cutShort.contains(step))
-                .flatMap(step -> (step instanceof Join join ? ofJoin(join) : inOneTask(step))
-                        .map(words -> "'" + step.label().name() + "' " + words).stream())
+                .flatMap(step ->
+                        ofPairs(step)
+                                .or(() -> inOneTask(step))
+                                .map(words -> "'" + step.label().name() + "' " + words)
+                                .stream())
                 .distinct()
                 .toList();
     }
 
-    private Optional<String> ofJoin(Join join) {
-        if (JoinForms.ofNotIn(join).isPresent()) {
+    private Optional<String> ofPairs(Step step) {
+        if (step instanceof Join join && JoinForms.ofNotIn(join).isPresent()) {
             return Optional.of(rows(join.right()))
                     .filter(rows -> rows >= MANY_ROWS)
                     .map(rows -> "is a NOT IN, for which Spark broadcasts about " + Quantities.count(rows) + " rows");
         }
-        double pairs = rows(join.left()) * rows(join.right());
-        if (!join.keyPairs().isEmpty() || pairs < MANY_PAIRS) {
+        boolean keyless = step instanceof Join join
+                ? join.keyPairs().isEmpty()
+                : (step instanceof Boundary kept && kept.operator().testsEveryPair());
+        double pairs = keyless ? rows(step.inputs().get(0)) * rows(step.inputs().get(1)) : 0;
+        if (pairs < MANY_PAIRS) {
             return Optional.empty();
         }
         return Optional.of(
-                join.condition().equals(Expressions.TRUE)
+                step.expressions().equals(List.of(Expressions.TRUE))
                         ? "is a Cartesian product of about " + Quantities.count(pairs) + " pairs"
                         : "has no equality to join by, so a nested loop tests up to " + Quantities.count(pairs)
                                 + " pairs");

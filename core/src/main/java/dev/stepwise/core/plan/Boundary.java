@@ -16,6 +16,9 @@ public final class Boundary extends Step {
 
         /** Whether it puts out one row for each row of its first input. */
         boolean keepsRowCount();
+
+        /** Whether it is a join that has no equality of its two inputs. */
+        boolean testsEveryPair();
     }
 
     private final Kept operator;

@@ -74,6 +74,12 @@ public interface Environment {
         return true;
     }
 
+    /** Whether Spark's arithmetic fails where it overflows, instead of wrapping around. */
+    @Value.Default
+    default boolean ansi() {
+        return true;
+    }
+
     /** Whether the plan may be rewritten, beyond having its steps decided. */
     @Value.Default
     default boolean rewrites() {

@@ -129,6 +129,10 @@ public abstract class Value<T, P, S, O, N, B> implements Expr<T, P> {
                         comparison(Scalar.LE, Operands.literal(high))));
     }
 
+    public final BoolOpt<P> between(Expr<T, P> low, Expr<T, P> high) {
+        return ge(low).and(le(high));
+    }
+
     @SafeVarargs
     @SuppressWarnings("varargs")
     public final B in(T... values) {

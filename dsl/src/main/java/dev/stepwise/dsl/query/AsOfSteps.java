@@ -61,7 +61,7 @@ final class AsOfSteps {
             Expression near = both.expression(tolerance);
             Expression mistake = CallSite.mistake(
                     Atom.BOOLEAN,
-                    "an as-of join needs exactly one comparison of its two sides with lt, le, gt or ge, and otherwise only equalities of them; give a tolerance as the second argument of on");
+                    "an as-of join needs exactly one comparison of its two sides with lt, le, gt or ge, and otherwise only equalities of them or tests of one side; give a tolerance as the second argument of on");
             return Pending.of("as-of join" + JoinSteps.tableOf(right), label -> {
                 Join join = new Join(label, Join.Kind.LEFT, left.plan(), right.plan(), condition);
                 Step rows = new AsOfSteps(label, join)

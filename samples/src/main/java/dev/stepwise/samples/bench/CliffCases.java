@@ -26,7 +26,7 @@ final class CliffCases {
                         "select n.country, count(*), sum(h.bytes) from hits h join networks n on h.address between n.first_address and n.last_address group by n.country",
                         () -> from(HITS)
                                 .join(NETWORKS)
-                                .on((h, n) -> h.address.ge(n.firstAddress).and(h.address.le(n.lastAddress)))
+                                .on((h, n) -> h.address.between(n.firstAddress, n.lastAddress))
                                 .aggregate((h, n) -> row(key(n.country), count(), sum(h.bytes)))),
                 new Case(
                         "point-in-time",

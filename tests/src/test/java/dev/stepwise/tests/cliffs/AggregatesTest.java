@@ -22,7 +22,7 @@ class AggregatesTest extends OnCliffs {
     @Test
     void percentilesWeighEachValueOnce() {
         sameRows(
-                "SELECT k, median(amount), percentile(amount, array(0, 0.33, 1)), count(*), sum(n) FROM points GROUP BY ROLLUP (k)",
+                "SELECT k, median(amount), percentile(amount, array(0, 0.33, 1)), count(*), sum(n), avg(x / 8d) FROM points GROUP BY ROLLUP (k)",
                 FINELY);
         sameRows("SELECT percentile(k, 0.5) FROM points", FINELY);
     }

@@ -141,6 +141,10 @@ class RangeJoinsTest extends OnCliffs {
                         .explain()
                         .notes())
                 .containsExactly("'join ranges' has no equality to join by, so a nested loop tests up to 3.6tn pairs");
+        assertThat(stepwise.sql("SELECT EXISTS (SELECT * FROM ranges WHERE x BETWEEN lo AND hi) FROM points")
+                        .explain()
+                        .notes())
+                .anyMatch(note -> note.contains("nested loop"));
         assertThat(stepwise.sql("SELECT id, rid FROM points, ranges").explain().notes())
                 .containsExactly("'join ranges' is a Cartesian product of about 3.6tn pairs");
         assertThat(stepwise.sql("SELECT id FROM points JOIN ranges ON x BETWEEN lo AND hi")

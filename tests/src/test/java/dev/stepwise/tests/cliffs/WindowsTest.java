@@ -124,6 +124,29 @@ class WindowsTest extends OnCliffs {
     }
 
     @Test
+    void aFrameWhoseEndsCrossIsLeftAlone() {
+        String spring =
+                "SELECT id, count(*) OVER (ORDER BY TIMESTAMP '2024-03-09 00:00:00' + make_dt_interval(0, 0, int(id) * 2) RANGE BETWEEN INTERVAL %s) FROM points";
+        spark.conf().set("spark.sql.session.timeZone", "America/New_York");
+        sameRows(spring.formatted("1440 MINUTES PRECEDING AND INTERVAL 1410 MINUTES PRECEDING"));
+        sameRows(spring.formatted("1 DAY PRECEDING AND INTERVAL 1 DAY FOLLOWING"), MOVING);
+
+        spark.conf().set("spark.sql.ansi.enabled", false);
+        sameRows(
+                "SELECT id, count(*) OVER (ORDER BY IF(id = 0, -2147483648, int(id)) RANGE 300 PRECEDING) FROM points");
+    }
+
+    @Test
+    void everyWindowOfASelectIsSpread() {
+        String sql =
+                "SELECT id, row_number() OVER (ORDER BY x, id), lag(n) OVER (ORDER BY id), sum(k) OVER (ORDER BY id DESC) / sum(k) OVER () FROM points";
+
+        sameRows(sql, RANGES);
+
+        assertThat(stepwise.sql(sql).explain().notes()).isEmpty();
+    }
+
+    @Test
     void aMovingSumOfFloatsIsLeftAlone() {
         assertThat(stepwise.sql("SELECT sum(f) OVER (PARTITION BY k ORDER BY id ROWS 300 PRECEDING) FROM points")
                         .explain()

@@ -57,6 +57,10 @@ class AsOfJoinTest {
         assertThat(matches(stepwise, latest)).containsExactly("2 100 open", "3 200 null");
         assertThat(Results.lines(stepwise, latest.total((d, q) -> row(ALL.count()))))
                 .containsExactly("6");
+        assertThat(stepwise.explain(latest.select((d, q) -> row(d.id)).orderBy(r -> r.first))
+                        .steps())
+                .last()
+                .matches(sort -> Math.round(sort.size().orElseThrow().rows().expected()) == 6);
     }
 
     @Test

@@ -9,6 +9,7 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.planning.ExtractEquiJoinKeys;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Sample;
@@ -25,6 +26,12 @@ record KeptNode(LogicalPlan node) implements SparkParts.Node {
     @Override
     public boolean readsPosition() {
         return node instanceof Sample || node.expressions().exists(value -> !value.deterministic());
+    }
+
+    @Override
+    public boolean testsEveryPair() {
+        return node instanceof org.apache.spark.sql.catalyst.plans.logical.Join join
+                && ExtractEquiJoinKeys.unapply(join).isEmpty();
     }
 
     @Override

@@ -12,6 +12,7 @@ import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.Windowing;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -195,7 +196,12 @@ public final class Decider {
         if (!decided.containsKey(step)) {
             refusals.put(
                     step,
-                    notApplied(step, tuning, "it does not shuffle. Tune the join, aggregate, window or sort instead."));
+                    notApplied(
+                            step,
+                            tuning,
+                            step instanceof Windowing
+                                    ? "it has no key, so one task runs it. Remove the tuning to let the planner spread it."
+                                    : "it does not shuffle. Tune the join, aggregate, window or sort instead."));
             return;
         }
         if (decision(step).settings().isFinalBroadcast() && !options.isEmpty()) {

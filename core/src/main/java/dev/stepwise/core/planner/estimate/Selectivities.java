@@ -5,6 +5,8 @@ import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.Union;
+import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Scalar;
@@ -13,6 +15,7 @@ import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.SourceProfile;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The share of a step's rows that a condition keeps: measured on a source where it concerns only one. */
 record Selectivities(Estimator estimator, Step input) {
@@ -26,6 +29,7 @@ record Selectivities(Estimator estimator, Step input) {
         return KeySplit.of(condition)
                 .map(split -> split.selectivity(estimator.keys(input, split.key())))
                 .or(() -> constant(condition))
+                .or(() -> ofBranches(condition))
                 .or(() -> padded(condition))
                 .or(() -> measured(condition))
                 .or(() -> new GroupTests(estimator).of(input, condition))
@@ -49,6 +53,32 @@ record Selectivities(Estimator estimator, Step input) {
                 .map(test -> test.argument(0).equals(test.argument(1))
                         ? Selectivity.ALL
                         : new Selectivity(0, 0, Count.Evidence.SAMPLE));
+    }
+
+    /** A null test of a column that is constant in each branch of a union. */
+    private Optional<Selectivity> ofBranches(Expression condition) {
+        return Optional.of(condition)
+                .filter(test -> test.is(Scalar.IS_NULL))
+                .flatMap(test -> nullShare(input, test.argument(0)))
+                .map(share -> new Selectivity(share, share, Count.Evidence.SAMPLE));
+    }
+
+    private Optional<Double> nullShare(Step step, Expression value) {
+        if (value instanceof Expression.Literal constant) {
+            return Optional.of(constant.value() == null ? 1.0 : 0.0);
+        }
+        Function<Step, Optional<Double>> below =
+                rows -> step.restatedIn(rows, value).flatMap(restated -> nullShare(rows, restated));
+        if (step instanceof Union union) {
+            Function<Step, Optional<Double>> nulls = branch ->
+                    below.apply(branch).flatMap(share -> estimator.rows(branch).map(rows -> share * rows.expected()));
+            return nulls.apply(union.left())
+                    .flatMap(a -> nulls.apply(union.right())
+                            .flatMap(b -> estimator.rows(union).map(all -> (a + b) / Math.max(1, all.expected()))));
+        }
+        return step instanceof Project || step instanceof Windowing
+                ? below.apply(step.inputs().get(0))
+                : Optional.empty();
     }
 
     /** A null test of a column that an outer join pads is true of far more rows than its table says. */

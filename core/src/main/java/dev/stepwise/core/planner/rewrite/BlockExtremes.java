@@ -29,7 +29,13 @@ record BlockExtremes(Label label, List<Expression> partition, Expression number)
     /** The rows with a column for each of the calls. */
     Step added(Step rows, Frame frame, List<Output> calls) {
         if (frame.to() == Frame.LAST) {
-            return window(rows, partition, SortKey.Direction.DESCENDING, Frame.rows(Frame.FIRST, -frame.from()), calls);
+            return window(
+                    "backwards",
+                    rows,
+                    partition,
+                    SortKey.Direction.DESCENDING,
+                    Frame.rows(Frame.FIRST, -frame.from()),
+                    calls);
         }
         Expression length = Expressions.literal(frame.to() - frame.from() + 1);
         Output block = Output.of("block", Scalar.QUOTIENT.of(Atom.LONG, Scalar.CAST.of(Atom.LONG, number), length));
@@ -38,7 +44,9 @@ record BlockExtremes(Label label, List<Expression> partition, Expression number)
         List<Output> onward = Output.values(calls).stream().map(Output::of).toList();
         Frame running = Frame.rows(Frame.FIRST, 0);
         Step blocks = window(
+                "blocks backwards",
                 window(
+                        "blocks",
                         Project.adding(label.helper(), rows, List.of(block)),
                         ofBlock,
                         SortKey.Direction.ASCENDING,
@@ -71,7 +79,13 @@ record BlockExtremes(Label label, List<Expression> partition, Expression number)
         }
         return Project.adding(
                 label.helper(),
-                window(blocks, partition, SortKey.Direction.ASCENDING, Frame.DEFAULT, ends.outputs()),
+                window(
+                        "ends of the frames",
+                        blocks,
+                        partition,
+                        SortKey.Direction.ASCENDING,
+                        Frame.DEFAULT,
+                        ends.outputs()),
                 results);
     }
 
@@ -84,7 +98,12 @@ record BlockExtremes(Label label, List<Expression> partition, Expression number)
     }
 
     private Step window(
-            Step rows, List<Expression> keys, SortKey.Direction direction, Frame frame, List<Output> calls) {
-        return new Windowing(label, rows, keys, List.of(new SortKey(number, direction)), frame, calls);
+            String role,
+            Step rows,
+            List<Expression> keys,
+            SortKey.Direction direction,
+            Frame frame,
+            List<Output> calls) {
+        return new Windowing(label.part(role), rows, keys, List.of(new SortKey(number, direction)), frame, calls);
     }
 }

@@ -11,6 +11,7 @@ import dev.stepwise.core.plan.expr.Frame;
 import dev.stepwise.core.plan.expr.Ranking;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.WindowCall;
+import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.plan.type.Type.Atom;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -32,16 +33,18 @@ final class MovingFrames implements Rule {
                 || !window.expressions().stream().allMatch(Expression::isDeterministic)) {
             return Stream.empty();
         }
+        Function<WindowCall, Optional<Addends>> sums =
+                call -> addends(call).filter(any -> endsKeepTheirOrder(call.frame(), window, context));
         boolean adds = window.calls().stream()
                 .map(window::call)
-                .anyMatch(call -> addends(call).isPresent());
+                .anyMatch(call -> sums.apply(call).isPresent());
         boolean compares = window.calls().stream().map(window::call).anyMatch(MovingFrames::isExtreme);
         return Stream.of(false, true)
                 .filter(blocks -> blocks ? compares : adds)
-                .map(blocks -> rewritten(window, blocks));
+                .map(blocks -> rewritten(window, sums, blocks));
     }
 
-    private static Step rewritten(Windowing window, boolean inBlocks) {
+    private static Step rewritten(Windowing window, Function<WindowCall, Optional<Addends>> sums, boolean inBlocks) {
         Calls calls = new Calls();
         Function<WindowCall, Expression> column = call -> calls.column(call.in(window.frame()));
         Map<Frame, List<Output>> extremes = new LinkedHashMap<>();
@@ -55,7 +58,7 @@ final class MovingFrames implements Rule {
             } else {
                 results.add(new Output(
                         output.slot(),
-                        addends(call)
+                        sums.apply(call)
                                 .map(addends -> addends.result()
                                         .apply(addends.parts().stream()
                                                 .map(part -> total(part, call.frame(), column))
@@ -71,7 +74,7 @@ final class MovingFrames implements Rule {
                 window.input(),
                 calls.outputs());
         for (Map.Entry<Frame, List<Output>> some : extremes.entrySet()) {
-            rows = new BlockExtremes(window.label().part("extremes"), window.partition(), number.orElseThrow())
+            rows = new BlockExtremes(window.label(), window.partition(), number.orElseThrow())
                     .added(rows, some.getKey(), some.getValue());
         }
         return new Project(window.label().helper(), rows, results);
@@ -93,6 +96,19 @@ final class MovingFrames implements Rule {
 
     private static Optional<Addends> addends(WindowCall call) {
         return isSplittable(call) ? Addends.of(call.function()).filter(Addends::isExact) : Optional.empty();
+    }
+
+    /**
+     * Whether no row's frame starts after an earlier row's has ended and then moves back. A number may wrap around. Days and months are
+     * added by the calendar, which is harmless only while the row itself lies between the ends.
+     */
+    private static boolean endsKeepTheirOrder(Frame frame, Windowing window, RuleContext context) {
+        if (!frame.addsToOrder()) {
+            return true;
+        }
+        Type order = window.order().get(0).value().type();
+        boolean mayWrap = order.isInteger() || order instanceof Type.Decimal;
+        return mayWrap ? context.costs().environment().ansi() : (frame.offsets().isInteger() || frame.reachesAll());
     }
 
     private static boolean isExtreme(WindowCall call) {

@@ -1,7 +1,6 @@
 package dev.stepwise.core.planner.rewrite;
 
 import dev.stepwise.core.plan.Aggregate;
-import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Step;
@@ -17,7 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Computes aggregates that differ only in their tables' filters and in their calls as one, whose calls each count their own rows. */
-final class OneScan implements Rule {
+final class OneScan implements WholePlanRule {
     /** Of the rows that they read apart. */
     private static final double MOST_READ = 0.75;
 
@@ -80,25 +79,8 @@ final class OneScan implements Rule {
                 && context.properties().mayReadTwice(groups.input());
     }
 
-    /** The gain is measured against the whole plan. */
     @Override
     public double leastGain() {
         return 0.05;
-    }
-
-    @Override
-    public boolean repeats() {
-        return true;
-    }
-
-    /** It looks at the whole plan at once. */
-    @Override
-    public List<Step> operands(Step step, RuleContext context) {
-        return List.of();
-    }
-
-    @Override
-    public boolean mayChange(Label top) {
-        return true;
     }
 }

@@ -48,11 +48,14 @@ final class SectionTotals {
     private final Slot isCopy = new Slot("copy", Atom.BOOLEAN);
     private final Label label;
     private final Windowing window;
+    private final Step source;
     private final Sections sections;
     private final CarriedCalls calls;
     private final List<Output> keys;
 
-    SectionTotals(Windowing window, Sections sections, CarriedCalls calls) {
+    /** {@code source} has the rows of the window's input. */
+    SectionTotals(Windowing window, Step source, Sections sections, CarriedCalls calls) {
+        this.source = source;
         this.label = window.label().part("totals of the ranges");
         this.window = window;
         this.sections = sections;
@@ -132,8 +135,8 @@ final class SectionTotals {
     }
 
     private Step grouped(List<Output> totals) {
-        Step rows = PushFilters.apply(Filter.of(
-                label.helper(), window.input(), sections.large().stream().toList()));
+        Step rows = PushFilters.apply(
+                Filter.of(label.helper(), source, sections.large().stream().toList()));
         if (!calls.before().containsKey(CarriedCalls.PEER_GROUPS)) {
             return new Aggregate(label, rows, keys, totals);
         }

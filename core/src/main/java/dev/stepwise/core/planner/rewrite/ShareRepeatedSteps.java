@@ -4,7 +4,6 @@ import com.google.common.collect.Maps;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
@@ -17,7 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Computes once what a query holds several times. Spark does so only until it prunes or filters the copies differently. */
-record ShareRepeatedSteps(boolean groupsOnly) implements Rule {
+record ShareRepeatedSteps(boolean groupsOnly) implements WholePlanRule {
     @Override
     public Stream<Step> alternatives(Step plan, RuleContext context) {
         List<Step> candidates = Plans.ownSteps(plan).stream()
@@ -71,25 +70,8 @@ record ShareRepeatedSteps(boolean groupsOnly) implements Rule {
                 .toList();
     }
 
-    /** The gain is measured against the whole plan, of which the repeated step may be a small part. */
     @Override
     public double leastGain() {
         return 0.01;
-    }
-
-    @Override
-    public boolean repeats() {
-        return true;
-    }
-
-    /** It looks at the whole plan at once. */
-    @Override
-    public List<Step> operands(Step step, RuleContext context) {
-        return List.of();
-    }
-
-    @Override
-    public boolean mayChange(Label top) {
-        return true;
     }
 }

@@ -175,7 +175,10 @@ final class SplitAggregate {
         if (call.is(Aggregation.GROUPING) || call.is(Aggregation.GROUPING_SET)) {
             return Optional.of(column.apply(call));
         }
-        if (call.is(Aggregation.AVG) && call.argument(0).type().isInteger() && call.type() == Type.Atom.DOUBLE) {
+        if (call.is(Aggregation.AVG)
+                && (call.argument(0).type().isInteger()
+                        || call.argument(0).type().isFloating())
+                && call.type() == Type.Atom.DOUBLE) {
             // Spark too adds them up as doubles. The sum of no value is null, and so is then the quotient.
             return result(Aggregation.SUM.of(call.type(), Scalar.CAST.of(call.type(), call.argument(0))), column)
                     .flatMap(sum -> result(Aggregation.COUNT.of(Type.Atom.LONG, call.argument(0)), column)

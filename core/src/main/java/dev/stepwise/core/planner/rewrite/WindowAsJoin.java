@@ -30,7 +30,7 @@ final class WindowAsJoin implements Rule {
                 || !window.frame().equals(Frame.DEFAULT)
                 || window.partition().stream().anyMatch(key -> key.slots().isEmpty() || !key.isMovable())
                 || !context.properties().isExact(window.partition(), window)
-                || !context.properties().mayReadTwice(window.input())
+                || !context.properties().mayReadTwice(WindowStacks.source(window))
                 || window.expressions().stream().anyMatch(value -> !value.isDeterministic())) {
             return Stream.empty();
         }
@@ -39,13 +39,16 @@ final class WindowAsJoin implements Rule {
                     Step whole = joined(
                             window,
                             window.input(),
+                            WindowStacks.source(window),
                             window.label()
                                     .rewritten(
                                             Rewrite.Kind.WINDOW_AS_JOIN,
                                             "there are about " + Quantities.count(keys.distinct()) + " partitions"));
                     Operator.AmongKeys hot = new Operator.AmongKeys(Branches.hotHashes(keys, context.cores()), true);
                     double share = keys.shareOf(hot.hashes()) + keys.nullShare();
-                    if (share == 0 || !context.properties().canHash(window.partition(), window)) {
+                    if (share == 0
+                            || !context.properties().mayReadTwice(window.input())
+                            || !context.properties().canHash(window.partition(), window)) {
                         return Stream.of(whole);
                     }
                     Label label = window.label()
@@ -62,13 +65,13 @@ final class WindowAsJoin implements Rule {
                                     window.output(),
                                     List.of(
                                             window.mapInputs(input -> part.apply(false)),
-                                            joined(window, part.apply(true), label))));
+                                            joined(window, part.apply(true), part.apply(true), label))));
                 });
     }
 
-    private static Step joined(Windowing window, Step input, Label label) {
+    private static Step joined(Windowing window, Step input, Step source, Label label) {
         List<Output> keys = window.partition().stream().map(Output::of).toList();
-        Step groups = Branches.detached(new Aggregate(label.part("groups"), input, keys, window.calls()));
+        Step groups = Branches.detached(new Aggregate(label.part("groups"), source, keys, window.calls()));
         return Project.keeping(
                 label.helper(),
                 new Join(

@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner.rewrite;
 
+import com.google.common.collect.Lists;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Label;
@@ -33,35 +34,59 @@ final class WindowInRanges implements Rule {
     /** One task is through fewer rows than this before the further stages have started. */
     private static final double LEAST_ROWS = 200_000;
 
+    /** All windows of a stack at once, since one that has been rewritten hides the source of those above it. */
     @Override
     public Stream<Step> alternatives(Step step, RuleContext context) {
-        if (!(step instanceof Windowing window)
+        if (!(step instanceof Windowing) || !context.costs().environment().extension()) {
+            return Stream.empty();
+        }
+        List<Step> stack = Lists.reverse(WindowStacks.from(step));
+        Step rows = stack.get(0).inputs().get(0);
+        for (Step next : stack) {
+            Step below = rows;
+            Step same = next.mapInputs(old -> below);
+            rows = next instanceof Windowing window
+                    ? inRanges(window, (Windowing) same, context).orElse(same)
+                    : same;
+        }
+        return rows.equals(step) ? Stream.empty() : Stream.of(rows);
+    }
+
+    @Override
+    public List<Step> operands(Step step, RuleContext context) {
+        return step instanceof Windowing && step.label().isOpen()
+                ? Lists.reverse(WindowStacks.from(step)).get(0).inputs()
+                : TopRanks.cutShortBy(step).map(Step::inputs).orElse(step.inputs());
+    }
+
+    /** {@code moved} is the window over what has been made of its input. */
+    private static Optional<Step> inRanges(Windowing window, Windowing moved, RuleContext context) {
+        Step source = WindowStacks.source(window);
+        if (!window.label().isOpen()
                 || window.order().isEmpty()
                 || window.frame().unit() == Frame.Unit.OF_EACH_CALL
                 || window.frame().unit() == Frame.Unit.RANGE
-                || !context.costs().environment().extension()
                 || context.rows(window) < LEAST_ROWS
                 || !window.expressions().stream().allMatch(Expression::isDeterministic)
                 || !context.properties().isExact(window.partition(), window)
-                || !context.properties().mayReadTwice(window.input())) {
-            return Stream.empty();
+                || !context.properties().mayReadTwice(source)) {
+            return Optional.empty();
         }
-        return context
-                .estimator()
-                .keys(window.input(), window.partition())
+        return context.estimator()
+                .keys(source, window.partition())
                 .filter(keys -> keys.largestShare(true) * context.cores() > 1
                         && keys.largestShare(true) * context.rows(window) >= LEAST_ROWS)
                 .flatMap(keys -> CarriedCalls.of(window)
                         .flatMap(calls -> Sections.of(window, keys, context)
                                 .filter(sections ->
                                         largestShare(window, sections, context) < keys.largestShare(true) / 2)
-                                .flatMap(sections -> rewritten(window, sections, calls, keys, context))))
-                .stream();
-    }
-
-    @Override
-    public List<Step> operands(Step step, RuleContext context) {
-        return TopRanks.cutShortBy(step).map(Step::inputs).orElse(step.inputs());
+                                .flatMap(sections -> rewritten(
+                                        moved,
+                                        new SectionTotals(window, source, sections, calls),
+                                        sections,
+                                        calls,
+                                        keys,
+                                        context))));
     }
 
     private static double largestShare(Windowing window, Sections sections, RuleContext context) {
@@ -72,8 +97,12 @@ final class WindowInRanges implements Rule {
     }
 
     private static Optional<Step> rewritten(
-            Windowing window, Sections sections, CarriedCalls calls, KeyStats keys, RuleContext context) {
-        SectionTotals totals = new SectionTotals(window, sections, calls);
+            Windowing window,
+            SectionTotals totals,
+            Sections sections,
+            CarriedCalls calls,
+            KeyStats keys,
+            RuleContext context) {
         // A row that two stretches hold must have the same neighbours in both, so rows may tie only if the calls cannot
         // tell them apart.
         List<Expression> tieBreakers = Expressions.refs(Expressions.slots(calls.local().keySet().stream()
