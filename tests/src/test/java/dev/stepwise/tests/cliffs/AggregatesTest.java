@@ -53,6 +53,13 @@ class AggregatesTest extends OnCliffs {
     }
 
     @Test
+    void subqueriesOfSeveralStepsShareOneScan() {
+        sameRows(
+                "SELECT rid, (SELECT max(x) FROM points WHERE k = 0) FROM ranges WHERE lo > (SELECT avg(x) FROM points WHERE k = 1)",
+                ONE_SCAN);
+    }
+
+    @Test
     void eachReaderKeepsOnlyItsOwnGroups() {
         sameRows(
                 "SELECT k, sum(n) FROM points WHERE x < 9000 AND (k = 1 OR id < 0) GROUP BY k UNION ALL SELECT k, count(*) FROM points WHERE x > 300 GROUP BY k",

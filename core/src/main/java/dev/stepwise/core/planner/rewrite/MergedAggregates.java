@@ -107,6 +107,35 @@ record MergedAggregates(Aggregate total, Map<Step, Map<Slot, Expression>> column
                         .map(values -> Sharing.replaced(plan, Map.of(product, selected(product, total, values)))));
     }
 
+    /** Where all of them are subqueries of one step, the total's row is put beside each of its rows. Spark would plan it once for each subquery. */
+    Optional<Step> inPlaceOfSubqueries(Step plan) {
+        return Plans.ownSteps(plan).stream()
+                .filter(step -> total.keys().isEmpty()
+                        && (step instanceof Project || step instanceof Filter)
+                        && step.label().isOpen()
+                        && !step.isCorrelated()
+                        && step.subqueries().stream()
+                                .filter(subquery -> ofProduct(subquery).isPresent())
+                                .flatMap(subquery -> Plans.ownSteps(subquery).stream())
+                                .toList()
+                                .containsAll(columns.keySet()))
+                .findFirst()
+                .map(step -> Sharing.replaced(
+                        plan, Map.of(step, Project.keeping(step.label().helper(), besideTotal(step), step.output()))));
+    }
+
+    private Step besideTotal(Step step) {
+        return step.mapInputs(rows ->
+                        new Join(total.label().part("beside each row"), Join.Kind.INNER, rows, total, Expressions.TRUE))
+                .mapExpressions(value -> Expressions.replacingSubqueries(
+                        value,
+                        subquery -> ofProduct(subquery.plan())
+                                .filter(any -> !subquery.exists())
+                                .map(values ->
+                                        values.get(subquery.plan().output().get(0)))
+                                .orElse(subquery)));
+    }
+
     private Optional<Map<Slot, Expression>> ofProduct(Step step) {
         if (step instanceof Project project && project.expressions().stream().allMatch(Expression::isDeterministic)) {
             return ofProduct(project.input())

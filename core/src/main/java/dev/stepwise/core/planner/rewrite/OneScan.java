@@ -52,7 +52,11 @@ final class OneScan implements WholePlanRule {
                                                 .mapToDouble(copy -> rowsRead(copy, context))
                                                 .sum())
                         .stream())
-                .flatMap(merged -> merged.inPlaceOfProduct(plan).or(() -> merged.shared(plan, context)).stream());
+                .flatMap(merged -> merged
+                        .inPlaceOfProduct(plan)
+                        .or(() -> merged.inPlaceOfSubqueries(plan))
+                        .or(() -> merged.shared(plan, context))
+                        .stream());
     }
 
     /** A scan's cost counts all of its table, but filters of partition columns may leave each copy files of its own. */
