@@ -6,7 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The calls that a rewrite asks of a step which it is building, each once. */
+/** The calls or values that a rewrite asks of a step which it is building, each once. */
 final class Calls {
     private final Map<Expression, Output> outputs = new LinkedHashMap<>();
 

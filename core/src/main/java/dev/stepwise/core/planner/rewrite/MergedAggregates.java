@@ -56,6 +56,8 @@ record MergedAggregates(Aggregate total, Map<Step, Map<Slot, Expression>> column
                         first.label().helper())
                 .map(rows -> {
                     Calls calls = new Calls();
+                    // Written into each call, the tests would make methods that are too long for the JVM to compile.
+                    Calls marks = new Calls();
                     Map<Step, Map<Slot, Expression>> columns = new HashMap<>();
                     Map<Step, Expression> present = new HashMap<>();
                     for (Aggregate copy : copies) {
@@ -69,7 +71,9 @@ record MergedAggregates(Aggregate total, Map<Step, Map<Slot, Expression>> column
                                                 Scalar.IS_NOT_NULL, key.value().substitute(names.apply(copy))))
                                         .toList());
                         UnaryOperator<Expression> column = call -> calls.column(
-                                tests.isEmpty() ? call : Expressions.ofRowsWhere(Expressions.and(tests), call));
+                                tests.isEmpty()
+                                        ? call
+                                        : Expressions.ofRowsWhere(marks.column(Expressions.and(tests)), call));
                         Map<Slot, Expression> own = new HashMap<>(
                                 Plans.pair(Output.slots(copy.keys()), Expressions.refs(Output.slots(keys))));
                         copy.calls()
@@ -91,7 +95,13 @@ record MergedAggregates(Aggregate total, Map<Step, Map<Slot, Expression>> column
                     Label label = first.label()
                             .rewritten(Rewrite.Kind.ONE_SCAN, copies.size() + " aggregates read the same tables");
                     return new MergedAggregates(
-                            new Aggregate(label, rows.step(), keys, calls.outputs()), columns, present);
+                            new Aggregate(
+                                    label,
+                                    Project.adding(label.helper(), rows.step(), marks.outputs()),
+                                    keys,
+                                    calls.outputs()),
+                            columns,
+                            present);
                 })
                 .filter(merged -> !merged.total.output().isEmpty());
     }
