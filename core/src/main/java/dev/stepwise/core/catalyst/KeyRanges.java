@@ -1,6 +1,7 @@
 package dev.stepwise.core.catalyst;
 
 import com.google.common.primitives.Ints;
+import dev.stepwise.core.plan.Setting;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -40,9 +41,6 @@ record KeyRanges(List<Long> ends) {
     /** Enough for one month of each of several years. */
     private static final int MOST_RANGES = 8;
 
-    /** The driver reads them while every core waits. */
-    private static final long MOST_KEYS = 500_000;
-
     /** The types that Catalyst holds as whole numbers, and that Parquet can skip by. */
     private static final Set<DataType> TYPES = Set.of(
             DataTypes.IntegerType,
@@ -62,7 +60,9 @@ record KeyRanges(List<Long> ends) {
     static Optional<KeyRanges> of(BroadcastHashJoinExec join, int position) {
         if (!(join.buildPlan() instanceof BroadcastQueryStageExec stage)
                 || !stage.isMaterialized()
-                || !stage.getRuntimeStatistics().rowCount().exists(rows -> rows.toLong() <= MOST_KEYS)) {
+                || !stage.getRuntimeStatistics()
+                        .rowCount()
+                        .exists(rows -> rows.toLong() <= 2 * Setting.MOST_SKIPPING_KEYS)) {
             return Optional.empty();
         }
         Object table = stage.executeBroadcast().value();

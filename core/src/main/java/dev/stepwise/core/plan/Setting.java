@@ -44,6 +44,9 @@ public final class Setting<T> {
     /** Whether the scan below a broadcast join skips what lies outside the ranges of the broadcast keys. */
     public static final Setting<Boolean> SKIP_BY_KEYS = flag("skipByKeys", "");
 
+    /** How many broadcast rows are planned for with {@link #SKIP_BY_KEYS}. The driver reads their keys while every core waits. */
+    public static final long MOST_SKIPPING_KEYS = 50_000;
+
     /** To how many tasks the rows are dealt out before an explode or a broadcast join multiplies them. */
     public static final Setting<Integer> DEAL = count("dealtTo", "");
 

@@ -97,6 +97,7 @@ record StreamedRows(Sizes sizes) {
                 && !join.keyPairs().isEmpty()
                 && (join.kind() == Join.Kind.INNER || join.kind() == Join.Kind.SEMI)
                 && sizes.estimator().largestScan(join.input(side)) >= LEAST_SKIPPED_ROWS
+                && rows(join.input(side.other())) <= Setting.MOST_SKIPPING_KEYS
                 && rows(join) < MOST_MATCHED * rows(join.input(side));
         return !pays
                 ? Decision.NONE
