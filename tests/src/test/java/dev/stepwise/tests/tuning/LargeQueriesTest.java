@@ -27,6 +27,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -34,6 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Queries that would take for ever if inlining had no cap, or a plan were walked as a tree. {@code samples/run planning} times them. */
 @Timeout(120)
+@Tag("slow")
 @ExtendWith(LocalSpark.class)
 class LargeQueriesTest {
     @TempDir
