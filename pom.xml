@@ -40,7 +40,7 @@
     <!-- False in the modules that users depend on. -->
     <unpublished>true</unpublished>
     <module.name>dev.stepwise.unpublished</module.name>
-    <excludedGroups>slow, delta, iceberg, servers</excludedGroups>
+    <excludedGroups>slow, delta, iceberg, servers, comet</excludedGroups>
     <!-- Guava 14's Supplier is not Java's, so the method references that adapt it are needed. -->
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* -Xep:UnnecessaryMethodReference:OFF</errorprone>
   </properties>
@@ -83,6 +83,16 @@
         <groupId>com.google.guava</groupId>
         <artifactId>guava</artifactId>
         <version>${guava.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.datafusion</groupId>
+        <artifactId>comet-spark-spark4.1_2.13</artifactId>
+        <version>1.2.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.duckdb</groupId>
+        <artifactId>duckdb_jdbc</artifactId>
+        <version>2.0.0.1</version>
       </dependency>
       <dependency>
         <groupId>org.immutables</groupId>
@@ -278,7 +288,7 @@
         <!-- What a Spark 4.0 cluster has on its class path. -->
         <guava.version>14.0.1</guava.version>
         <reuse.classes>true</reuse.classes>
-        <excludedGroups>compile-time, slow, delta, iceberg, servers</excludedGroups>
+        <excludedGroups>compile-time, slow, delta, iceberg, servers, comet</excludedGroups>
       </properties>
     </profile>
     <profile>
@@ -346,6 +356,17 @@
         <parquet.version>1.16.0</parquet.version>
         <reuse.classes>true</reuse.classes>
         <groups>iceberg</groups>
+        <excludedGroups>compile-time</excludedGroups>
+      </properties>
+    </profile>
+    <profile>
+      <!-- The same on Comet, for the tests that are tagged comet or every-engine. samples/run takes its class path from here too. -->
+      <id>comet</id>
+      <properties>
+        <spark.version>4.1.4</spark.version>
+        <parquet.version>1.16.0</parquet.version>
+        <reuse.classes>true</reuse.classes>
+        <groups>comet | every-engine</groups>
         <excludedGroups>compile-time</excludedGroups>
       </properties>
     </profile>

@@ -13,6 +13,7 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <classpath.file>classpath.txt</classpath.file>
   </properties>
 
   <dependencies>
@@ -49,6 +50,10 @@
       <groupId>io.trino.tpcds</groupId>
       <artifactId>tpcds</artifactId>
       <version>1.4</version>
+    </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.stepwise</groupId>
@@ -102,7 +107,7 @@
             </goals>
             <configuration>
               <includeScope>compile</includeScope>
-              <outputFile>${project.build.directory}/classpath.txt</outputFile>
+              <outputFile>${project.build.directory}/${classpath.file}</outputFile>
               <regenerateFile>true</regenerateFile>
             </configuration>
           </execution>
@@ -110,4 +115,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>comet</id>
+      <properties>
+        <classpath.file>classpath-comet.txt</classpath.file>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.datafusion</groupId>
+          <artifactId>comet-spark-spark4.1_2.13</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -56,7 +56,6 @@
     <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
-      <version>2.0.0.1</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -100,6 +99,34 @@
           <scope>test</scope>
         </dependency>
       </dependencies>
+    </profile>
+    <profile>
+      <id>comet</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.datafusion</groupId>
+          <artifactId>comet-spark-spark4.1_2.13</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <spark.plugins>org.apache.spark.CometPlugin</spark.plugins>
+                <spark.shuffle.manager>org.apache.spark.sql.comet.execution.shuffle.CometShuffleManager</spark.shuffle.manager>
+                <spark.memory.offHeap.enabled>true</spark.memory.offHeap.enabled>
+                <spark.memory.offHeap.size>4g</spark.memory.offHeap.size>
+                <spark.comet.nativeLoadRequired>true</spark.comet.nativeLoadRequired>
+                <!-- Most tests query lists, which Comet would otherwise leave to Spark. -->
+                <spark.comet.exec.localTableScan.enabled>true</spark.comet.exec.localTableScan.enabled>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>servers</id>

@@ -52,7 +52,8 @@ final class BroadcastGuards extends StepRule {
      */
     private static SparkPlan withoutSpare(ShuffleQueryStageExec stage) {
         SparkPlan exchange = (SparkPlan) stage.shuffle();
-        if (!stage.isMaterialized() || exchange.getTagValue(SPARE).isEmpty()) {
+        if (!stage.isMaterialized()
+                || NativeOperators.original(exchange).getTagValue(SPARE).isEmpty()) {
             return stage;
         }
         ShuffleQueryStageExec below = Trees.nodes(exchange)

@@ -4,7 +4,9 @@ import com.google.common.primitives.Ints;
 import dev.stepwise.core.plan.Setting;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -13,14 +15,19 @@ import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BindReferences;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Or;
+import org.apache.spark.sql.catalyst.expressions.package$;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.BroadcastQueryStageExec;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
 import org.apache.spark.sql.execution.joins.HashJoin;
@@ -65,26 +72,55 @@ record KeyRanges(List<Long> ends) {
                         .exists(rows -> rows.toLong() <= 2 * Setting.MOST_SKIPPING_KEYS)) {
             return Optional.empty();
         }
-        Object table = stage.executeBroadcast().value();
-        if (!(table instanceof LongHashedRelation || table instanceof UnsafeHashedRelation)) {
-            return Optional.empty();
-        }
-        // Several narrow keys are packed into one long.
-        Expression key = table instanceof LongHashedRelation
-                ? HashJoin.extractKeyExprAt(join.buildKeys(), position)
-                : new BoundReference(position, join.buildKeys().apply(position).dataType(), true);
-        LongStream.Builder values = LongStream.builder();
-        CollectionConverters.asJava(((HashedRelation) table).asReadOnlyCopy().keys())
-                .forEachRemaining(row -> {
-                    if (key.eval(row) instanceof Number value) {
-                        values.add(value.longValue());
-                    }
-                });
-        return Optional.of(values.build().sorted().toArray())
+        Expression key = join.buildKeys().apply(position);
+        return Optional.of((NativeOperators.isNative((SparkPlan) stage.broadcast())
+                                ? collected(stage, key)
+                                : inTable(stage, join, position))
+                        .sorted()
+                        .toArray())
                 .filter(sorted -> sorted.length > 0
                         && Stream.of(sorted[0], sorted[sorted.length - 1])
                                 .allMatch(end -> survives(end, key.dataType())))
                 .map(KeyRanges::around);
+    }
+
+    private static LongStream inTable(BroadcastQueryStageExec stage, BroadcastHashJoinExec join, int position) {
+        Object table = stage.executeBroadcast().value();
+        if (!(table instanceof LongHashedRelation || table instanceof UnsafeHashedRelation)) {
+            return LongStream.empty();
+        }
+        // Several narrow keys are packed into one long.
+        return values(
+                CollectionConverters.asJava(
+                        ((HashedRelation) table).asReadOnlyCopy().keys()),
+                table instanceof LongHashedRelation
+                        ? HashJoin.extractKeyExprAt(join.buildKeys(), position)
+                        : new BoundReference(
+                                position, join.buildKeys().apply(position).dataType(), true));
+    }
+
+    /** A native engine broadcasts rows in a format of its own, and it takes a job to read them. That runs once. */
+    private static LongStream collected(BroadcastQueryStageExec stage, Expression key) {
+        SparkPlan exchange = (SparkPlan) stage.broadcast();
+        Expression bound = BindReferences.bindReference(key, package$.MODULE$.AttributeSeq(stage.output()), false);
+        TreeNodeTag<long[]> known = new TreeNodeTag<>("stepwise.keys." + bound.canonicalized());
+        if (exchange.getTagValue(known).isEmpty()) {
+            exchange.setTagValue(
+                    known,
+                    values(Arrays.asList(exchange.executeCollect()).iterator(), bound)
+                            .toArray());
+        }
+        return Arrays.stream(exchange.getTagValue(known).get());
+    }
+
+    private static LongStream values(Iterator<InternalRow> rows, Expression key) {
+        LongStream.Builder values = LongStream.builder();
+        rows.forEachRemaining(row -> {
+            if (key.eval(row) instanceof Number value) {
+                values.add(value.longValue());
+            }
+        });
+        return values.build();
     }
 
     /** Spark hands a day or a time to Parquet by way of {@code java.sql}, whose calendar lacks some of the earlier ones. */

@@ -44,7 +44,7 @@ record MeasuredSide(LogicalPlan plan) {
     /** An aggregate is measured by its shuffle, but may compute text of any length from what that holds. */
     private static boolean widens(LogicalPlan node) {
         return node instanceof LogicalQueryStage stage
-                && stage.physicalPlan() instanceof BaseAggregateExec aggregate
+                && NativeOperators.original(stage.physicalPlan()) instanceof BaseAggregateExec aggregate
                 && aggregate
                         .resultExpressions()
                         .exists(value -> !isColumn(value) && !UnsafeRow.isMutable(((Expression) value).dataType()));

@@ -2,8 +2,10 @@ package dev.stepwise.core.catalyst;
 
 import dev.stepwise.core.compile.StepTag;
 import dev.stepwise.core.log.Warnings;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -12,6 +14,7 @@ import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadRule;
 import org.apache.spark.sql.execution.adaptive.CoalesceShufflePartitions;
 import org.apache.spark.sql.execution.adaptive.OptimizeShuffleWithLocalRead;
+import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
 import org.apache.spark.sql.execution.exchange.ENSURE_REQUIREMENTS$;
 import org.apache.spark.sql.execution.exchange.ShuffleOrigin;
 import org.apache.spark.sql.execution.joins.ShuffledJoin;
@@ -42,12 +45,36 @@ final class ShuffleReads extends StepRule implements AQEShuffleReadRule {
 
     @Override
     SparkPlan tune(SparkPlan plan) {
+        if (Trees.nodes(plan).noneMatch(NativeOperators::isNative)) {
+            return readAgain(plan);
+        }
+        if (Trees.nodes(plan).allMatch(node -> Tags.ofShuffle(node).isEmpty())) {
+            return plan;
+        }
+        SparkPlan tuned = readAgain(NativeOperators.asSparks(plan));
+        return Trees.isValid(tuned) ? withReads(plan, reads(tuned).iterator()) : plan;
+    }
+
+    /** Each finished shuffle with the read above it, if it has one. */
+    private static Stream<SparkPlan> reads(SparkPlan node) {
+        return SkewSplits.withoutRead(node) instanceof ShuffleQueryStageExec
+                ? Stream.of(node)
+                : Trees.children(node).stream().flatMap(ShuffleReads::reads);
+    }
+
+    private static SparkPlan withReads(SparkPlan node, Iterator<SparkPlan> reads) {
+        return SkewSplits.withoutRead(node) instanceof ShuffleQueryStageExec
+                ? reads.next()
+                : Trees.withChildren(node, child -> withReads(child, reads));
+    }
+
+    private SparkPlan readAgain(SparkPlan plan) {
         Optional<StepTag> tag = Tags.latest(Trees.nodes(plan).flatMap(node -> Tags.ofShuffle(node).stream()));
         if (tag.isEmpty()) {
             return plan;
         }
         if (Trees.nodes(plan).anyMatch(ShuffleReads::separatesInputs)) {
-            return Trees.withChildren(plan, this::tune);
+            return Trees.withChildren(plan, this::readAgain);
         }
         SparkPlan unmerged = unmerged(plan);
         if (hasSplit(plan) != hasSplit(unmerged)) {

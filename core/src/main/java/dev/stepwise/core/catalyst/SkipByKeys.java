@@ -36,18 +36,26 @@ public final class SkipByKeys extends StepRule {
     /** On a join: the ids of the columns by which its scans skip. */
     private static final TreeNodeTag<Set<ExprId>> SKIPPING = new TreeNodeTag<>("stepwise.skipping");
 
-    SkipByKeys(Warnings warnings) {
+    private final boolean beforeNativeEngine;
+
+    /** A native scan has its filters fixed when its stage starts, so there the rule runs earlier, each time that AQE plans again. */
+    SkipByKeys(Warnings warnings, boolean beforeNativeEngine) {
         super(warnings);
+        this.beforeNativeEngine = beforeNativeEngine;
     }
 
     /** Whether the scan skips rows that the join would drop. */
     public static boolean serves(SparkPlan scan, SparkPlan join) {
-        return join.getTagValue(SKIPPING)
+        return NativeOperators.original(join)
+                .getTagValue(SKIPPING)
                 .exists(columns -> scan.output().exists(column -> columns.contains(column.exprId())));
     }
 
     @Override
     SparkPlan tune(SparkPlan stage) {
+        if (NativeOperators.backend().isNative() != beforeNativeEngine) {
+            return stage;
+        }
         return Trees.bottomUp(
                 stage,
                 node -> node instanceof BroadcastHashJoinExec join

@@ -4,9 +4,16 @@ import dev.stepwise.core.catalyst.sql.Requests;
 import dev.stepwise.core.catalyst.sql.TuningRule;
 import dev.stepwise.core.log.Warnings;
 import dev.stepwise.core.session.SparkVersions;
+import java.util.List;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.spark.package$;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.SparkPlan;
+import scala.Function1;
+import scala.collection.mutable.Buffer;
 import scala.runtime.BoxedUnit;
 
 /**
@@ -25,18 +32,36 @@ public final class StepwiseExtension implements SparkSessionExtensionsProvider {
         extensions.injectPlanNormalizationRule(Requests::new);
         extensions.injectPreCBORule(TuningRule::new);
         extensions.injectPreCBORule(session -> new UninheritedTags(false));
+        extensions.injectPreCBORule(session -> new NativeFailures());
         extensions.injectResolutionRule(session -> new Fence.Resolution());
         extensions.injectPlannerStrategy(session -> new Fence.Planning());
         extensions.injectPlannerStrategy(session -> new MeasuredJoins(session));
         extensions.injectQueryPostPlannerStrategyRule(session -> new BroadcastGuards(warnings));
         extensions.injectQueryPostPlannerStrategyRule(session -> new Barriers.Raise(warnings));
-        extensions.injectQueryStagePrepRule(session -> new Barriers.Lower(warnings));
-        extensions.injectQueryStagePrepRule(session -> new PartitionCounts(warnings));
-        extensions.injectQueryStagePrepRule(session -> new SkewSplits(warnings));
+        prepareFirst(
+                extensions,
+                List.of(
+                        session -> new Barriers.Lower(warnings),
+                        session -> new PartitionCounts(warnings),
+                        session -> new SkewSplits(warnings),
+                        session -> new SkipByKeys(warnings, /* beforeNativeEngine= */ true)));
         extensions.injectQueryStageOptimizerRule(session -> new ShuffleReads(session, warnings));
         extensions.injectQueryStageOptimizerRule(session -> new RunAggregates(warnings));
-        extensions.injectQueryStageOptimizerRule(session -> new SkipByKeys(warnings));
+        extensions.injectQueryStageOptimizerRule(session -> new SkipByKeys(warnings, /* beforeNativeEngine= */ false));
         SqlFunctions.register(extensions);
         return BoxedUnit.UNIT;
+    }
+
+    /** A native engine replaces Spark's operators in a rule of this kind. Ours must come before it, and Spark only appends. */
+    @SuppressWarnings("unchecked")
+    private static void prepareFirst(
+            SparkSessionExtensions extensions, List<Function1<SparkSession, Rule<SparkPlan>>> rules) {
+        try {
+            ((Buffer<Function1<SparkSession, Rule<SparkPlan>>>)
+                            FieldUtils.readField(extensions, "queryStagePrepRuleBuilders", true))
+                    .prependAll(Trees.seq(rules));
+        } catch (IllegalAccessException e) {
+            throw new LinkageError("cannot add the rules that prepare a stage", e);
+        }
     }
 }

@@ -77,7 +77,8 @@ public final class Tags {
 
     /** Of an exchange or its stage. A repartition that the user asked for belongs to no step. */
     static Optional<StepTag> ofShuffle(SparkPlan node) {
-        Object shuffle = node instanceof ShuffleQueryStageExec stage ? stage.shuffle() : node;
+        SparkPlan shuffle = NativeOperators.original(
+                node instanceof ShuffleQueryStageExec stage ? (SparkPlan) stage.shuffle() : node);
         if (!(shuffle instanceof ShuffleExchangeExec exchange
                 && isRequired(exchange)
                 && node.outputPartitioning() instanceof Expression keys)) {
@@ -87,7 +88,9 @@ public final class Tags {
         SparkPlan child =
                 exchange.child() instanceof WholeStageCodegenExec generated ? generated.child() : exchange.child();
         return latest(in(keys))
-                .or(() -> child instanceof BaseAggregateExec aggregate ? ofGroups(aggregate) : Optional.empty());
+                .or(() -> NativeOperators.original(child) instanceof BaseAggregateExec aggregate
+                        ? ofGroups(aggregate)
+                        : Optional.empty());
     }
 
     static Optional<StepTag> ofGroups(BaseAggregateExec aggregate) {

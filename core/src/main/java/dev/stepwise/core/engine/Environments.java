@@ -2,6 +2,7 @@ package dev.stepwise.core.engine;
 
 import com.google.common.base.Suppliers;
 import dev.stepwise.core.catalyst.SessionState;
+import dev.stepwise.core.planner.Backend;
 import dev.stepwise.core.planner.Environment;
 import dev.stepwise.core.planner.ImmutableEnvironment;
 import dev.stepwise.core.session.Option;
@@ -63,6 +64,9 @@ final class Environments {
                         .orElse(64L << 20))
                 .adaptive(options.flag("spark.sql.adaptive.enabled", true) && extensionLoaded)
                 .extension(extensionLoaded)
+                .backend(Backend.of(options::text))
+                .offHeap(
+                        options.size("spark.memory.offHeap.size", ByteUnit.BYTE).orElse(0L))
                 .ansi(Boolean.parseBoolean(spark.conf().get("spark.sql.ansi.enabled")))
                 .rewrites(mayRewrite && options.is(Option.REWRITES))
                 .tinyInOneTask(options.is(Option.TINY_IN_ONE_TASK))

@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner;
 
+import dev.stepwise.core.planner.cost.Prices;
 import org.immutables.value.Value;
 
 /** The cluster's shape, and the session's options that bind or inform the planner. Sizes are in bytes. */
@@ -62,6 +63,17 @@ public interface Environment {
         return 64 << 20;
     }
 
+    @Value.Default
+    default Backend backend() {
+        return Backend.SPARK;
+    }
+
+    /** Of one executor. */
+    @Value.Default
+    default long offHeap() {
+        return 0;
+    }
+
     /** Whether AQE is on and the extension loaded, so that per-step options apply and sides can be measured. */
     @Value.Default
     default boolean adaptive() {
@@ -98,6 +110,10 @@ public interface Environment {
         return false;
     }
 
+    default Prices prices() {
+        return backend().prices();
+    }
+
     default double smallestHeap() {
         return (double) Math.min(driverHeap(), executorHeap());
     }
@@ -109,7 +125,8 @@ public interface Environment {
 
     /** The size past which one broadcast is unsafe. */
     default double broadcastLimit() {
-        double safe = Math.min(Math.min(smallestHeap() / 10, (double) maxResultSize()), 2.0 * (1 << 30));
+        double safe = Math.min(
+                Math.min(smallestHeap() / 10, (double) maxResultSize()), Math.min(2.0 * (1 << 30), nativeTableLimit()));
         return broadcastThreshold() < DEFAULT_BROADCAST_THRESHOLD
                 ? Math.min(safe, (double) broadcastThreshold())
                 : safe;
@@ -122,9 +139,16 @@ public interface Environment {
 
     /** The size up to which a task can hash a side. A hash table cannot spill, and takes up to three times its rows' size while it grows. */
     default double hashLimit() {
-        return (double) Math.max(executorHeap() - RESERVED_HEAP, executorHeap() / 4)
-                * memoryFraction()
-                / tasksPerExecutor()
-                / 4;
+        return Math.min(
+                nativeTableLimit(),
+                (double) Math.max(executorHeap() - RESERVED_HEAP, executorHeap() / 4)
+                        * memoryFraction()
+                        / tasksPerExecutor()
+                        / 4);
+    }
+
+    /** A native table cannot spill either, and a task's memory is divided evenly among its operators. */
+    default double nativeTableLimit() {
+        return backend().isNative() ? (double) offHeap() / tasksPerExecutor() / 8 : Double.POSITIVE_INFINITY;
     }
 }

@@ -11,6 +11,7 @@ import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.planner.Backend;
 import dev.stepwise.core.planner.decide.Reason;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.run.ShuffleRead;
@@ -28,7 +29,8 @@ import java.util.stream.Stream;
  * @param stages in which it ran
  * @param charged those of them in which it did the most
  */
-record Findings(Step step, ExplainedStep explained, StepRun run, List<Stage> stages, List<Stage> charged) {
+record Findings(
+        Step step, ExplainedStep explained, StepRun run, List<Stage> stages, List<Stage> charged, Backend backend) {
     private static final double FAR_OFF = 10;
     private static final long FEW_ESTIMATED = 100;
     private static final long MANY_ROWS = 10_000;
@@ -79,7 +81,11 @@ record Findings(Step step, ExplainedStep explained, StepRun run, List<Stage> sta
                                 .map(stage -> new Flag(
                                         Flag.Kind.SPILL,
                                         "stage " + stage.id() + " spilled "
-                                                + Quantities.bytes((double) stage.spillBytes()))))
+                                                + Quantities.bytes((double) stage.spillBytes()))),
+                        Stream.of(new Flag(
+                                        Flag.Kind.FELL_BACK,
+                                        "it fell back from " + backend + " to Spark's own operators"))
+                                .filter(any -> backend.isNative() && run.onSpark()))
                 .flatMap(some -> some)
                 .toList();
     }

@@ -12,6 +12,8 @@ public record Flag(Kind kind, String text) {
         ONE_TASK,
         /** One task read far more than the others. */
         SKEW,
-        SPILL
+        SPILL,
+        /** A native engine left the step to Spark's own operators. */
+        FELL_BACK
     }
 }

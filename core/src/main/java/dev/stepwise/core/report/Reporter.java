@@ -109,7 +109,7 @@ public final class Reporter {
         List<Stage> stages = execution.stages().stream()
                 .filter(stage -> run.stages().contains(stage.id()))
                 .toList();
-        Findings findings = new Findings(step, explained, run, stages, charged);
+        Findings findings = new Findings(step, explained, run, stages, charged, execution.backend());
         List<Flag> flags = findings.flags();
         return new ReportedStep(
                 explained.name(),

@@ -3,6 +3,7 @@ package dev.stepwise.core.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.planner.Backend;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -12,10 +13,10 @@ import java.util.Optional;
  * One finished action over a query.
  *
  * @param failure the class of what it threw; a message could quote data
- *
  */
 public record Execution(
         Duration time,
+        Backend backend,
         Optional<String> failure,
         Map<Step, StepRun> steps,
         List<Stage> stages,

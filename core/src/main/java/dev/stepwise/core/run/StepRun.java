@@ -12,6 +12,7 @@ import java.util.OptionalLong;
  * @param whole false where a limit, a runtime filter or the caller's own operations may have kept rows from being counted
  * @param planned a join's strategy before AQE changed anything
  * @param stages the ids of those in which it ran
+ * @param onSpark whether operators of Spark's own did some of its work
  */
 public record StepRun(
         OptionalLong rows,
@@ -20,4 +21,5 @@ public record StepRun(
         Optional<JoinStrategy> planned,
         Optional<JoinStrategy> ran,
         List<ShuffleRead> shuffles,
-        List<Integer> stages) {}
+        List<Integer> stages,
+        boolean onSpark) {}

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -104,6 +105,12 @@ public final class BenchCommand implements Callable<Integer> {
     @Option(names = "--file-size", paramLabel = "SIZE", description = "For write; ${DEFAULT-VALUE} by default")
     private String fileSize = "128m";
 
+    @Option(
+            names = "--engine",
+            paramLabel = "ENGINE",
+            description = "What runs the operators: ${COMPLETION-CANDIDATES}")
+    private BenchEngine engine = BenchEngine.SPARK;
+
     @Spec
     private @Nullable CommandSpec spec;
 
@@ -133,7 +140,7 @@ public final class BenchCommand implements Callable<Integer> {
         require(
                 modes.isEmpty() && cores.isEmpty() && json.isEmpty() && timeout.isEmpty() && !explain,
                 "write takes neither --modes, --cores, --json, --timeout nor --explain");
-        try (Workspace workspace = Workspace.open()) {
+        try (Workspace workspace = Workspace.open(engine.options())) {
             Path folder = data.or(() -> keep)
                     .orElse(workspace.folder().resolve("data"))
                     .toAbsolutePath();
@@ -197,6 +204,9 @@ public final class BenchCommand implements Callable<Integer> {
 
     private int queries() throws IOException {
         Suite suite = suite();
+        require(
+                !modes.contains(Mode.DUCKDB) || suite.results() != Suite.Results.SUMMED,
+                "duckdb is a mode of tpch, tpcds and sql");
         List<Suite.Case> cases = suite.cases().stream()
                 .filter(query -> only.isEmpty() || only.contains(query.name()))
                 .toList();
@@ -211,9 +221,9 @@ public final class BenchCommand implements Callable<Integer> {
 
         List<Measurement> measurements = new ArrayList<>();
         List<String> failures = new ArrayList<>();
-        try (Workspace workspace = Workspace.open(cores.map(
-                        n -> Map.<String, Object>of("spark.default.parallelism", n, "spark.stepwise.cluster.cores", n))
-                .orElse(Map.of()))) {
+        Map<String, Object> options = new HashMap<>(engine.options());
+        cores.ifPresent(n -> options.putAll(Map.of("spark.default.parallelism", n, "spark.stepwise.cluster.cores", n)));
+        try (Workspace workspace = Workspace.open(options)) {
             Path folder = data.or(() -> keep)
                     .orElse(workspace.folder().resolve("data"))
                     .toAbsolutePath();
@@ -250,8 +260,10 @@ public final class BenchCommand implements Callable<Integer> {
 
     /** In their rows, or in that Stepwise alone has failed. */
     private static boolean differ(List<Runner.Run> runs) {
-        List<Runner.Run> finished =
-                runs.stream().filter(run -> run.measurement().error() == null).toList();
+        List<Runner.Run> finished = runs.stream()
+                .filter(run -> run.measurement().error() == null
+                        && !run.measurement().mode().equals(Mode.DUCKDB.toString()))
+                .toList();
         return finished.stream().map(Runner.Run::rows).distinct().count() > 1
                 || (!finished.isEmpty()
                         && runs.stream()
@@ -263,16 +275,21 @@ public final class BenchCommand implements Callable<Integer> {
     }
 
     private List<Runner> runners(Suite suite, Workspace workspace, Path folder) {
+        Optional<Duration> limit = timeout.map(seconds -> Duration.ofMillis((long) Math.ceil(seconds * 1000)));
         return (modes.isEmpty() ? suite.defaultModes() : modes)
                 .stream()
                         .distinct()
-                        .map(mode -> new Runner(
-                                suite,
-                                mode,
-                                workspace.spark(),
-                                folder,
-                                workspace.folder().resolve("history-" + UUID.randomUUID()),
-                                timeout.map(seconds -> Duration.ofMillis((long) Math.ceil(seconds * 1000)))))
+                        .<Runner>map(mode -> mode == Mode.DUCKDB
+                                ? new DuckDbRunner(
+                                        suite, folder, workspace.folder().resolve("duckdb"), limit)
+                                : new SparkRunner(
+                                        suite,
+                                        mode,
+                                        engine,
+                                        workspace.spark(),
+                                        folder,
+                                        workspace.folder().resolve("history-" + UUID.randomUUID()),
+                                        limit))
                         .toList();
     }
 

@@ -50,6 +50,12 @@ public final class CalibrateCommand implements Callable<Integer> {
             description = "Of each query, of which the quickest counts; ${DEFAULT-VALUE} by default")
     private int runs = 3;
 
+    @Option(
+            names = "--engine",
+            paramLabel = "ENGINE",
+            description = "What runs the operators: ${COMPLETION-CANDIDATES}")
+    private BenchEngine engine = BenchEngine.SPARK;
+
     @Spec
     private @Nullable CommandSpec spec;
 
@@ -67,7 +73,7 @@ public final class CalibrateCommand implements Callable<Integer> {
                     "--rows must be at least " + MANY_KEYS + ", and --runs positive");
         }
         List<Price> prices;
-        try (Workspace workspace = Workspace.open()) {
+        try (Workspace workspace = Workspace.open(engine.options())) {
             SparkSession spark = workspace.spark();
             String table = workspace.folder().resolve("table").toString();
             spark.sql(
@@ -97,7 +103,7 @@ public final class CalibrateCommand implements Callable<Integer> {
     }
 
     private List<Price> measure(SparkSession spark) {
-        Prices assumed = Prices.USUAL;
+        Prices assumed = engine.backend().prices();
         int cores = spark.sparkContext().defaultParallelism();
         Map<String, Double> known = new HashMap<>();
         ToDoubleFunction<String> perRow =

@@ -20,7 +20,9 @@ enum Mode {
     /** The same, planned from the history folder that an untimed run before it has left. */
     HISTORY,
     /** As {@link #STEPWISE}, but always from the SQL. */
-    SQL;
+    SQL,
+    /** The SQL on DuckDB, which shows how fast one machine can be. */
+    DUCKDB;
 
     /** What was found best for TPC-H. */
     static final Map<String, String> TUNED_FOR_WAREHOUSES = Map.of(
@@ -33,7 +35,7 @@ enum Mode {
         return this == STEPWISE || this == HISTORY || this == SQL;
     }
 
-    Map<String, String> options(Suite suite, Path history) {
+    Map<String, String> options(Suite suite, BenchEngine engine, Path history) {
         Map<String, String> options = new HashMap<>();
         if (isStepwise()) {
             options.putAll(Map.of(
@@ -52,6 +54,7 @@ enum Mode {
         }
         if (this == TUNED || this == CBO) {
             options.putAll(suite.tunedOptions());
+            options.putAll(engine.tunedOptions());
         }
         if (this == CBO) {
             options.putAll(Map.of("spark.sql.cbo.enabled", "true", "spark.sql.cbo.joinReorder.enabled", "true"));

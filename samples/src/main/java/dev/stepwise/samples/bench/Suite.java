@@ -31,7 +31,12 @@ interface Suite {
         COLLECTED_IN_ORDER
     }
 
+    /** The folders and files that hold them. */
     List<String> tables();
+
+    static String tableName(String entry) {
+        return entry.replaceFirst("\\.parquet$", "");
+    }
 
     /** Writes each table that is not there yet into a Parquet folder of its name. */
     void generate(SparkSession spark, Path folder, double scale);

@@ -40,6 +40,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * Random queries over random tables give DuckDB's rows: untuned, tuned, and tuned from profiles that are wrong on purpose.
  * For a longer or different run, set {@code -Dstepwise.queries} and {@code -Dstepwise.seed}.
  */
+@Tag("every-engine")
 @ExtendWith(LocalSpark.class)
 class RandomQueriesTest {
     private static final int QUERIES = Integer.getInteger("stepwise.queries", 3 * RandomQueries.OPERATIONS / 2);

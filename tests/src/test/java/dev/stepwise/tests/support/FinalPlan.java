@@ -1,5 +1,6 @@
 package dev.stepwise.tests.support;
 
+import dev.stepwise.core.catalyst.NativeOperators;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,14 +28,14 @@ public record FinalPlan(SparkPlan root, long rows) {
         return new FinalPlan(data.queryExecution().executedPlan(), rows);
     }
 
-    /** Parents first. */
+    /** Parents first. A native operator is given as the one of Spark's that it stands for. */
     public <T> List<T> all(Class<T> type) {
-        return nodes(root).filter(type::isInstance).map(type::cast).toList();
+        return nodes(root).map(node -> NativeOperators.original(node).withNewChildren(node.children())).filter(type::isInstance).map(type::cast).toList();
     }
 
     public List<Integer> partitionCounts() {
         return all(ShuffleExchangeExec.class).stream()
-                .map(ShuffleExchangeExec::numPartitions)
+                .map(exchange -> exchange.outputPartitioning().numPartitions())
                 .toList();
     }
 
@@ -67,7 +68,7 @@ public record FinalPlan(SparkPlan root, long rows) {
 
     private long total(Class<? extends SparkPlan> operator, String name) {
         return withSubqueries(root)
-                .filter(operator::isInstance)
+                .filter(node -> operator.isInstance(NativeOperators.original(node)))
                 .map(node -> node.metrics().apply(name))
                 .collect(Collectors.toMap(metric -> metric.id(), metric -> metric.value(), (a, b) -> a))
                 .values()

@@ -47,6 +47,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Each option holds for its own step, as shown by the plan that Spark ran. */
 @Tag("every-spark")
+@Tag("every-engine")
 @ExtendWith(LocalSpark.class)
 class PerStepOptionsTest {
     @TempDir

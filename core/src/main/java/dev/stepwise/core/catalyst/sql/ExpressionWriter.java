@@ -2,6 +2,7 @@ package dev.stepwise.core.catalyst.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stepwise.core.catalyst.NativeFailures;
 import dev.stepwise.core.catalyst.PlainValues;
 import dev.stepwise.core.catalyst.SessionState;
 import dev.stepwise.core.catalyst.Trees;
@@ -235,6 +236,7 @@ final class ExpressionWriter {
                 .select(column.as("value"))
                 .queryExecution()
                 .analyzed();
+        NativeFailures.claim(plan);
         for (Rule<LogicalPlan> rule : List.of(
                 ReplaceExpressions$.MODULE$,
                 ConstantFolding$.MODULE$,

@@ -1,6 +1,7 @@
 package dev.stepwise.core.catalyst.watch;
 
 import com.google.common.collect.Lists;
+import dev.stepwise.core.catalyst.NativeOperators;
 import dev.stepwise.core.catalyst.Trees;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
@@ -37,13 +38,14 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
-import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.jspecify.annotations.Nullable;
 
 /** Reads each step's counts, shuffles and stages from the metrics of its operators. */
 final class Measurements {
-    private static final String ROWS = "numOutputRows";
+    /** As Spark and as DataFusion call it. */
+    private static final List<String> ROWS = List.of("numOutputRows", "output_rows");
 
     private final Lineage lineage;
     private final Operators first;
@@ -101,7 +103,8 @@ final class Measurements {
                             first.strategy(step),
                             last.strategy(step),
                             shuffles(step),
-                            stagesOf(step)));
+                            stagesOf(step),
+                            last.ranOnSpark(step)));
         }
         return Collections.unmodifiableMap(runs);
     }
@@ -116,12 +119,12 @@ final class Measurements {
             rows.put(
                     step,
                     last.copies(step).stream()
-                            .mapToLong(copy -> metric(copy, ROWS).orElse(0L))
+                            .mapToLong(copy -> rowsOf(copy).orElse(0L))
                             .sum());
             return;
         }
         if (!(step instanceof Scan) || lineage.isPlain(step)) {
-            metric(node, ROWS).ifPresent(count -> rows.put(step, count));
+            rowsOf(node).ifPresent(count -> rows.put(step, count));
         }
         if (step instanceof Filter
                 || step instanceof BloomSemiJoin
@@ -137,12 +140,14 @@ final class Measurements {
     private void countInput(Step input, List<SparkPlan> feeders, boolean ofJoin) {
         if (!ofJoin
                 && feeders.stream()
+                        .map(NativeOperators::original)
                         .anyMatch(node -> node instanceof BaseAggregateExec
                                 || node.nodeName().matches("Expand|WindowGroupLimit"))) {
             // What is shuffled is no longer the input's rows.
             return;
         }
         if (feeders.stream()
+                .map(NativeOperators::original)
                 .takeWhile(node -> !(node instanceof Exchange))
                 .anyMatch(node -> node.nodeName().matches(".*(Pandas|Python|Arrow|Map|CoGroup|Generate|Sample).*"))) {
             // The input's rows were made from what was shuffled, by an operator of no step.
@@ -154,11 +159,11 @@ final class Measurements {
                 .findFirst()
                 .ifPresent(exchange -> {
                     metric(exchange, "shuffleRecordsWritten")
-                            .or(() -> metric(exchange, ROWS))
+                            .or(() -> rowsOf(exchange))
                             .ifPresent(count -> rows.putIfAbsent(input, count));
                     // Of a broadcast, this is the memory set aside for its table: megabytes for a single row.
                     metric(exchange, "dataSize")
-                            .filter(size -> exchange instanceof ShuffleExchangeExec)
+                            .filter(size -> exchange instanceof ShuffleExchangeLike)
                             .ifPresent(size -> bytes.put(input, size));
                 });
     }
@@ -232,8 +237,8 @@ final class Measurements {
 
     /** Whether the stage of this operator ran in this action. */
     private boolean hasRun(SparkPlan node) {
-        return node instanceof EmptyRelationExec
-                || node instanceof LocalTableScanExec
+        return NativeOperators.original(node) instanceof EmptyRelationExec
+                || NativeOperators.original(node) instanceof LocalTableScanExec
                 || !stagesOf(Stream.of(node)).isEmpty()
                 || last.children(node).stream().anyMatch(this::wasRead);
     }
@@ -257,6 +262,10 @@ final class Measurements {
                         metrics.stream().anyMatch(metric -> stage.total(metric).isPresent()))
                 .map(StageLog::id)
                 .toList();
+    }
+
+    private Optional<Long> rowsOf(SparkPlan node) {
+        return ROWS.stream().flatMap(name -> metric(node, name).stream()).findFirst();
     }
 
     /** The most that one stage counted, since a sort runs its input twice. What ran before this action has only its total. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import dev.stepwise.core.catalyst.NativeOperators;
 import dev.stepwise.core.catalyst.SkipByKeys;
 import dev.stepwise.core.catalyst.Trees;
 import dev.stepwise.core.plan.Aggregate;
@@ -34,6 +35,7 @@ import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.GenerateExec;
 import org.apache.spark.sql.execution.LocalTableScanExec;
+import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
@@ -60,6 +62,7 @@ final class Operators {
     private final Map<Step, SparkPlan> finishers = new HashMap<>();
     private final ListMultimap<Step, SparkPlan> copies = ArrayListMultimap.create();
     private final Set<Step> thinned = new HashSet<>();
+    private final Set<Step> projectedBySpark = new HashSet<>();
 
     Operators(Lineage lineage, SparkPlan root, SparkPlans view) {
         this.lineage = lineage;
@@ -95,6 +98,17 @@ final class Operators {
         return thinned.contains(step);
     }
 
+    /** Whether an operator of Spark's own did some of the step's work, beyond moving its rows. */
+    boolean ranOnSpark(Step step) {
+        return projectedBySpark.contains(step)
+                || finisher(step).stream()
+                        .anyMatch(node -> !NativeOperators.isNative(node)
+                                || children(node).stream()
+                                        .flatMap(child -> feeders(child).stream())
+                                        .anyMatch(feeder ->
+                                                feeder instanceof BaseAggregateExec || feeder instanceof SortExec));
+    }
+
     /** Which of the step's inputs an operator below it belongs to. */
     OptionalInt input(Step step, SparkPlan below) {
         return step.inputs().size() == 1
@@ -104,7 +118,7 @@ final class Operators {
 
     /** This operator and those below it that only prepare its rows: shuffles, sorts, partial aggregates. Top first. */
     List<SparkPlan> feeders(SparkPlan node) {
-        if (owners.containsKey(node) || node instanceof EmptyRelationExec) {
+        if (owners.containsKey(node) || NativeOperators.original(node) instanceof EmptyRelationExec) {
             return List.of();
         }
         return Plans.concat(
@@ -113,7 +127,8 @@ final class Operators {
     }
 
     Optional<JoinStrategy> strategy(Step step) {
-        return finisher(step).filter(node -> step instanceof Join).flatMap(node -> {
+        return finisher(step).filter(node -> step instanceof Join).flatMap(running -> {
+            SparkPlan node = NativeOperators.original(running);
             if (node instanceof SortMergeJoinExec) {
                 return Optional.of(JoinStrategy.SORT_MERGE);
             }
@@ -122,7 +137,7 @@ final class Operators {
                     : node instanceof BroadcastNestedLoopJoinExec loop ? loop.buildSide() : null;
             return side == null
                     ? Optional.empty()
-                    : input(step, children(node).get(side.equals(BuildLeft$.MODULE$) ? 0 : 1)).stream()
+                    : input(step, children(running).get(side.equals(BuildLeft$.MODULE$) ? 0 : 1)).stream()
                             .mapToObj(i -> i == 0 ? Join.Side.LEFT : Join.Side.RIGHT)
                             .map(built -> node instanceof ShuffledJoin
                                     ? JoinStrategy.hash(built)
@@ -140,7 +155,7 @@ final class Operators {
 
     private void climb(SparkPlan node) {
         // What fills a cache is no work of the query that reads it.
-        Optional<Step> cached = node instanceof InMemoryTableScanExec
+        Optional<Step> cached = NativeOperators.original(node) instanceof InMemoryTableScanExec
                 ? lineage.maker(Trees.list(node.output()))
                         .or(() -> sourceOf(node))
                         .filter(lineage::isPlain)
@@ -161,9 +176,12 @@ final class Operators {
         if (position.isEmpty()) {
             return;
         }
+        if (node instanceof ProjectExec) {
+            made.filter(Project.class::isInstance).ifPresent(projectedBySpark::add);
+        }
         Optional<Step> owner = children(node).isEmpty()
-                ? ofLeaf(node, position.get())
-                : inputs.isEmpty() ? Optional.empty() : ofInner(node, inputs, position.get());
+                ? ofLeaf(NativeOperators.original(node), position.get())
+                : inputs.isEmpty() ? Optional.empty() : ofInner(NativeOperators.original(node), inputs, position.get());
         if (owner.isPresent() && isMovedDown(owner.get(), inputs)) {
             lineage.between(inputs.get(0), owner.get()).forEach(thinned::add);
             reached.put(node, inputs.get(0));
@@ -178,7 +196,7 @@ final class Operators {
         });
         owner.filter(Join.class::isInstance)
                 .ifPresent(join -> view.nodes(node)
-                        .filter(leaf -> leaf instanceof FileSourceScanExec
+                        .filter(leaf -> NativeOperators.original(leaf) instanceof FileSourceScanExec
                                 && reached.containsKey(leaf)
                                 && SkipByKeys.serves(leaf, node))
                         .flatMap(scan -> lineage.between(requireNonNull(reached.get(scan)), join))
@@ -186,7 +204,8 @@ final class Operators {
         reached.put(
                 node,
                 lineage.common(Stream.concat(position.stream(), owner.stream())).orElseThrow());
-        if (node.expressions()
+        if (NativeOperators.original(node)
+                .expressions()
                 .exists(test -> test.exists(
                         part -> part.nodeName().matches("DynamicPruningExpression|BloomFilterMightContain")))) {
             lineage.upFrom(position.get())

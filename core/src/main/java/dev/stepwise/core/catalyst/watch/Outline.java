@@ -2,6 +2,7 @@ package dev.stepwise.core.catalyst.watch;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.stepwise.core.catalyst.NativeOperators;
 import dev.stepwise.core.catalyst.Trees;
 import dev.stepwise.core.log.Secrets;
 import dev.stepwise.core.plan.Plans;
@@ -18,7 +19,7 @@ import org.apache.spark.sql.execution.joins.ShuffledJoin;
 /** A physical plan as text. */
 final class Outline {
     private static final String WRAPPERS =
-            "AdaptiveSparkPlan|WholeStageCodegen|InputAdapter|ColumnarToRow|\\w*QueryStage";
+            "AdaptiveSparkPlan|WholeStageCodegen|InputAdapter|\\w*ColumnarToRow|\\w*QueryStage";
 
     private Outline() {}
 
@@ -40,7 +41,7 @@ final class Outline {
                 shown
                         ? Stream.of(indent
                                 + name
-                                + details(node)
+                                + details(NativeOperators.original(node))
                                 + plan.owner(node)
                                         .map(step -> "  <- " + step.label().name())
                                         .orElse(""))

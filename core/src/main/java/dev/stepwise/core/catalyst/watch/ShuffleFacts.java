@@ -10,7 +10,7 @@ import org.apache.spark.sql.execution.PartialReducerPartitionSpec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
 import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
-import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
 
 /** How a shuffle was written, and what AQE made of it. */
 final class ShuffleFacts {
@@ -27,8 +27,8 @@ final class ShuffleFacts {
                         ? stage.mapStats().get().bytesByPartitionId()
                         : new long[1];
                 return Optional.of(of(input, stage.outputPartitioning().numPartitions(), sizes, read));
-            } else if (node instanceof ShuffleExchangeExec exchange) {
-                return Optional.of(of(input, exchange.outputPartitioning().numPartitions(), new long[1], read));
+            } else if (node instanceof ShuffleExchangeLike) {
+                return Optional.of(of(input, node.outputPartitioning().numPartitions(), new long[1], read));
             }
         }
         return Optional.empty();

@@ -1,5 +1,6 @@
 package dev.stepwise.core.catalyst.watch;
 
+import dev.stepwise.core.catalyst.NativeOperators;
 import dev.stepwise.core.catalyst.Trees;
 import java.util.List;
 import java.util.stream.Stream;
@@ -22,10 +23,10 @@ public enum SparkPlans {
         if (node instanceof AdaptiveSparkPlanExec adaptive) {
             return List.of(this == INITIAL ? adaptive.initialPlan() : adaptive.executedPlan());
         }
-        if (node instanceof InMemoryTableScanExec cache) {
+        if (NativeOperators.original(node) instanceof InMemoryTableScanExec cache) {
             return List.of(cache.relation().cachedPlan());
         }
-        if (node instanceof EmptyRelationExec empty) {
+        if (NativeOperators.original(node) instanceof EmptyRelationExec empty) {
             return stagesIn(empty.logical()).toList();
         }
         return node instanceof QueryStageExec stage ? List.of(stage.plan()) : Trees.list(node.children());

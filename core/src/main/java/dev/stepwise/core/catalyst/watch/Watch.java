@@ -1,6 +1,8 @@
 package dev.stepwise.core.catalyst.watch;
 
 import com.google.common.base.Throwables;
+import dev.stepwise.core.catalyst.NativeFailures;
+import dev.stepwise.core.catalyst.NativeOperators;
 import dev.stepwise.core.catalyst.Trees;
 import dev.stepwise.core.compile.Compiled;
 import dev.stepwise.core.plan.Step;
@@ -53,6 +55,7 @@ public final class Watch implements Serializable {
     /** The observer is called on a thread of Spark's. {@code literals} says whether plans are printed with theirs. */
     public static void attach(Compiled query, boolean literals, Consumer<Execution> observer) {
         RunListener.on(query.rows().sparkSession().sparkContext());
+        NativeFailures.claim(query.rows().queryExecution().analyzed());
         Step plan = query.plan();
         Map<Slot, String> names = query.names();
         query.rows()
@@ -135,6 +138,7 @@ public final class Watch implements Serializable {
                 && !narrows(end.qe().analyzed(), top);
         observer.accept(new Execution(
                 Duration.ofNanos(end.duration()),
+                NativeOperators.backend(end.qe().sparkSession().sessionState().conf()),
                 failure,
                 new Measurements(lineage, first, last, stages).of(plan, allAskedFor),
                 stages.stream().map(StageLog::summary).toList(),

@@ -36,7 +36,7 @@ public final class Costs {
     public Costs(SparkSizes spark, Environment environment) {
         this.estimator = spark.estimator();
         this.environment = environment;
-        this.methods = new JoinMethods(spark, environment, Prices.USUAL);
+        this.methods = new JoinMethods(spark, environment, environment.prices());
     }
 
     public Estimator estimator() {
@@ -79,7 +79,7 @@ public final class Costs {
     /** Without its inputs. */
     public double own(Step step, Set<Slot> needed, Scenario scenario) {
         return step.accept(
-                new StepCosts(new Operations(estimator, environment, Prices.USUAL, scenario), methods, needed));
+                new StepCosts(new Operations(estimator, environment, environment.prices(), scenario), methods, needed));
     }
 
     /** How the join would run. */

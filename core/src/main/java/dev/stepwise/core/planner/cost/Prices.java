@@ -1,7 +1,7 @@
 package dev.stepwise.core.planner.cost;
 
 /**
- * What Spark's operators take, in nanoseconds of one core. {@code samples/run calibrate} measures them on another machine.
+ * What an engine's operators take, in nanoseconds of one core. {@code samples/run calibrate} measures them on another machine.
  *
  * @param stage from the end of one stage to the first row of the next, while every core waits
  * @param plannedStep for Spark to plan one step once more
@@ -42,6 +42,10 @@ public record Prices(
         double windowRow) {
 
     /** Of two Arm cores. The network is taken to carry ten gigabits a second, and the prices that {@code calibrate} does not print are estimates. */
-    public static final Prices USUAL =
+    public static final Prices SPARK =
             new Prices(120e6, 3e6, 5e6, 20, 2, 15, 200, 3, 0.8, 4, 11, 180, 350, 25, 3.5, 130, 5, 300);
+
+    /** On the same cores. */
+    public static final Prices COMET =
+            new Prices(80e6, 5e6, 2e6, 8, 1, 6, 30, 1.5, 0.8, 2, 4, 40, 20, 10, 1, 40, 3, 100);
 }

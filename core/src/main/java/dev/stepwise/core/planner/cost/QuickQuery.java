@@ -60,6 +60,7 @@ public final class QuickQuery {
     private final SparkSizes spark;
     private final RequiredColumns required;
     private final int cores;
+    private final Prices prices;
 
     /** {@code metadata} takes no sample. */
     public QuickQuery(Step plan, Profile metadata, Environment environment) {
@@ -68,6 +69,7 @@ public final class QuickQuery {
         this.spark = new SparkSizes(estimator, environment);
         this.required = RequiredColumns.of(plan);
         this.cores = environment.cores();
+        this.prices = environment.prices();
     }
 
     /** Where all else speaks for it, this samples the small tables' keys, since duplicates there could make any query long. */
@@ -99,7 +101,7 @@ public final class QuickQuery {
     }
 
     private double work(Lookup lookup) {
-        Prices prices = Prices.USUAL;
+
         return rows(lookup.table()) * prices.broadcastRow() * cores
                 + estimator.largestScan(lookup.probing()) * (prices.lookup() + prices.passedRow());
     }

@@ -29,6 +29,10 @@ final class PartialAggregation {
     static Decision decide(Aggregate step, Sizes sizes) {
         Estimator estimator = sizes.estimator();
         List<Expression> key = Output.values(step.keys());
+        if (sizes.environment().backend().isNative()) {
+            // It has no operator that merges only neighbours.
+            return Decision.NONE;
+        }
         double rows = estimator.rows(step.input()).map(Count::expected).orElse(0.0);
         Optional<KeyStats> keys = rows < LEAST_GROUPS || !readsFiles(step.input(), estimator)
                 ? Optional.empty()

@@ -6,7 +6,6 @@ import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Slot;
-import dev.stepwise.core.planner.cost.Prices;
 import dev.stepwise.core.planner.cost.Scenario;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -63,8 +62,10 @@ final class JoinSearch {
                             leaf.output().stream().filter(read::contains).toList()),
                     0,
                     List.of()));
-            reading +=
-                    context.estimator().largestScan(leaf) * read.size() * Prices.USUAL.decodedValue() / context.cores();
+            reading += context.estimator().largestScan(leaf)
+                    * read.size()
+                    * context.prices().decodedValue()
+                    / context.cores();
         }
         int tried = (int) Math.min(
                 MOST_TRIED, ALWAYS_TRIED + Math.max(0, 1 + Math.log(reading / WORTH_ANOTHER) / Math.log(3)));
@@ -82,7 +83,8 @@ final class JoinSearch {
 
     /** Its own cost is set against the rows that it spares the joins after it. */
     private Optional<Tree> mostUseful(List<Tree> trees) {
-        double laterPerRow = Prices.USUAL.lookup() * trees.size() + Prices.USUAL.shuffledRow();
+        double laterPerRow =
+                context.prices().lookup() * trees.size() + context.prices().shuffledRow();
         return trees.stream()
                 .flatMap(left -> trees.stream()
                         .filter(right -> left.mask() != right.mask())

@@ -1,8 +1,10 @@
 package dev.stepwise.core.planner.rewrite;
 
+import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.cost.Costs;
+import dev.stepwise.core.planner.cost.Prices;
 import dev.stepwise.core.planner.cost.Scenario;
 import dev.stepwise.core.planner.estimate.Estimator;
 import dev.stepwise.core.planner.property.PlanProperties;
@@ -53,5 +55,13 @@ record RuleContext(Costs costs, PlanProperties properties, Set<Slot> needed, boo
     /** This asks for no sample. */
     boolean readsMany(Step step) {
         return estimator().largestScan(step) >= MANY_ROWS;
+    }
+
+    Prices prices() {
+        return costs.environment().prices();
+    }
+
+    boolean suits(Rewrite.Kind rewrite) {
+        return costs.environment().backend().suits(rewrite);
     }
 }

@@ -24,6 +24,7 @@ final class SumInIntegers implements Rule {
     public Stream<Step> alternatives(Step step, RuleContext context) {
         if (!(step instanceof Aggregate aggregate)
                 || !context.costs().environment().extension()
+                || !context.suits(Rewrite.Kind.SUM_IN_INTEGERS)
                 || Output.values(aggregate.calls()).stream().noneMatch(SumInIntegers::isWide)
                 || !context.readsMany(step)
                 || context.hasFew(aggregate.input())) {
