@@ -4,7 +4,6 @@ import com.google.common.primitives.Ints;
 import dev.stepwise.core.plan.Setting;
 import java.time.LocalDate;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
@@ -15,6 +14,9 @@ import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.spark.TaskContext;
+import org.apache.spark.TaskContext$;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -26,7 +28,6 @@ import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.package$;
-import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.BroadcastQueryStageExec;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
@@ -37,6 +38,8 @@ import org.apache.spark.sql.execution.joins.UnsafeHashedRelation;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import scala.Option;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
@@ -69,12 +72,12 @@ record KeyRanges(List<Long> ends) {
                 || !stage.isMaterialized()
                 || !stage.getRuntimeStatistics()
                         .rowCount()
-                        .exists(rows -> rows.toLong() <= 2 * Setting.MOST_SKIPPING_KEYS)) {
+                        .exists(rows -> rows.toLong() > 0 && rows.toLong() <= 2 * Setting.MOST_SKIPPING_KEYS)) {
             return Optional.empty();
         }
         Expression key = join.buildKeys().apply(position);
         return Optional.of((NativeOperators.isNative((SparkPlan) stage.broadcast())
-                                ? collected(stage, key)
+                                ? inBatches(stage, key)
                                 : inTable(stage, join, position))
                         .sorted()
                         .toArray())
@@ -99,18 +102,24 @@ record KeyRanges(List<Long> ends) {
                                 position, join.buildKeys().apply(position).dataType(), true));
     }
 
-    /** A native engine broadcasts rows in a format of its own, and it takes a job to read them. That runs once. */
-    private static LongStream collected(BroadcastQueryStageExec stage, Expression key) {
-        SparkPlan exchange = (SparkPlan) stage.broadcast();
+    /** A native engine broadcasts batches of rows, and gives each task all of them. The driver reads them as such a task would, which saves a job. */
+    private static LongStream inBatches(BroadcastQueryStageExec stage, Expression key) {
         Expression bound = BindReferences.bindReference(key, package$.MODULE$.AttributeSeq(stage.output()), false);
-        TreeNodeTag<long[]> known = new TreeNodeTag<>("stepwise.keys." + bound.canonicalized());
-        if (exchange.getTagValue(known).isEmpty()) {
-            exchange.setTagValue(
-                    known,
-                    values(Arrays.asList(exchange.executeCollect()).iterator(), bound)
-                            .toArray());
+        RDD<ColumnarBatch> batches = stage.executeColumnar();
+        LongStream.Builder values = LongStream.builder();
+        long rows = 0;
+        TaskContext task = TaskContext$.MODULE$.empty();
+        try {
+            for (var all = batches.compute(batches.partitions()[0], task); all.hasNext(); ) {
+                ColumnarBatch batch = all.next();
+                rows += batch.numRows();
+                values(batch.rowIterator(), bound).forEach(values);
+            }
+        } finally {
+            task.markTaskCompleted(Option.empty());
         }
-        return Arrays.stream(exchange.getTagValue(known).get());
+        // The ranges of only some keys would lose rows.
+        return rows == stage.getRuntimeStatistics().rowCount().get().toLong() ? values.build() : LongStream.empty();
     }
 
     private static LongStream values(Iterator<InternalRow> rows, Expression key) {

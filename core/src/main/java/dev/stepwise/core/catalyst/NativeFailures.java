@@ -1,6 +1,7 @@
 package dev.stepwise.core.catalyst;
 
 import dev.stepwise.core.catalyst.operator.Attempted;
+import dev.stepwise.core.catalyst.operator.StaticCall;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -53,7 +54,7 @@ public final class NativeFailures extends Rule<LogicalPlan> {
         if (value instanceof SubqueryExpression subquery) {
             return subquery.withNewPlan(wrapped(subquery.plan()));
         }
-        return value instanceof Attempted || isFailure(value)
+        return value instanceof Attempted || value instanceof StaticCall || isFailure(value)
                 ? new ScalaUDF(
                         Predef.$conforms(),
                         value.dataType(),

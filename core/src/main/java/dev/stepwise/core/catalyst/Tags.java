@@ -22,6 +22,9 @@ import org.apache.spark.sql.internal.SQLConf;
 
 /** Finds the step that a part of a Spark plan belongs to. */
 public final class Tags {
+    /** In compressed bytes. A native task takes longer to start than to work through less. */
+    private static final long WORTH_A_NATIVE_TASK = 256 << 10;
+
     private Tags() {}
 
     static Optional<StepTag> latest(Stream<StepTag> tags) {
@@ -113,7 +116,9 @@ public final class Tags {
                                 options.settings().put(key, tag.settings().text(setting))));
         // Spark's floor for a partition's size would silently overrule a smaller advisory size, or minimum count.
         long floor = tag.settings().get(Setting.MIN_PARTITIONS).isPresent()
-                ? 1
+                ? (NativeOperators.backend().isNative() && !tag.explicit().contains(Setting.MIN_PARTITIONS)
+                        ? WORTH_A_NATIVE_TASK
+                        : 1)
                 : Math.max(1, tag.settings().get(Setting.ADVISORY_SIZE).orElse(Long.MAX_VALUE) / 2);
         if (floor < (Long) options.getConf(SQLConf.COALESCE_PARTITIONS_MIN_PARTITION_SIZE())) {
             options.setConfString(

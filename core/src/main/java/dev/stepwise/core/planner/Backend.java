@@ -23,8 +23,9 @@ public enum Backend {
                     "spark.memory.offHeap.enabled",
                     false),
             Prices.COMET,
-            // It adds decimals in integers by itself.
-            Set.of(Rewrite.Kind.SUM_IN_INTEGERS));
+            // It adds decimals in integers by itself, and shuffles a row in less time than it takes to test a Bloom
+            // filter.
+            Set.of(Rewrite.Kind.SUM_IN_INTEGERS, Rewrite.Kind.BLOOM_FILTER));
 
     private final String title;
     private final String classes;

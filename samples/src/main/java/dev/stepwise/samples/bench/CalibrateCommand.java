@@ -31,7 +31,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "calibrate",
         description =
-                "Measures Spark's operators, and fails if one is far out of proportion to what the planner assumes.")
+                "Measures an engine's operators, and fails if one is far out of proportion to what the planner assumes.")
 public final class CalibrateCommand implements Callable<Integer> {
     /** Only the prices' proportions decide anything, so each is judged against the median of all. */
     private static final double TOLERATED = 3;
@@ -84,6 +84,7 @@ public final class CalibrateCommand implements Callable<Integer> {
                     .parquet(table);
             spark.read().parquet(table).createOrReplaceTempView("t");
             spark.conf().set("spark.sql.shuffle.partitions", 4);
+            spark.conf().set("spark.comet.exec.range.enabled", true);
             prices = measure(spark);
         }
         double usual =
@@ -136,8 +137,8 @@ public final class CalibrateCommand implements Callable<Integer> {
                 new Price("decodedByte", assumed.decodedByte(), textByte),
                 new Price(
                         "shuffledRow",
-                        assumed.shuffledRow(),
-                        shuffledRow - shuffledByte * (Estimator.ROW_BYTES + 2 * Long.BYTES)),
+                        assumed.shuffledRow() + assumed.shuffledByte() * (Estimator.ROW_BYTES + 2 * Long.BYTES),
+                        shuffledRow),
                 new Price("shuffledByte", assumed.shuffledByte(), shuffledByte),
                 new Price("comparison", assumed.comparison(), sort / (Math.log((double) rows / cores) / Math.log(2))),
                 new Price("broadcastRow", assumed.broadcastRow(), build / MANY_KEYS),

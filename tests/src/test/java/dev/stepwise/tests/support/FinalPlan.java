@@ -30,7 +30,11 @@ public record FinalPlan(SparkPlan root, long rows) {
 
     /** Parents first. A native operator is given as the one of Spark's that it stands for. */
     public <T> List<T> all(Class<T> type) {
-        return nodes(root).map(node -> NativeOperators.original(node).withNewChildren(node.children())).filter(type::isInstance).map(type::cast).toList();
+        return nodes(root)
+                .map(node -> NativeOperators.original(node).withNewChildren(node.children()))
+                .filter(type::isInstance)
+                .map(type::cast)
+                .toList();
     }
 
     public List<Integer> partitionCounts() {

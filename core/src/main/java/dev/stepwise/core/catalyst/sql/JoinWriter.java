@@ -33,6 +33,7 @@ import org.apache.spark.sql.catalyst.plans.logical.HintInfo;
 import org.apache.spark.sql.catalyst.plans.logical.JoinHint;
 import org.apache.spark.sql.catalyst.plans.logical.SHUFFLE_HASH$;
 import org.apache.spark.sql.catalyst.plans.logical.SHUFFLE_MERGE$;
+import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
 
 /** Writes joins, with their hints and tags. */
@@ -94,7 +95,9 @@ record JoinWriter(PlanWriter writer, StepSettings settings) {
     /** A session may refuse a product that is not written as a cross join. The query as it was has passed that check. */
     private static JoinType type(Join step) {
         return JoinType.apply(
-                step.kind() == Join.Kind.INNER && step.keyPairs().isEmpty()
+                step.kind() == Join.Kind.INNER
+                                && step.keyPairs().isEmpty()
+                                && !SQLConf.get().crossJoinEnabled()
                         ? "cross"
                         : step.kind().name());
     }

@@ -17,7 +17,6 @@ import java.util.Set;
 
 /** The time that an aggregate takes without its input: each task groups its rows, and those partial groups are shuffled and merged. */
 record AggregateCosts(Operations operations, JoinMethods methods) {
-    private static final double SCANNED_ROWS_PER_TASK = 3e6;
 
     double of(Aggregate step, Set<Slot> needed) {
         List<Expression> distinct = Output.values(step.calls()).stream()
@@ -60,8 +59,7 @@ record AggregateCosts(Operations operations, JoinMethods methods) {
                         .sum();
         double rowBytes = operations.rowBytes(input, Expressions.slots(hashed))
                 + Long.BYTES * step.calls().size();
-        double tasks = Math.max(
-                operations.environment().cores(), operations.estimator().largestScan(input) / SCANNED_ROWS_PER_TASK);
+        double tasks = operations.tasks(input);
         double partials = Math.min(rows * sets * Operations.rare(stats), groups * tasks);
         boolean inPlace = sets == 1
                 && methods.layout(input, read)

@@ -87,7 +87,7 @@ record JoinCosts(Operations operations, JoinMethods methods) {
                     .orElse(1.0);
             misses *= matched + (1 - matched) * Math.min(1, keys / UNCACHED_KEYS);
         }
-        return operations.broadcast(keys, rowBytes)
+        return operations.broadcast(keys, rowBytes, probing)
                 + (basis == Basis.MEASURED && !isMeasuredAnyway(table) ? operations.shuffle(keys, rowBytes) : 0)
                 + (holdsUp(table, probing) ? operations.stage() : 0)
                 + operations.rows(probing) * (operations.lookup(probing, key) + misses)

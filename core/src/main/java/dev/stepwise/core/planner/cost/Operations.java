@@ -17,12 +17,19 @@ record Operations(Estimator estimator, Environment environment, Prices prices, S
     /** A hash table of more keys than this misses the processor's cache. */
     private static final double CACHED_KEYS = 100_000;
 
+    private static final double SCANNED_ROWS_PER_TASK = 3e6;
+
     double rows(Step step) {
         return estimator.rows(step).map(scenario::of).orElse(Double.NaN);
     }
 
     double rowBytes(Step step, Collection<Slot> columns) {
         return estimator.size(step, columns).map(Size::rowBytes).orElse(Double.NaN);
+    }
+
+    /** Those of the stage that reads the step's largest table. */
+    double tasks(Step step) {
+        return Math.max(environment.cores(), estimator.largestScan(step) / SCANNED_ROWS_PER_TASK);
     }
 
     double stage() {
@@ -35,11 +42,13 @@ record Operations(Estimator estimator, Environment environment, Prices prices, S
         return stage() + rows * (prices.shuffledRow() + rowBytes * (prices.shuffledByte() + network));
     }
 
-    /** The driver builds the table alone, and the executors pass it on to each other. */
-    double broadcast(double rows, double rowBytes) {
+    /** The driver builds the table alone, and the executors pass it on to each other. On a native engine, each task then copies it. */
+    double broadcast(double rows, double rowBytes, Step probing) {
+        double copies = environment.backend().isNative() ? tasks(probing) : 0;
         double network = prices.networkByte() * log2(environment.executors());
         // Broadcasts are made side by side.
         return stage() / 2
+                + copies * rows * (prices.hashedRow() / 4 + rowBytes * prices.shuffledByte() / 2)
                 + rows
                         * (prices.broadcastRow() + rowBytes * (prices.shuffledByte() / 2 + network))
                         * environment.cores();

@@ -47,5 +47,5 @@ public record Prices(
 
     /** On the same cores. */
     public static final Prices COMET =
-            new Prices(80e6, 5e6, 2e6, 8, 1, 6, 30, 1.5, 0.8, 2, 4, 40, 20, 10, 1, 40, 3, 100);
+            new Prices(70e6, 5e6, 2e6, 7, 1.5, 4, 10, 1.3, 0.8, 2, 3, 50, 90, 8, 0.7, 25, 3, 150);
 }

@@ -41,8 +41,8 @@ public final class QuickQuery {
     /** The sample of a single join is cheap. */
     private static final int LEAST_JOINS = 2;
 
-    /** With more rows than this, it matters when a table is looked up, and how often it is read. */
-    private static final double SMALL_ROWS = 100_000;
+    /** With a table that takes longer than this to broadcast, it matters when it is looked up, and how often it is read. */
+    private static final double SMALL_BROADCAST = 35e6;
 
     /** A join with the side that Spark broadcasts. */
     private record Lookup(Join join, Side side) {
@@ -61,6 +61,7 @@ public final class QuickQuery {
     private final RequiredColumns required;
     private final int cores;
     private final Prices prices;
+    private final double smallRows;
 
     /** {@code metadata} takes no sample. */
     public QuickQuery(Step plan, Profile metadata, Environment environment) {
@@ -70,6 +71,7 @@ public final class QuickQuery {
         this.required = RequiredColumns.of(plan);
         this.cores = environment.cores();
         this.prices = environment.prices();
+        this.smallRows = SMALL_BROADCAST / prices.broadcastRow();
     }
 
     /** Where all else speaks for it, this samples the small tables' keys, since duplicates there could make any query long. */
@@ -132,7 +134,7 @@ public final class QuickQuery {
     private Optional<Lookup> lookup(Join join) {
         return Stream.of(Side.RIGHT, Side.LEFT)
                 .filter(side -> JoinStrategy.broadcast(side).canRun(join)
-                        && rows(join.input(side)) <= SMALL_ROWS
+                        && rows(join.input(side)) <= smallRows
                         && spark.wouldBroadcast(
                                 join.input(side),
                                 required.from(join.input(side)).size())
@@ -158,7 +160,7 @@ public final class QuickQuery {
     /** Whether the step has rows of a large table that no aggregate has merged. */
     private boolean isLarge(Step step) {
         return step instanceof Scan
-                ? rows(step) > SMALL_ROWS
+                ? rows(step) > smallRows
                 : !(step instanceof Aggregate) && step.inputs().stream().anyMatch(this::isLarge);
     }
 

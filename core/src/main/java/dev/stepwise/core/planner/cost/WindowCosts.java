@@ -4,6 +4,7 @@ import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Axis;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Frame;
+import dev.stepwise.core.plan.expr.WindowCall;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.stats.Count;
 import java.util.List;
@@ -18,8 +19,15 @@ record WindowCosts(Operations operations) {
                 + prices.passedRow()
                         * window.calls().stream()
                                 .map(window::call)
-                                .mapToDouble(call -> call.frame().moves() ? rowsIn(call.frame(), window) : 1)
+                                .mapToDouble(call ->
+                                        call.frame().moves() && !slides(call) ? rowsIn(call.frame(), window) : 1)
                                 .sum();
+    }
+
+    /** A native engine takes a row out of a total as it leaves the frame. It leaves a sum of decimals to Spark. */
+    private boolean slides(WindowCall call) {
+        return operations.environment().backend().isNative()
+                && call.function().arguments().stream().noneMatch(value -> value.type() instanceof Type.Decimal);
     }
 
     private double rowsIn(Frame frame, Windowing window) {

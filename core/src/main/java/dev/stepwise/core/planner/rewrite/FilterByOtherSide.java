@@ -129,6 +129,7 @@ final class FilterByOtherSide implements Rule {
         Count rows = context.estimator().rows(source.step()).orElse(Count.exactly(Count.UNBOUNDED));
         // What a Bloom filter lets through by mistake, the untuned plan sees as well.
         boolean bloomFits = context.costs().environment().extension()
+                && context.suits(Rewrite.Kind.BLOOM_FILTER)
                 && rows.expected() <= MOST_BLOOM_KEYS
                 && rows.high() > FEW_KEYS;
         return Stream.of(false, true)

@@ -17,7 +17,6 @@ import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Ranking;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.SortKey;
-import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.stats.Width;
 import java.util.List;
 import java.util.Objects;
@@ -57,21 +56,17 @@ final class FirstRowByAggregate implements Rule {
                                             + Quantities.count(stats.distinct()) + " keys");
                     List<Output> keys =
                             window.partition().stream().map(Output::of).toList();
-                    Expression best =
-                            (first.direction().ascending() ? Aggregation.MIN : Aggregation.MAX).of(value.type(), value);
-                    List<Output> calls = List.of(
-                            Output.of(best),
-                            Output.of(Aggregation.MAX.of(Type.Atom.BOOLEAN, Expressions.test(Scalar.IS_NULL, value))));
+                    Calls calls = new Calls();
+                    Expression best = calls.column((first.direction().ascending() ? Aggregation.MIN : Aggregation.MAX)
+                            .of(value.type(), value));
                     Expression wanted = first.direction().nullsFirst()
-                            ? Expressions.choose(
-                                    Expressions.test(
-                                            Scalar.NOT, calls.get(1).slot().ref()),
-                                    calls.get(0).slot().ref(),
-                                    Expressions.nullOf(value.type()))
-                            : calls.get(0).slot().ref();
+                            ? Expressions.only(
+                                    Expressions.test(Scalar.NOT, calls.any(Expressions.test(Scalar.IS_NULL, value))),
+                                    best)
+                            : best;
                     Step groups = Branches.detached(new Project(
                             label.helper(),
-                            new Aggregate(label.part("best"), window.input(), keys, calls),
+                            new Aggregate(label.part("best"), window.input(), keys, calls.outputs()),
                             Plans.concat(Output.passing(Output.slots(keys)), List.of(Output.of(wanted)))));
                     Step candidates = new Join(
                             label,

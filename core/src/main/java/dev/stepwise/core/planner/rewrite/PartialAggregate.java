@@ -73,7 +73,7 @@ final class PartialAggregate {
             List<Expression> broken = IntStream.range(0, check.arguments().size())
                     .mapToObj(i -> Expressions.test(i == 0 ? Scalar.IS_NULL : Scalar.IS_NOT_NULL, check.argument(i)))
                     .toList();
-            Expression any = calls.column(Aggregation.MAX.of(Atom.BOOLEAN, Expressions.and(broken)));
+            Expression any = calls.any(Expressions.and(broken));
             part = Expressions.choose(
                     any, ((Expression.Apply) check).operator().of(part.type(), Expressions.nullOf(part.type())), part);
         }
@@ -92,8 +92,7 @@ final class PartialAggregate {
                         type,
                         sum,
                         Expressions.choose(
-                                calls.column(
-                                        Aggregation.MAX.of(Atom.BOOLEAN, Expressions.test(Scalar.IS_NOT_NULL, value))),
+                                calls.any(Expressions.test(Scalar.IS_NOT_NULL, value)),
                                 Expressions.TRUE,
                                 Expressions.nullOf(Atom.BOOLEAN)));
     }

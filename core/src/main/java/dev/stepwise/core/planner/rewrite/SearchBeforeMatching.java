@@ -1,11 +1,13 @@
 package dev.stepwise.core.planner.rewrite;
 
 import dev.stepwise.core.plan.Filter;
+import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Scalar;
+import dev.stepwise.core.plan.type.Type;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -23,7 +25,7 @@ final class SearchBeforeMatching implements Rule {
         if (!(step instanceof Filter filter)) {
             return Stream.empty();
         }
-        Expression guarded = guarded(filter.condition(), filter, context);
+        Expression guarded = guarded(filter.condition(), false, filter, context);
         return guarded.equals(filter.condition()) || !context.readsMany(filter)
                 ? Stream.empty()
                 : Stream.of(new Filter(
@@ -40,7 +42,7 @@ final class SearchBeforeMatching implements Rule {
         return true;
     }
 
-    private static Expression guarded(Expression test, Step over, RuleContext context) {
+    private static Expression guarded(Expression test, boolean negated, Step over, RuleContext context) {
         if (test.is(Scalar.LIKE)
                 && test.argument(0) instanceof Expression.Ref text
                 && test.argument(1) instanceof Expression.Literal literal
@@ -48,14 +50,24 @@ final class SearchBeforeMatching implements Rule {
                 && !pattern.contains("\\")
                 && !SIMPLE.matcher(pattern).matches()
                 && context.properties().isExact(List.of(text), over)) {
-            return Expressions.and(Stream.concat(
-                            FIXED.matcher(pattern)
-                                    .results()
-                                    .map(part ->
-                                            Expressions.test(Scalar.CONTAINS, text, Expressions.literal(part.group()))),
-                            Stream.of(test))
-                    .toList());
+            List<Expression> searches = FIXED.matcher(pattern)
+                    .results()
+                    .map(part -> Expressions.test(Scalar.CONTAINS, text, Expressions.literal(part.group())))
+                    .toList();
+            // Spark turns a negated conjunction into alternatives, and a native engine tests every row for each of
+            // those.
+            return negated
+                            && !searches.isEmpty()
+                            && context.costs().environment().backend().isNative()
+                    ? Scalar.CASE.of(
+                            Type.Atom.BOOLEAN,
+                            Expressions.and(searches),
+                            test,
+                            Expressions.test(Scalar.IS_NOT_NULL, text),
+                            new Expression.Literal(false, Type.Atom.BOOLEAN),
+                            Expressions.nullOf(Type.Atom.BOOLEAN))
+                    : Expressions.and(Plans.concat(searches, List.of(test)));
         }
-        return test.mapArguments(argument -> guarded(argument, over, context));
+        return test.mapArguments(argument -> guarded(argument, negated ^ test.is(Scalar.NOT), over, context));
     }
 }
