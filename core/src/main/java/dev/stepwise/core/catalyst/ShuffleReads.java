@@ -5,9 +5,12 @@ import dev.stepwise.core.log.Warnings;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
+import org.apache.spark.sql.execution.CoalescedPartitionSpec;
+import org.apache.spark.sql.execution.ShufflePartitionSpec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.UnionExec;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
@@ -52,7 +55,26 @@ final class ShuffleReads extends StepRule implements AQEShuffleReadRule {
             return plan;
         }
         SparkPlan tuned = readAgain(NativeOperators.asSparks(plan));
-        return Trees.isValid(tuned) ? withReads(plan, reads(tuned).iterator()) : plan;
+        return Stream.of(settled(tuned), tuned)
+                .filter(Trees::isValid)
+                .findFirst()
+                .map(valid -> withReads(plan, reads(valid).iterator()))
+                .orElse(plan);
+    }
+
+    /** A native engine's rule may come after this one, and coalesces a shuffle that has no read. So a step's shuffle gets one that changes nothing. */
+    private static SparkPlan settled(SparkPlan node) {
+        if (node instanceof ShuffleQueryStageExec stage
+                && stage.mapStats().isDefined()
+                && Tags.ofShuffle(stage).isPresent()) {
+            long[] bytes = stage.mapStats().get().bytesByPartitionId();
+            return new AQEShuffleReadExec(
+                    stage,
+                    Trees.seq(IntStream.range(0, bytes.length)
+                            .<ShufflePartitionSpec>mapToObj(i -> CoalescedPartitionSpec.apply(i, i + 1, bytes[i]))
+                            .toList()));
+        }
+        return node instanceof AQEShuffleReadExec ? node : Trees.withChildren(node, ShuffleReads::settled);
     }
 
     /** Each finished shuffle with the read above it, if it has one. */
@@ -77,7 +99,7 @@ final class ShuffleReads extends StepRule implements AQEShuffleReadRule {
             return Trees.withChildren(plan, this::readAgain);
         }
         SparkPlan unmerged = unmerged(plan);
-        if (hasSplit(plan) != hasSplit(unmerged)) {
+        if (hasSplit(plan) && !hasSplit(unmerged)) {
             // Split by a rule other than the one for our joins.
             return plan;
         }

@@ -47,7 +47,14 @@ final class SkewSplits extends StepRule {
                 }
             }
         }
-        return tuned;
+        return NativeOperators.backend().isNative() ? Trees.bottomUp(tuned, SkewSplits::onlyMarked) : tuned;
+    }
+
+    /** A native engine takes no join whose reads are already split. {@link ShuffleReads} splits them once it has taken this one. */
+    private static SparkPlan onlyMarked(SparkPlan node) {
+        return isReady(node) && Tags.ofJoin((ShuffledJoin) node).isPresent()
+                ? Trees.bottomUp(node, SkewSplits::withoutRead)
+                : node;
     }
 
     /** A shuffled join that reads two finished stages directly. */

@@ -23,8 +23,7 @@ public enum Backend {
                     "spark.memory.offHeap.enabled",
                     false),
             Prices.COMET,
-            // It adds decimals in integers by itself, and shuffles a row in less time than it takes to test a Bloom
-            // filter.
+            // It adds decimals in integers by itself, and shuffles a row sooner than it tests a Bloom filter.
             Set.of(Rewrite.Kind.SUM_IN_INTEGERS, Rewrite.Kind.BLOOM_FILTER));
 
     private final String title;

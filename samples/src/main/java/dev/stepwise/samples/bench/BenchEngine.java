@@ -42,7 +42,15 @@ enum BenchEngine {
 
     /** The best of its own options that were found, beside a suite's. */
     Map<String, String> tunedOptions() {
-        return this == SPARK ? Map.of() : Map.of("spark.comet.exec.forceShuffledHashJoin", "true");
+        return this == SPARK
+                ? Map.of()
+                : Map.of(
+                        "spark.comet.exec.forceShuffledHashJoin",
+                        "true",
+                        "spark.comet.exec.join.dynamicFilter.enabled",
+                        "true",
+                        "spark.comet.exec.aggregate.skipPartial.enabled",
+                        "true");
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.stepwise.dsl.function.Fn2;
 import dev.stepwise.dsl.function.OrderedWindow;
 import dev.stepwise.dsl.phase.PerRow;
 import dev.stepwise.dsl.query.Query;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Random;
 import java.util.function.BiFunction;
@@ -276,8 +277,12 @@ record RandomQueries(Random random, RandomTables data) {
         return new Drawn(
                 rows.select(c -> CELL.copyOf(c)
                         .k(window.apply(c).rows(first, last).max(c.k))
+                        .m(window.apply(c)
+                                .rows(first, last)
+                                .sum(when(c.v.gt(0), val(new BigDecimal("1.25")))
+                                        .orNull()))
                         .v(window.apply(c).rows(first, last).sum(c.v))),
-                "SELECT max(k)? k, s, d, m, sum(v)? v"
+                "SELECT max(k)? k, s, d, sum(CASE WHEN v > 0 THEN 1.25 END)? m, sum(v)? v"
                                 .replace(
                                         "?",
                                         over + " ROWS BETWEEN " + -first + " PRECEDING AND " + Math.abs(last)

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import dev.stepwise.core.catalyst.NativeOperators;
 import dev.stepwise.core.plan.Rewrite;
 import dev.stepwise.core.report.Report;
 import dev.stepwise.core.report.ReportedStep;
@@ -54,10 +55,11 @@ class RandomQueriesTest {
     @Test
     void tuningNeverChangesTheRows(SparkSession spark, Stepwise stepwise) throws SQLException {
         spark.conf().set("spark.sql.shuffle.partitions", 3);
+        Set<String> rules = rulesOf(spark);
         // The DSL writes NOT IN as an anti join from the start.
         Set<String> fired = new TreeSet<>(Set.of(Rewrite.Kind.NOT_IN_AS_ANTI_JOIN.toString()));
         Multiset<Boolean> counted = HashMultiset.create();
-        for (long seed = FIRST_SEED; goesOn(seed, QUERIES, fired); seed++) {
+        for (long seed = FIRST_SEED; goesOn(seed, QUERIES, fired, rules); seed++) {
             boolean searches = seed >= FIRST_SEED + QUERIES;
             Random random = new Random(new SplittableRandom(seed).nextLong());
             RandomTables data = RandomTables.of(random);
@@ -91,7 +93,7 @@ class RandomQueriesTest {
             }
         }
 
-        assertEveryRuleIsAmong(fired);
+        assertThat(fired).containsExactlyInAnyOrderElementsOf(rules);
         assertThat(counted.count(true))
                 .as("runs whose last steps were counted, of %s", counted.size())
                 .isGreaterThan(counted.size() * 3 / 5);
@@ -106,8 +108,9 @@ class RandomQueriesTest {
                 .set(
                         "spark.sql.optimizer.excludedRules",
                         "org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation");
+        Set<String> rules = rulesOf(spark);
         Set<String> fired = new TreeSet<>();
-        for (long seed = FIRST_SEED; goesOn(seed, 3 * QUERIES, fired); seed++) {
+        for (long seed = FIRST_SEED; goesOn(seed, 3 * QUERIES, fired, rules); seed++) {
             boolean searches = seed >= FIRST_SEED + 3L * QUERIES;
             Random random = new Random(new SplittableRandom(seed).nextLong());
             RandomTables data = RandomTables.of(random);
@@ -146,11 +149,11 @@ class RandomQueriesTest {
                 }
             }
         }
-        assertEveryRuleIsAmong(fired);
+        assertThat(fired).containsExactlyInAnyOrderElementsOf(rules);
     }
 
-    private static boolean goesOn(long seed, int queries, Set<String> fired) {
-        return seed < FIRST_SEED + (fired.size() < Rewrite.Kind.values().length ? MOST_SEEDS : queries);
+    private static boolean goesOn(long seed, int queries, Set<String> fired, Set<String> rules) {
+        return seed < FIRST_SEED + (fired.containsAll(rules) ? queries : MOST_SEEDS);
     }
 
     /** Skew matters on more cores, and where little can be broadcast. */
@@ -159,11 +162,11 @@ class RandomQueriesTest {
         spark.conf().set("spark.stepwise.cluster.driverMemory", skewMatters ? "200m" : "2g");
     }
 
-    private static void assertEveryRuleIsAmong(Set<String> fired) {
-        assertThat(fired)
-                .containsExactlyInAnyOrderElementsOf(Stream.of(Rewrite.Kind.values())
-                        .map(Rewrite.Kind::toString)
-                        .toList());
+    private static Set<String> rulesOf(SparkSession spark) {
+        return Stream.of(Rewrite.Kind.values())
+                .filter(NativeOperators.backend(spark.sessionState().conf())::suits)
+                .map(Rewrite.Kind::toString)
+                .collect(toSet());
     }
 
     /** Hidden steps may still unite and filter what the last shown ones put out, but they add no row. False where Spark has

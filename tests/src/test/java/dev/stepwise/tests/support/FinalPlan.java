@@ -28,9 +28,14 @@ public record FinalPlan(SparkPlan root, long rows) {
         return new FinalPlan(data.queryExecution().executedPlan(), rows);
     }
 
+    /** Parents first. */
+    public Stream<SparkPlan> operators() {
+        return nodes(root);
+    }
+
     /** Parents first. A native operator is given as the one of Spark's that it stands for. */
     public <T> List<T> all(Class<T> type) {
-        return nodes(root)
+        return operators()
                 .map(node -> NativeOperators.original(node).withNewChildren(node.children()))
                 .filter(type::isInstance)
                 .map(type::cast)
@@ -58,7 +63,17 @@ public record FinalPlan(SparkPlan root, long rows) {
 
     /** For each shuffled join, the last first. */
     public List<Boolean> splits() {
-        return all(ShuffledJoin.class).stream().map(ShuffledJoin::isSkewJoin).toList();
+        return all(ShuffledJoin.class).stream()
+                .map(join -> readsSplit((SparkPlan) join))
+                .toList();
+    }
+
+    private static boolean readsSplit(SparkPlan node) {
+        return node instanceof AQEShuffleReadExec read
+                ? read.hasSkewedPartition()
+                : CollectionConverters.asJava(node.children()).stream()
+                        .filter(child -> !(NativeOperators.original(child) instanceof ShuffledJoin))
+                        .anyMatch(FinalPlan::readsSplit);
     }
 
     public long shuffledRows() {
@@ -67,13 +82,17 @@ public record FinalPlan(SparkPlan root, long rows) {
 
     /** From files, in subqueries too. */
     public long scannedRows() {
-        return total(FileSourceScanExec.class, "numOutputRows");
+        return total(FileSourceScanExec.class, "numOutputRows", "output_rows");
     }
 
-    private long total(Class<? extends SparkPlan> operator, String name) {
+    private long total(Class<? extends SparkPlan> operator, String... names) {
         return withSubqueries(root)
                 .filter(node -> operator.isInstance(NativeOperators.original(node)))
-                .map(node -> node.metrics().apply(name))
+                .map(node -> Stream.of(names)
+                        .filter(node.metrics()::contains)
+                        .findFirst()
+                        .map(node.metrics()::apply)
+                        .orElseThrow())
                 .collect(Collectors.toMap(metric -> metric.id(), metric -> metric.value(), (a, b) -> a))
                 .values()
                 .stream()

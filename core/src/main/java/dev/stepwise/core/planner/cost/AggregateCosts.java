@@ -17,7 +17,6 @@ import java.util.Set;
 
 /** The time that an aggregate takes without its input: each task groups its rows, and those partial groups are shuffled and merged. */
 record AggregateCosts(Operations operations, JoinMethods methods) {
-
     double of(Aggregate step, Set<Slot> needed) {
         List<Expression> distinct = Output.values(step.calls()).stream()
                 .filter(call -> call.is(Aggregation.COUNT_DISTINCT))

@@ -103,7 +103,6 @@ public final class QuickQuery {
     }
 
     private double work(Lookup lookup) {
-
         return rows(lookup.table()) * prices.broadcastRow() * cores
                 + estimator.largestScan(lookup.probing()) * (prices.lookup() + prices.passedRow());
     }

@@ -54,8 +54,7 @@ final class SearchBeforeMatching implements Rule {
                     .results()
                     .map(part -> Expressions.test(Scalar.CONTAINS, text, Expressions.literal(part.group())))
                     .toList();
-            // Spark turns a negated conjunction into alternatives, and a native engine tests every row for each of
-            // those.
+            // Spark turns a negated conjunction into alternatives, all of which a native engine tests on every row.
             return negated
                             && !searches.isEmpty()
                             && context.costs().environment().backend().isNative()
