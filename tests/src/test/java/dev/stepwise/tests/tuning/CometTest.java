@@ -73,9 +73,13 @@ class CometTest {
                 .toList();
     }
 
+    private static FinalPlan finalPlan(Dataset<?> done) {
+        return new FinalPlan(done.queryExecution().executedPlan(), 0);
+    }
+
     /** Spark's own operators that work on rows, as opposed to those that only divide a plan into stages. */
     private static List<String> leftToSpark(Dataset<?> done) {
-        return new FinalPlan(done.queryExecution().executedPlan(), 0)
+        return finalPlan(done)
                 .operators()
                 .filter(node -> !NativeOperators.isNative(node))
                 .map(node -> node.nodeName())
@@ -141,6 +145,28 @@ class CometTest {
 
         assertThat(query.explain().rules()).contains("search before matching");
         assertThat(Results.checksum(query.dataFrame())).isEqualTo(Results.checksum(spark.sql(sql)));
+    }
+
+    @Test
+    void aScanSkipsByABroadcastsKeys() {
+        String sql = "SELECT count(*), sum(score) FROM hit JOIN person ON hit.id = person.id AND tier = 'tier1'";
+        Prepared<Row> query = stepwise.assuming(FakeProfiles.scaled(2)).sql(sql);
+
+        assertThat(query.list()).isEqualTo(spark.sql(sql).collectAsList());
+        assertThat(finalPlan(query.dataFrame()).scannedRows()).isLessThan(Traffic.HITS / 2);
+    }
+
+    @Test
+    void aPartThatASubqueryReadsTooIsComputedOnce() {
+        String rows = "FROM hit JOIN page ON page_id = page.id AND section = 'section3' AND page.id < 200";
+        String sql = "SELECT person_id, sum(score) " + rows + " GROUP BY 1 HAVING sum(score) > (SELECT max(score) "
+                + rows + ")";
+        Prepared<Row> query = stepwise.assuming(FakeProfiles.scaled(50)).sql(sql);
+
+        assertThat(query.explain().rules()).contains("compute once");
+        assertThat(query.list())
+                .containsExactlyInAnyOrderElementsOf(spark.sql(sql).collectAsList());
+        assertThat(finalPlan(query.dataFrame()).scannedRows()).isBetween(1L, Traffic.HITS + 500L);
     }
 
     @Test

@@ -33,10 +33,12 @@ final class OwnDecisions implements Step.Visitor<Optional<Decision>> {
     private final Sizes sizes;
     private final JoinStrategies strategies;
     private final Set<Step> limited;
+    private final StreamedRows streamed;
 
     OwnDecisions(List<Step> steps, Sizes sizes) {
         this.sizes = sizes;
         this.strategies = new JoinStrategies(sizes);
+        this.streamed = StreamedRows.in(steps, sizes);
         this.limited = steps.stream()
                 .filter(Limit.class::isInstance)
                 .map(limit -> Plans.belowProjections(limit.inputs().get(0)))
@@ -46,7 +48,7 @@ final class OwnDecisions implements Step.Visitor<Optional<Decision>> {
     @Override
     public Optional<Decision> join(Join step) {
         Decision chosen = strategies.decide(step);
-        Decision strategy = chosen.and(new StreamedRows(sizes).of(step, chosen));
+        Decision strategy = chosen.and(streamed.of(step, chosen));
         if (step.keyPairs().isEmpty() || strategy.settings().isFinalBroadcast() || keepsSparksTasks(step)) {
             return Optional.of(strategy);
         }
@@ -125,7 +127,7 @@ final class OwnDecisions implements Step.Visitor<Optional<Decision>> {
 
     @Override
     public Optional<Decision> explode(Explode step) {
-        return Optional.of(new StreamedRows(sizes).of(step))
+        return Optional.of(streamed.of(step))
                 .filter(decision -> !decision.settings().isEmpty());
     }
 

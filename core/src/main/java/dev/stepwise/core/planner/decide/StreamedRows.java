@@ -1,10 +1,14 @@
 package dev.stepwise.core.planner.decide;
 
+import static java.util.stream.Collectors.toUnmodifiableSet;
+
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Hold;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.plan.Materialize;
+import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Quantities;
 import dev.stepwise.core.plan.Scan;
@@ -15,9 +19,14 @@ import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.planner.estimate.ScanTrace;
 import dev.stepwise.core.stats.Count;
 import java.util.List;
+import java.util.Set;
 
-/** What can be done for the rows that stream through an explode or past a broadcast, where no shuffle balances or thins them. */
-record StreamedRows(Sizes sizes) {
+/**
+ * What can be done for the rows that stream through an explode or past a broadcast, where no shuffle balances or thins them.
+ *
+ * @param unskipped the joins by whose keys no scan may skip
+ */
+record StreamedRows(Sizes sizes, Set<Step> unskipped) {
     /** A step that makes or tests fewer than this many rows for each that it reads is not worth a shuffle of its input. */
     private static final double GROWTH = 8;
 
@@ -34,6 +43,20 @@ record StreamedRows(Sizes sizes) {
 
     private static final double LEAST_ROWS_OF_A_FILE = 20_000;
     private static final double MOST_MATCHED = 0.5;
+
+    /** A native scan skips only in the first plan that runs its broadcast, so a subquery would no longer see that it shares a part with the query. */
+    static StreamedRows in(List<Step> steps, Sizes sizes) {
+        return new StreamedRows(
+                sizes,
+                steps.stream()
+                        .filter(any -> sizes.environment().backend().isNative())
+                        .flatMap(step -> step.subqueries().stream())
+                        .flatMap(subquery -> Plans.steps(subquery).stream())
+                        .filter(Materialize.class::isInstance)
+                        .distinct()
+                        .flatMap(part -> Plans.steps(part).stream())
+                        .collect(toUnmodifiableSet()));
+    }
 
     Decision of(Explode explode) {
         return dealt(explode, explode.input(), rows(explode), List.of());
@@ -96,6 +119,7 @@ record StreamedRows(Sizes sizes) {
     private Decision skipping(Join join, Join.Side side) {
         boolean pays = sizes.environment().adaptive()
                 && isFree(join)
+                && !unskipped.contains(join)
                 && !join.keyPairs().isEmpty()
                 && (join.kind() == Join.Kind.INNER || join.kind() == Join.Kind.SEMI)
                 && sizes.estimator().largestScan(join.input(side)) >= LEAST_SKIPPED_ROWS
