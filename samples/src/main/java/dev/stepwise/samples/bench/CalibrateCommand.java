@@ -116,8 +116,9 @@ public final class CalibrateCommand implements Callable<Integer> {
         String shuffled = "SELECT /*+ REPARTITION(4, many) */ many, %s FROM t";
         String joined = "SELECT /*+ BROADCAST(r) */ max(r.id) FROM %s JOIN range(%d) r ON %s";
         double stage = (nanos(run -> stages(spark, 1 + STAGES, run)) - nanos(run -> stages(spark, 1, run))) / STAGES;
-        double build = nanos(run -> spark.sql(joined.formatted("range(1) t", MANY_KEYS, "t.id = r.id")))
-                - nanos(run -> spark.sql(joined.formatted("range(1) t", FEW_KEYS, "t.id = r.id")));
+        String tinyJoin = joined.formatted("range(1) t", FEW_KEYS, "t.id = r.id");
+        double build =
+                added.applyAsDouble(joined.formatted("range(1) t", MANY_KEYS, "t.id = r.id"), tinyJoin) * rows / cores;
         double textByte = added.applyAsDouble(wide, narrow) / TEXT_BYTES;
         double shuffledRow = added.applyAsDouble(shuffled.formatted("few"), "SELECT many, few FROM t");
         double shuffledByte =
@@ -142,7 +143,11 @@ public final class CalibrateCommand implements Callable<Integer> {
                 new Price("shuffledByte", assumed.shuffledByte(), shuffledByte),
                 new Price("comparison", assumed.comparison(), sort / (Math.log((double) rows / cores) / Math.log(2))),
                 new Price("broadcastRow", assumed.broadcastRow(), build / MANY_KEYS),
-                new Price("lookup", assumed.lookup(), added.applyAsDouble(few, "SELECT max(few) FROM t")),
+                new Price(
+                        "lookup",
+                        assumed.lookup(),
+                        added.applyAsDouble(few, "SELECT max(few) FROM t")
+                                - added.applyAsDouble(tinyJoin, "SELECT max(id) FROM range(1)")),
                 new Price(
                         "keyByte",
                         assumed.keyByte(),
