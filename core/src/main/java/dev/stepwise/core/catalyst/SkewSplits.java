@@ -52,7 +52,12 @@ final class SkewSplits extends StepRule {
 
     /** A native engine takes no join whose reads are already split. {@link ShuffleReads} splits them once it has taken this one. */
     private static SparkPlan onlyMarked(SparkPlan node) {
-        return isReady(node) && Tags.ofJoin((ShuffledJoin) node).isPresent()
+        // AQE accepts the further shuffle of a split that the session forces only where it sees one of Spark's joins.
+        boolean sessionForces = (Boolean) SQLConf.get().getConf(SQLConf.ADAPTIVE_FORCE_OPTIMIZE_SKEWED_JOIN());
+        return isReady(node)
+                        && Tags.ofJoin((ShuffledJoin) node)
+                                .filter(tag -> !sessionForces || tag.settings().is(Setting.FORCE_SPLIT, true))
+                                .isPresent()
                 ? Trees.bottomUp(node, SkewSplits::withoutRead)
                 : node;
     }

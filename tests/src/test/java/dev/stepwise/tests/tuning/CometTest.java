@@ -209,6 +209,15 @@ class CometTest {
     }
 
     @Test
+    void theReportNamesABoundaryThatFellBack() {
+        Prepared<Row> query =
+                stepwise.sql("SELECT a FROM page JOIN person USING (id) LATERAL VIEW stack(2, section, tier) t AS a");
+
+        assertThat(query.list()).hasSize(1000);
+        assertThat(fallenBack(query.report())).containsExactly("Generate");
+    }
+
+    @Test
     void rowsAreCountedAndRemembered() {
         var query = from(HIT)
                 .where(h -> h.id.remainder(4).eq(0))
@@ -288,6 +297,24 @@ class CometTest {
             assertSameRows(query);
         }
         assertSameRows(sorted.unionAll(hashed).aggregate(r -> row(key(r.first), sum(r.second))));
+    }
+
+    @Test
+    void aSplitThatTheSessionForcesIsKept() {
+        spark.conf().set("spark.sql.adaptive.forceOptimizeSkewedJoin", true);
+        var query = from(HIT)
+                .leftJoin(PERSON)
+                .on((h, p) -> h.personId.eq(p.id))
+                .tune(t -> t.sortMerge()
+                        .partitions(20)
+                        .skewFactor(2)
+                        .skewThreshold("64k")
+                        .advisorySize("64k"))
+                .select((h, p) ->
+                        row(h.id, p.name, partitionBy(h.personId).orderBy(h.id).rank()));
+
+        assertThat(FinalPlan.run(stepwise.withoutRewrites().dataFrame(query)).splits())
+                .containsExactly(true);
     }
 
     private void assertSameRows(Source<?> query) {

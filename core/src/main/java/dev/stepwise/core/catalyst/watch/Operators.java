@@ -9,6 +9,7 @@ import dev.stepwise.core.catalyst.SkipByKeys;
 import dev.stepwise.core.catalyst.Trees;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
@@ -62,7 +63,7 @@ final class Operators {
     private final Map<Step, SparkPlan> finishers = new HashMap<>();
     private final ListMultimap<Step, SparkPlan> copies = ArrayListMultimap.create();
     private final Set<Step> thinned = new HashSet<>();
-    private final Set<Step> projectedBySpark = new HashSet<>();
+    private final Set<Step> computedBySpark = new HashSet<>();
 
     Operators(Lineage lineage, SparkPlan root, SparkPlans view) {
         this.lineage = lineage;
@@ -100,7 +101,7 @@ final class Operators {
 
     /** Whether an operator of Spark's own did some of the step's work, beyond moving its rows. */
     boolean ranOnSpark(Step step) {
-        return projectedBySpark.contains(step)
+        return computedBySpark.contains(step)
                 || finisher(step).stream()
                         .anyMatch(node -> !NativeOperators.isNative(node)
                                 || children(node).stream()
@@ -176,9 +177,10 @@ final class Operators {
         if (position.isEmpty()) {
             return;
         }
-        if (node instanceof ProjectExec) {
-            made.filter(Project.class::isInstance).ifPresent(projectedBySpark::add);
-        }
+        made.filter(step -> step instanceof Boundary
+                        ? addsColumns(node) && !NativeOperators.isNative(node)
+                        : step instanceof Project && node instanceof ProjectExec)
+                .ifPresent(computedBySpark::add);
         Optional<Step> owner = children(node).isEmpty()
                 ? ofLeaf(NativeOperators.original(node), position.get())
                 : inputs.isEmpty() ? Optional.empty() : ofInner(NativeOperators.original(node), inputs, position.get());
@@ -212,6 +214,13 @@ final class Operators {
                     .skip(children(node).isEmpty() ? 0 : 1)
                     .forEach(thinned::add);
         }
+    }
+
+    private boolean addsColumns(SparkPlan node) {
+        return !NativeOperators.original(node).nodeName().matches("EmptyRelation|Reused\\w+|Subquery\\w*")
+                && Trees.list(node.output()).stream()
+                        .anyMatch(column -> children(node).stream()
+                                .noneMatch(child -> child.outputSet().contains(column)));
     }
 
     /** For a source of which no column is read. */
