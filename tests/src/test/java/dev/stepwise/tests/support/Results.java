@@ -39,13 +39,17 @@ public final class Results {
         }
     }
 
+    public static void assertAsUntuned(SparkSession spark, Stepwise stepwise, Source<?> query) {
+        assertThat(checksum(stepwise.dataFrame(query)))
+                .isEqualTo(untuned(spark, () -> checksum(stepwise.dataFrame(query))));
+    }
+
     /** Asserts that the rule applies and keeps the untuned plan's rows, and gives the plan that ran. */
     public static FinalPlan sameRowsBy(String rule, SparkSession spark, Stepwise stepwise, Source<?> query) {
         assertThat(stepwise.explain(query).rules())
                 .as("%s", stepwise.explain(query))
                 .contains(rule);
-        assertThat(checksum(stepwise.dataFrame(query)))
-                .isEqualTo(untuned(spark, () -> checksum(stepwise.dataFrame(query))));
+        assertAsUntuned(spark, stepwise, query);
         return FinalPlan.run(stepwise.dataFrame(query));
     }
 }

@@ -2,6 +2,7 @@ package dev.stepwise.tests.support;
 
 import dev.stepwise.annotations.Table;
 import dev.stepwise.dsl.Stepwise;
+import dev.stepwise.dsl.tuning.JoinTuning;
 import java.nio.file.Path;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +50,11 @@ public final class Traffic {
                         HitTable.HIT.parquet(folder.resolve("hit").toString()),
                         PersonTable.PERSON.parquet(folder.resolve("person").toString()),
                         PageTable.PAGE.parquet(folder.resolve("page").toString()));
+    }
+
+    /** Options under which AQE splits the hot user's partition. */
+    public static JoinTuning splitting(JoinTuning tuning) {
+        return tuning.partitions(20).skewFactor(2).skewThreshold("64k").advisorySize("64k");
     }
 
     public static String write(SparkSession spark, Path folder, String sql) {

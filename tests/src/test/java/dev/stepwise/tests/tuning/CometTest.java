@@ -4,6 +4,7 @@ import static dev.stepwise.dsl.Dsl.*;
 import static dev.stepwise.tests.support.HitTable.HIT;
 import static dev.stepwise.tests.support.PageTable.PAGE;
 import static dev.stepwise.tests.support.PersonTable.PERSON;
+import static dev.stepwise.tests.support.Traffic.splitting;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,7 +16,6 @@ import dev.stepwise.core.report.ReportedStep;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Source;
-import dev.stepwise.dsl.tuning.JoinTuning;
 import dev.stepwise.testkit.LocalSpark;
 import dev.stepwise.tests.support.FakeProfiles;
 import dev.stepwise.tests.support.FinalPlan;
@@ -24,7 +24,6 @@ import dev.stepwise.tests.support.Traffic;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -255,11 +254,7 @@ class CometTest {
         var split = from(HIT)
                 .join(PERSON)
                 .on((h, p) -> h.personId.eq(p.id))
-                .tune(t -> t.sortMerge()
-                        .partitions(20)
-                        .skewFactor(2)
-                        .skewThreshold("64k")
-                        .advisorySize("64k"))
+                .tune(t -> splitting(t.sortMerge()))
                 .select((h, p) -> h);
         var uncoalesced = from(HIT)
                 .aggregate(h -> row(key(h.pageId), count()))
@@ -277,26 +272,25 @@ class CometTest {
 
     @Test
     void splitJoinsStayNativeAndKeepTheirRows() {
-        UnaryOperator<JoinTuning> splitting =
-                t -> t.partitions(20).skewFactor(2).skewThreshold("64k").advisorySize("64k");
         var sorted = from(HIT)
                 .leftJoin(PERSON)
                 .on((h, p) -> h.personId.eq(p.id))
-                .tune(t -> splitting.apply(t.sortMerge()))
+                .tune(t -> splitting(t.sortMerge()))
                 .select((h, p) -> row(h.personId, h.id));
         var hashed = from(HIT)
                 .join(PERSON)
                 .on((h, p) -> h.personId.eq(p.id))
-                .tune(t -> splitting.apply(t.shuffledHash()))
+                .tune(t -> splitting(t.shuffledHash()))
                 .select((h, p) -> row(h.personId, h.id.plus(p.id)));
 
         for (Source<?> query : List.<Source<?>>of(sorted, hashed, sorted.unionAll(hashed))) {
             Dataset<Row> rows = stepwise.dataFrame(query);
             assertThat(FinalPlan.run(rows).splits()).containsOnly(true);
             assertThat(leftToSpark(rows)).isEmpty();
-            assertSameRows(query);
+            Results.assertAsUntuned(spark, stepwise, query);
         }
-        assertSameRows(sorted.unionAll(hashed).aggregate(r -> row(key(r.first), sum(r.second))));
+        Results.assertAsUntuned(
+                spark, stepwise, sorted.unionAll(hashed).aggregate(r -> row(key(r.first), sum(r.second))));
     }
 
     @Test
@@ -305,21 +299,12 @@ class CometTest {
         var query = from(HIT)
                 .leftJoin(PERSON)
                 .on((h, p) -> h.personId.eq(p.id))
-                .tune(t -> t.sortMerge()
-                        .partitions(20)
-                        .skewFactor(2)
-                        .skewThreshold("64k")
-                        .advisorySize("64k"))
+                .tune(t -> splitting(t.sortMerge()))
                 .select((h, p) ->
                         row(h.id, p.name, partitionBy(h.personId).orderBy(h.id).rank()));
 
         assertThat(FinalPlan.run(stepwise.withoutRewrites().dataFrame(query)).splits())
                 .containsExactly(true);
-    }
-
-    private void assertSameRows(Source<?> query) {
-        assertThat(Results.checksum(stepwise.dataFrame(query)))
-                .isEqualTo(Results.untuned(spark, () -> Results.checksum(stepwise.dataFrame(query))));
     }
 
     @SuppressWarnings("unchecked") // Comet is not on the class path that compiles this.

@@ -4,6 +4,7 @@ import static dev.stepwise.dsl.Dsl.*;
 import static dev.stepwise.tests.support.HitTable.HIT;
 import static dev.stepwise.tests.support.PageTable.PAGE;
 import static dev.stepwise.tests.support.PersonTable.PERSON;
+import static dev.stepwise.tests.support.Traffic.splitting;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -67,10 +68,6 @@ class PerStepOptionsTest {
                 .on((h, p) -> h.personId.eq(p.id))
                 .named("people")
                 .tune(JoinTuning::sortMerge);
-    }
-
-    private static JoinTuning splitting(JoinTuning tuning) {
-        return tuning.partitions(20).skewFactor(2).skewThreshold("64k").advisorySize("64k");
     }
 
     private FinalPlan run(Source<?> query) {
@@ -174,7 +171,7 @@ class PerStepOptionsTest {
     @Test
     void oneJoinIsSplitAndAnotherIsNot() {
         FinalPlan plan = run(hitsOfPeople()
-                .tune(PerStepOptionsTest::splitting)
+                .tune(Traffic::splitting)
                 .leftJoin(PERSON)
                 .on((h, p, r) -> h.referrerId.eq(r.id))
                 .tune(t -> t.sortMerge().skew(false))
@@ -261,7 +258,7 @@ class PerStepOptionsTest {
     @Test
     void tuningHoldsWhenTheCallerBuildsOnTheDatasetLater() {
         Dataset<Row> rows = stepwise.dataFrame(
-                hitsOfPeople().tune(PerStepOptionsTest::splitting).select((h, p) -> row(h.id, h.personId, h.score)));
+                hitsOfPeople().tune(Traffic::splitting).select((h, p) -> row(h.id, h.personId, h.score)));
         stepwise.list(from(PAGE).aggregate(p -> row(key(p.section), count())).tune(t -> t.partitions(3)));
 
         FinalPlan plan = FinalPlan.run(rows.groupBy("second").agg(functions.sum("first"), functions.sum("third")));
@@ -296,7 +293,7 @@ class PerStepOptionsTest {
         try {
             for (int round = 0; round < 2; round++) {
                 List<Future<FinalPlan>> plans = threads.invokeAll(List.of(
-                        task.apply(PerStepOptionsTest::splitting),
+                        task.apply(Traffic::splitting),
                         task.apply(t -> t.partitions(5).skew(false))));
                 assertThat(plans.get(0).get())
                         .returns(List.of(20, 20), FinalPlan::partitionCounts)

@@ -81,8 +81,7 @@ class SameResultTest {
     }
 
     private void assertAsUntuned(Stepwise stepwise, Source<?> query) {
-        assertThat(Results.checksum(stepwise.dataFrame(query)))
-                .isEqualTo(Results.untuned(spark, () -> Results.checksum(stepwise.dataFrame(query))));
+        Results.assertAsUntuned(spark, stepwise, query);
     }
 
     @Test
