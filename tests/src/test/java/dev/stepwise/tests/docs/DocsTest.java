@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -51,27 +52,14 @@ class DocsTest {
 
     @Test
     void everyExampleRunsAndEveryLookUpEqualsItsSql() throws Exception {
-        Map<String, String> pages = Map.of(
-                "readme",
-                examples("readme", "README.md"),
-                "guide",
-                examples("guide", "docs/guide.md"),
-                "tuning",
-                examples("tuning", "docs/tuning.md"),
-                "reading",
-                examples("reading", "docs/reading.md"),
-                "writing",
-                examples("writing", "docs/writing.md"),
-                "reports",
-                examples("reports", "docs/reports.md"),
-                "testing",
-                examples("testing", "docs/testing.md"),
-                "deployment",
-                examples("deployment", "docs/deployment.md"),
-                "existing",
-                examples("existing", "docs/sql.md"),
-                "sql",
-                lookUps("docs/from-sql.md"));
+        Map<String, String> pages = new LinkedHashMap<>();
+        pages.put("readme", examples("readme", "README.md"));
+        for (String page : List.of(
+                "guide", "tuning", "reading", "text-files", "writing", "reports", "testing", "deployment", "sql")) {
+            String name = page.replace("-", "");
+            pages.put(name, examples(name, "docs/" + page + ".md"));
+        }
+        pages.put("lookups", lookUps("docs/from-sql.md"));
         List<String> javac =
                 new ArrayList<>(List.of("-d", folder.toString(), "-processor", TableProcessor.class.getName()));
         for (Map.Entry<String, String> page : pages.entrySet()) {
