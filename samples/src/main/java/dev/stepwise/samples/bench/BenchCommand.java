@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.parser.ParseException;
@@ -36,7 +37,8 @@ import picocli.CommandLine.Spec;
 /** Runs a suite: warms up on a little data, then interleaves the modes of each case and keeps the median run. */
 @Command(
         name = "bench",
-        description = "Times a suite in several modes, and fails if their results differ or a write misses its target.")
+        description =
+                "Times a suite in several modes, and fails if their results differ or a write or a read of text misses its target.")
 public final class BenchCommand implements Callable<Integer> {
 
     private enum SuiteName {
@@ -45,10 +47,11 @@ public final class BenchCommand implements Callable<Integer> {
         TPCH,
         TPCDS,
         SQL,
-        WRITE
+        WRITE,
+        TEXT
     }
 
-    @Parameters(paramLabel = "SUITE", description = "hard, cliffs, tpch, tpcds, sql or write")
+    @Parameters(paramLabel = "SUITE", description = "hard, cliffs, tpch, tpcds, sql, write or text")
     private SuiteName suiteName = SuiteName.HARD;
 
     @Option(names = "--data", paramLabel = "DIR", description = "Read DIR/<table> as Parquet instead of generating it")
@@ -124,34 +127,65 @@ public final class BenchCommand implements Callable<Integer> {
                 layout == TableLayout.PLAIN
                         || (data.isEmpty() && (suiteName == SuiteName.TPCH || suiteName == SuiteName.TPCDS)),
                 "--layout applies to the tables that tpch and tpcds generate, and so not with --data");
-        return suiteName == SuiteName.WRITE ? writes() : queries();
+        return switch (suiteName) {
+            case WRITE -> writes();
+            case TEXT -> text();
+            default -> queries();
+        };
     }
 
     private int writes() {
-        List<WriteTables.Shape<?>> shapes = WriteTables.all().stream()
-                .filter(shape -> only.isEmpty() || only.contains(shape.name()))
-                .toList();
-        require(
-                only.isEmpty() || shapes.size() == Set.copyOf(only).size(),
-                "--only takes "
-                        + WriteTables.all().stream()
-                                .map(WriteTables.Shape::name)
-                                .collect(joining(", ")));
-        require(
-                modes.isEmpty() && cores.isEmpty() && json.isEmpty() && timeout.isEmpty() && !explain,
-                "write takes neither --modes, --cores, --json, --timeout nor --explain");
+        List<WriteTables.Shape<?>> shapes = chosen(WriteTables.all(), WriteTables.Shape::name);
+        requireNoOptionOfQueries();
         try (Workspace workspace = Workspace.open(engine.options())) {
-            Path folder = data.or(() -> keep)
-                    .orElse(workspace.folder().resolve("data"))
-                    .toAbsolutePath();
+            Path folder = dataFolder(workspace);
             if (data.isEmpty()) {
                 System.err.println("Generating the tables ...");
                 shapes.forEach(shape -> shape.generate(workspace.spark(), folder, scale.orElse(1.0)));
             }
-            shapes.forEach(shape ->
-                    require(Files.exists(folder.resolve(shape.name())), "there is no " + folder.resolve(shape.name())));
+            shapes.forEach(shape -> requireTable(folder, shape.name()));
             return new WriteBench(workspace, fileSize).run(shapes, folder, runs) ? 0 : 1;
         }
+    }
+
+    private int text() {
+        List<TextBench.Case> cases = chosen(TextBench.CASES, TextBench.Case::name);
+        requireNoOptionOfQueries();
+        try (Workspace workspace = Workspace.open(engine.options())) {
+            Path folder = dataFolder(workspace);
+            TextBench bench = new TextBench(workspace);
+            if (data.isEmpty()) {
+                System.err.println("Generating the files ...");
+                cases.forEach(read -> bench.generate(read.format(), folder, scale.orElse(1.0)));
+            }
+            cases.forEach(read -> requireTable(folder, read.format()));
+            return bench.run(cases, folder, runs) ? 0 : 1;
+        }
+    }
+
+    /** The cases that --only names, or else all. */
+    private <T> List<T> chosen(List<T> all, Function<T, String> name) {
+        List<T> cases = all.stream()
+                .filter(one -> only.isEmpty() || only.contains(name.apply(one)))
+                .toList();
+        require(
+                only.isEmpty() || cases.size() == Set.copyOf(only).size(),
+                "--only takes " + all.stream().map(name).collect(joining(", ")));
+        return cases;
+    }
+
+    private void requireNoOptionOfQueries() {
+        require(
+                modes.isEmpty() && cores.isEmpty() && json.isEmpty() && timeout.isEmpty() && !explain,
+                "write and text take neither --modes, --cores, --json, --timeout nor --explain");
+    }
+
+    private void requireTable(Path folder, String table) {
+        require(Files.exists(folder.resolve(table)), "there is no " + folder.resolve(table));
+    }
+
+    private Path dataFolder(Workspace workspace) {
+        return data.or(() -> keep).orElse(workspace.folder().resolve("data")).toAbsolutePath();
     }
 
     private Suite suite() throws IOException {
@@ -207,15 +241,8 @@ public final class BenchCommand implements Callable<Integer> {
         require(
                 !modes.contains(Mode.DUCKDB) || suite.results() != Suite.Results.SUMMED,
                 "duckdb is a mode of tpch, tpcds and sql");
-        List<Suite.Case> cases = suite.cases().stream()
-                .filter(query -> only.isEmpty() || only.contains(query.name()))
-                .toList();
-        require(
-                only.isEmpty() || cases.size() == Set.copyOf(only).size(),
-                "--only takes " + suite.cases().stream().map(Suite.Case::name).collect(joining(", ")));
-        data.ifPresent(folder -> suite.tables()
-                .forEach(
-                        table -> require(Files.exists(folder.resolve(table)), "there is no " + folder.resolve(table))));
+        List<Suite.Case> cases = chosen(suite.cases(), Suite.Case::name);
+        data.ifPresent(folder -> suite.tables().forEach(table -> requireTable(folder, table)));
         json.ifPresent(file -> require(
                 Files.isDirectory(file.toAbsolutePath().resolveSibling(".")), "there is no folder for " + file));
 
@@ -224,9 +251,7 @@ public final class BenchCommand implements Callable<Integer> {
         Map<String, Object> options = new HashMap<>(engine.options());
         cores.ifPresent(n -> options.putAll(Map.of("spark.default.parallelism", n, "spark.stepwise.cluster.cores", n)));
         try (Workspace workspace = Workspace.open(options)) {
-            Path folder = data.or(() -> keep)
-                    .orElse(workspace.folder().resolve("data"))
-                    .toAbsolutePath();
+            Path folder = dataFolder(workspace);
             cases.forEach(query -> requireQuery(workspace.spark(), query));
             if (data.isEmpty()) {
                 System.err.println("Generating the tables ...");
