@@ -62,15 +62,15 @@ public final class Binder {
 
     private Column[] fields(Type.Struct declared, StructType actual, IntFunction<Column> cell, String prefix) {
         List<Column> columns = new ArrayList<>();
+        List<String> names = List.of(actual.fieldNames());
+        List<String> wanted = declared.fields().stream().map(Field::column).toList();
         for (Field field : declared.fields()) {
             String path = prefix + field.column();
-            List<String> names = List.of(actual.fieldNames());
-            if (ColumnNames.isLacking(
-                    field, names, declared.fields().stream().map(Field::column).toList(), mayLack.contains(path))) {
+            if (ColumnNames.isLacking(field, names, wanted, wanted, mayLack.contains(path))) {
                 columns.add(lit(null).cast(SparkTypes.of(field.type())).as(field.column()));
                 continue;
             }
-            ColumnNames.find(field, names, path, problems)
+            ColumnNames.find(field, names, wanted, path, problems)
                     .ifPresent(
                             i -> columns.add(convert(cell.apply(i), actual.fields()[i].dataType(), field.type(), path)
                                     .as(field.column())));

@@ -81,7 +81,7 @@ record FolderChecks(
         return StoredColumns.of(
                 result,
                 DataTypes.createStructType(Stream.concat(
-                                Stream.of(stored.fields()).filter(field -> !ColumnNames.has(layout, field.name())),
+                                Stream.of(stored.fields()).filter(field -> !ColumnNames.hasSame(layout, field.name())),
                                 partitions)
                         .toList()),
                 StoredColumns.Match.FILES,
@@ -123,13 +123,13 @@ record FolderChecks(
         Stream<StructField> seen = Stream.of(names)
                 .map(name -> DataTypes.createStructField(
                         name,
-                        ColumnNames.find(name, own).stream()
+                        ColumnNames.findSame(name, own).stream()
                                 .mapToObj(i -> result.fields()[i].dataType())
                                 .findFirst()
                                 .orElse(DataTypes.StringType),
                         true));
         Stream<StructField> unseen = Stream.of(result.fields())
-                .filter(field -> (partial || names.length == 0) && !ColumnNames.has(List.of(names), field.name()));
+                .filter(field -> (partial || names.length == 0) && !ColumnNames.hasSame(List.of(names), field.name()));
         return DataTypes.createStructType(Stream.concat(seen, unseen).toList());
     }
 }

@@ -49,7 +49,7 @@ final class Tables {
         CatalogTables.Facts facts = existing.get();
         List<String> partitions = facts.partitionColumns().stream()
                 .map(name -> request.names()
-                        .get(ColumnNames.find(name, request.names())
+                        .get(ColumnNames.findSame(name, request.names())
                                 .orElseThrow(() -> new QueryException(
                                         table + " has the column '" + name + "', which this write lacks"))))
                 .toList();

@@ -10,7 +10,6 @@ import dev.stepwise.core.schema.SparkTypes;
 import dev.stepwise.core.session.Sessions;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -51,7 +50,7 @@ public record ColumnarInput(String format, List<String> paths) implements Input 
                 .distinct()
                 .toList();
         boolean agree = all.stream()
-                        .map(field -> field.name().strip().toLowerCase(Locale.ROOT))
+                        .map(field -> ColumnNames.normal(field.name()))
                         .distinct()
                         .count()
                 == all.size();

@@ -26,6 +26,7 @@ public final class Headers {
     public static Set<String> lacking(Reading reading, Listing listing, Map<String, List<String>> headers) {
         Set<String> lacking = new HashSet<>();
         List<String> problems = new ArrayList<>();
+        List<String> declared = reading.fields().stream().map(Field::column).toList();
         headers.forEach((file, names) -> {
             List<String> own = new ArrayList<>();
             for (Field field : reading.fields()) {
@@ -33,15 +34,19 @@ public final class Headers {
                     continue;
                 }
                 Stream<String> distinctFromIt = Stream.concat(
-                        reading.fields().stream().map(Field::column),
+                        declared.stream(),
                         headers.values().stream()
                                 .filter(other -> ColumnNames.has(other, field.column()))
                                 .flatMap(List::stream));
                 if (ColumnNames.isLacking(
-                        field, names, distinctFromIt.toList(), reading.mayLack().contains(field.column()))) {
+                        field,
+                        names,
+                        declared,
+                        distinctFromIt.toList(),
+                        reading.mayLack().contains(field.column()))) {
                     lacking.add(field.column());
                 } else {
-                    ColumnNames.find(field, names, field.column(), own);
+                    ColumnNames.find(field, names, declared, field.column(), own);
                 }
             }
             if (!own.isEmpty()) {

@@ -105,7 +105,7 @@ final class Cells implements Serializable {
             if (type instanceof Type.Enumeration enumeration) {
                 return enumeration
                         .names()
-                        .get(ColumnNames.find(text, enumeration.names()).orElseThrow(ArithmeticException::new));
+                        .get(ColumnNames.findSame(text, enumeration.names()).orElseThrow(ArithmeticException::new));
             }
             return switch ((Type.Atom) type) {
                 case BOOLEAN -> truth(text.toLowerCase(Locale.ROOT));

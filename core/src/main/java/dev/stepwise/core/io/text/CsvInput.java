@@ -83,7 +83,12 @@ public record CsvInput(List<String> paths, CsvOptions options) implements Input 
                 layout,
                 reading.fields().stream().map(Field::type).toList(),
                 reading.fields().stream()
-                        .map(field -> ColumnNames.find(field.column(), layout.header())
+                        .map(field -> ColumnNames.find(
+                                        field.column(),
+                                        layout.header(),
+                                        reading.fields().stream()
+                                                .map(Field::column)
+                                                .toList())
                                 .orElse(-1))
                         .toList(),
                 // Stepwise writes a decimal point under any separator.

@@ -40,7 +40,7 @@ final class Leaves {
             Column[] fields = Stream.of(target.fields())
                     .map(field -> {
                         StructField own = source.fields()[
-                                ColumnNames.find(field.name(), names).orElseThrow()];
+                                ColumnNames.findSame(field.name(), names).orElseThrow()];
                         return changed(
                                         value.getField(own.name()),
                                         own.dataType(),
@@ -58,8 +58,8 @@ final class Leaves {
     private static boolean haveSameFields(StructType a, StructType b) {
         return a.size() == b.size()
                 && Stream.of(b.fieldNames())
-                        .allMatch(name ->
-                                ColumnNames.find(name, List.of(a.fieldNames())).isPresent());
+                        .allMatch(name -> ColumnNames.findSame(name, List.of(a.fieldNames()))
+                                .isPresent());
     }
 
     /** The value, unless the test is true of it: then the write fails, with the value and these words. */

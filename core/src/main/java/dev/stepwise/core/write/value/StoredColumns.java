@@ -72,7 +72,7 @@ public record StoredColumns(List<Column> columns, List<StructField> added) {
         List<Column> columns = new ArrayList<>();
         List<StructField> added = new ArrayList<>(List.of(result.fields()));
         for (StructField field : stored.fields()) {
-            OptionalInt position = ColumnNames.find(field.name(), names);
+            OptionalInt position = ColumnNames.findSame(field.name(), names);
             if (position.isPresent()) {
                 StructField own = result.fields()[position.getAsInt()];
                 added.remove(own);
@@ -100,7 +100,7 @@ public record StoredColumns(List<Column> columns, List<StructField> added) {
     public List<String> namesOf(List<String> some, Dataset<Row> result) {
         List<String> stored = List.of(schema(result).fieldNames());
         return some.stream()
-                .map(name -> stored.get(ColumnNames.find(name, stored).orElseThrow()))
+                .map(name -> stored.get(ColumnNames.findSame(name, stored).orElseThrow()))
                 .toList();
     }
 
