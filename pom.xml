@@ -40,7 +40,7 @@
     <!-- False in the modules that users depend on. -->
     <unpublished>true</unpublished>
     <module.name>dev.stepwise.unpublished</module.name>
-    <excludedGroups>slow, delta, iceberg, servers, comet</excludedGroups>
+    <excludedGroups>slow, delta, hive, iceberg, servers, comet</excludedGroups>
     <!-- Guava 14's Supplier is not Java's, so the method references that adapt it are needed. -->
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* -Xep:UnnecessaryMethodReference:OFF</errorprone>
   </properties>
@@ -88,6 +88,16 @@
         <groupId>org.apache.datafusion</groupId>
         <artifactId>comet-spark-spark4.1_2.13</artifactId>
         <version>1.2.0</version>
+      </dependency>
+      <dependency>
+        <groupId>io.delta</groupId>
+        <artifactId>delta-spark_4.3_2.13</artifactId>
+        <version>4.5.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.iceberg</groupId>
+        <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+        <version>1.12.0</version>
       </dependency>
       <dependency>
         <groupId>org.duckdb</groupId>
@@ -288,7 +298,7 @@
         <!-- What a Spark 4.0 cluster has on its class path. -->
         <guava.version>14.0.1</guava.version>
         <reuse.classes>true</reuse.classes>
-        <excludedGroups>compile-time, slow, delta, iceberg, servers, comet</excludedGroups>
+        <excludedGroups>compile-time, slow, delta, hive, iceberg, servers, comet</excludedGroups>
       </properties>
     </profile>
     <profile>
@@ -338,18 +348,25 @@
       </modules>
     </profile>
     <profile>
-      <!-- The built classes, for the Delta Lake tests alone, on the Spark that it is built for. -->
+      <!-- The built classes, for the Delta Lake tests alone, on the newest Spark that it is built for. -->
       <id>delta</id>
       <properties>
-        <spark.version>4.0.5</spark.version>
-        <parquet.version>1.15.2</parquet.version>
         <reuse.classes>true</reuse.classes>
         <groups>delta</groups>
         <excludedGroups>compile-time</excludedGroups>
       </properties>
     </profile>
     <profile>
-      <!-- The same, for the Iceberg tests alone, on the Spark that it is built for. -->
+      <!-- The same, for the tests of Hive's tables. -->
+      <id>hive</id>
+      <properties>
+        <reuse.classes>true</reuse.classes>
+        <groups>hive</groups>
+        <excludedGroups>compile-time</excludedGroups>
+      </properties>
+    </profile>
+    <profile>
+      <!-- The same, for the Iceberg tests alone, on the newest Spark that it is built for. -->
       <id>iceberg</id>
       <properties>
         <spark.version>4.1.4</spark.version>

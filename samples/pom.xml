@@ -129,5 +129,29 @@
         </dependency>
       </dependencies>
     </profile>
+    <profile>
+      <id>delta</id>
+      <properties>
+        <classpath.file>classpath-delta.txt</classpath.file>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>io.delta</groupId>
+          <artifactId>delta-spark_4.3_2.13</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>iceberg</id>
+      <properties>
+        <classpath.file>classpath-iceberg.txt</classpath.file>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId>
+          <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 </project>

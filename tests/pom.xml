@@ -83,8 +83,18 @@
       <dependencies>
         <dependency>
           <groupId>io.delta</groupId>
-          <artifactId>delta-spark_2.13</artifactId>
-          <version>4.0.1</version>
+          <artifactId>delta-spark_4.3_2.13</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>hive</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.spark</groupId>
+          <artifactId>spark-hive_2.13</artifactId>
+          <version>${spark.version}</version>
           <scope>test</scope>
         </dependency>
       </dependencies>
@@ -95,7 +105,6 @@
         <dependency>
           <groupId>org.apache.iceberg</groupId>
           <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
-          <version>1.12.0</version>
           <scope>test</scope>
         </dependency>
       </dependencies>

@@ -2,32 +2,32 @@ package dev.stepwise.core.catalyst;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.stepwise.core.plan.type.NumberTypes;
+import dev.stepwise.core.schema.SparkTypes;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.PlanExpression;
+import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Range;
-import org.apache.spark.sql.execution.ExternalRDD;
-import org.apache.spark.sql.execution.LogicalRDD;
-import org.apache.spark.sql.execution.columnar.InMemoryRelation;
-import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
-import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
 /** What Spark knows of the size and the source of any Dataset. */
 public final class DatasetFacts {
     /** Operators that hand on each row as it comes, so that the first rows cost only themselves. */
-    private static final Set<String> STREAMING = Set.of(
-            "Project", "Filter", "Union", "SerializeFromObject", "DeserializeToObject", "MapPartitions", "MapElements");
+    private static final Set<String> STREAMING = Set.of("Project", "Filter", "Union", "SerializeFromObject");
 
     /** Spark reports sizes near the greatest long where it has none. */
     private static final double NO_SIZE = 1e17;
@@ -74,13 +74,27 @@ public final class DatasetFacts {
                 : OptionalDouble.empty();
     }
 
-    /** Whether a few rows can be had without a shuffle, a long search or filling a cache. */
-    public boolean streams() {
+    /**
+     * Whether some rows can be had without a shuffle, a long search or filling a cache, and without taking them from the query.
+     *
+     * @param ownCode whether its functions are Stepwise's, and not the user's
+     */
+    public boolean canBeSampled(boolean ownCode) {
         boolean filtersMuch = plan().exists(node -> node instanceof Filter)
                 && Trees.list(plan().collectLeaves()).stream()
                         .map(leaf -> leaf.stats().sizeInBytes().toDouble())
                         .anyMatch(bytes -> bytes > MOST_FILTERED_BYTES && bytes < NO_SIZE);
-        return !filtersMuch && streams(plan());
+        return !filtersMuch
+                && Trees.nodes(plan())
+                        .allMatch(node ->
+                                node.children().isEmpty() ? Leaves.canBeReadAgain(node) : ownCode || isBuiltIn(node));
+    }
+
+    private static boolean isBuiltIn(LogicalPlan node) {
+        return STREAMING.contains(node.nodeName())
+                && !node.expressions()
+                        .exists(value -> value.exists(
+                                part -> part instanceof UserDefinedExpression || part instanceof PlanExpression));
     }
 
     /** Where the rows are some or all of a database table's. */
@@ -95,17 +109,12 @@ public final class DatasetFacts {
     /** The positions of the columns by which files are kept in folders. */
     public List<Integer> partitionColumns() {
         Set<String> names = Trees.list(plan().collectLeaves()).stream()
-                .flatMap(leaf ->
-                        leaf instanceof LogicalRelation logical && logical.relation() instanceof HadoopFsRelation files
-                                ? Stream.of(files.partitionSchema().fieldNames())
-                                : Stream.empty())
+                .flatMap(Leaves::partitionColumns)
                 .collect(toSet());
         List<?> outputs =
                 plan() instanceof Project project ? Trees.list(project.projectList()) : Trees.list(plan().output());
         return IntStream.range(0, outputs.size())
-                .filter(i -> ParquetListing.storedName(outputs.get(i))
-                        .filter(names::contains)
-                        .isPresent())
+                .filter(i -> storedName(outputs.get(i)).filter(names::contains).isPresent())
                 .boxed()
                 .toList();
     }
@@ -116,19 +125,18 @@ public final class DatasetFacts {
                 .anyMatch(parent -> parent instanceof ShuffleDependency || shuffles(parent.rdd()));
     }
 
-    private static boolean streams(LogicalPlan node) {
-        if (node instanceof InMemoryRelation cached) {
-            return cached.cacheBuilder().isCachedColumnBuffersLoaded();
+    /** The leaf's column that an output is, at most widened. */
+    public static Optional<String> storedName(Object output) {
+        if (output instanceof Alias alias) {
+            return storedName(alias.child());
         }
-        if (JdbcProbe.of(node).isPresent()
-                || (node instanceof LogicalRDD rows && shuffles(rows.rdd()))
-                || (node instanceof ExternalRDD<?> objects && shuffles(objects.rdd()))) {
-            return false;
+        if (output instanceof Cast cast
+                && SparkTypes.flat(cast.dataType())
+                        .flatMap(
+                                to -> SparkTypes.flat(cast.child().dataType()).map(from -> NumberTypes.holds(to, from)))
+                        .orElse(false)) {
+            return storedName(cast.child());
         }
-        List<LogicalPlan> children = Trees.list(node.children());
-        return children.isEmpty()
-                || (STREAMING.contains(node.nodeName())
-                        && node.subqueries().isEmpty()
-                        && children.stream().allMatch(DatasetFacts::streams));
+        return output instanceof Attribute attribute ? Optional.of(attribute.name()) : Optional.empty();
     }
 }

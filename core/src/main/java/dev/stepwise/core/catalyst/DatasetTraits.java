@@ -25,8 +25,16 @@ import scala.jdk.javaapi.CollectionConverters;
 
 /** What holds for certain of the query behind a Dataset. Whatever is not known to be harmless is not. */
 public final class DatasetTraits {
-    private static final Set<String> REPEATABLE_NODES =
-            Set.of("LocalRelation", "LogicalRelation", "Project", "Filter", "SubqueryAlias", "View", "ResolvedHint");
+    private static final Set<String> REPEATABLE_NODES = Set.of(
+            "LocalRelation",
+            "LogicalRelation",
+            "DataSourceV2Relation",
+            "DataSourceV2ScanRelation",
+            "Project",
+            "Filter",
+            "SubqueryAlias",
+            "View",
+            "ResolvedHint");
 
     private final Dataset<Row> data;
 

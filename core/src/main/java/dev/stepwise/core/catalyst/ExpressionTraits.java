@@ -96,7 +96,7 @@ public final class ExpressionTraits {
     }
 
     /** Whether it is a subquery, or code that is not Spark's own. */
-    static boolean isUnknown(Expression node) {
+    public static boolean isUnknown(Expression node) {
         return node instanceof StaticInvoke call
                 ? !isSparks(call.staticObject())
                 : node instanceof UserDefinedExpression

@@ -116,7 +116,7 @@ public final class FileRelations {
                 : Optional.empty();
     }
 
-    private static HadoopFsRelation over(FileIndex index, HadoopFsRelation files) {
+    public static HadoopFsRelation over(FileIndex index, HadoopFsRelation files) {
         return new HadoopFsRelation(
                 index,
                 files.partitionSchema(),

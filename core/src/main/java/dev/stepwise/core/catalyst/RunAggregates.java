@@ -9,6 +9,7 @@ import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.apache.spark.sql.execution.aggregate.SortAggregateExec;
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
 
 /**
  * Takes the hash table out of a partial aggregate. Spark's sort aggregate, with no sort before it, merges neighbouring rows
@@ -37,6 +38,7 @@ final class RunAggregates extends StepRule {
     /** The sort aggregate's generated code reuses its output row, which a join below would make it overwrite. */
     private static boolean handsOnOneRowAtATime(SparkPlan input) {
         return input instanceof FileSourceScanExec
+                || input instanceof BatchScanExec
                 || ((input instanceof ProjectExec || input instanceof FilterExec)
                         && handsOnOneRowAtATime(input.children().head()));
     }

@@ -23,13 +23,14 @@ import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.UnionExec;
+import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Hands the ranges of a broadcast's keys to the Parquet scans that stream past it, which then skip partitions, row groups and pages. It runs on a stage
+ * Hands the ranges of a broadcast's keys to the Parquet and ORC scans that stream past it, which then skip partitions, row groups and pages. It runs on a stage
  * that is about to start, whose broadcasts are therefore finished, so it needs no job of its own and no second reading of anything.
  */
 public final class SkipByKeys extends StepRule {
@@ -126,7 +127,8 @@ public final class SkipByKeys extends StepRule {
         }
         if (node instanceof FileSourceScanExec scan) {
             Attribute column = scan.output().apply(position);
-            return scan.relation().fileFormat() instanceof ParquetFileFormat
+            return (scan.relation().fileFormat() instanceof ParquetFileFormat
+                                    || scan.relation().fileFormat() instanceof OrcFileFormat)
                             && (has(scan.requiredSchema(), column)
                                     || has(scan.relation().partitionSchema(), column))
                     ? Stream.of(new Origin(scan, column))

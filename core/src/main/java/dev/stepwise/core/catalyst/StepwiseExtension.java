@@ -2,6 +2,7 @@ package dev.stepwise.core.catalyst;
 
 import dev.stepwise.core.catalyst.sql.Requests;
 import dev.stepwise.core.catalyst.sql.TuningRule;
+import dev.stepwise.core.catalyst.table.Snapshots;
 import dev.stepwise.core.log.Warnings;
 import dev.stepwise.core.session.SparkVersions;
 import java.util.List;
@@ -10,7 +11,9 @@ import org.apache.spark.package$;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.execution.SparkPlan;
 import scala.Function1;
 import scala.collection.mutable.Buffer;
@@ -30,7 +33,9 @@ public final class StepwiseExtension implements SparkSessionExtensionsProvider {
         Warnings warnings = new Warnings();
         extensions.injectPostHocResolutionRule(session -> new UninheritedTags(true));
         extensions.injectPlanNormalizationRule(Requests::new);
-        extensions.injectPreCBORule(TuningRule::new);
+        // Delta gives each scan files of its own here, after which no two scans of a table are alike.
+        StepwiseExtension.<LogicalPlan>runFirst(
+                extensions, "preCBORules", List.of(TuningRule::new, session -> new Snapshots.OfDeltaInWrites()));
         extensions.injectPreCBORule(session -> new UninheritedTags(false));
         extensions.injectPreCBORule(session -> new NativeFailures());
         extensions.injectResolutionRule(session -> new Fence.Resolution());
@@ -38,8 +43,10 @@ public final class StepwiseExtension implements SparkSessionExtensionsProvider {
         extensions.injectPlannerStrategy(session -> new MeasuredJoins(session));
         extensions.injectQueryPostPlannerStrategyRule(session -> new BroadcastGuards(warnings));
         extensions.injectQueryPostPlannerStrategyRule(session -> new Barriers.Raise(warnings));
-        prepareFirst(
+        // A native engine replaces Spark's operators here.
+        StepwiseExtension.<SparkPlan>runFirst(
                 extensions,
+                "queryStagePrepRuleBuilders",
                 List.of(
                         session -> new Barriers.Lower(warnings),
                         session -> new PartitionCounts(warnings),
@@ -52,16 +59,15 @@ public final class StepwiseExtension implements SparkSessionExtensionsProvider {
         return BoxedUnit.UNIT;
     }
 
-    /** A native engine replaces Spark's operators in a rule of this kind. Ours must come before it, and Spark only appends. */
+    /** Puts rules before those of other extensions, whatever the order of loading. Spark itself only appends. */
     @SuppressWarnings("unchecked")
-    private static void prepareFirst(
-            SparkSessionExtensions extensions, List<Function1<SparkSession, Rule<SparkPlan>>> rules) {
+    private static <T extends TreeNode<?>> void runFirst(
+            SparkSessionExtensions extensions, String kind, List<Function1<SparkSession, Rule<T>>> rules) {
         try {
-            ((Buffer<Function1<SparkSession, Rule<SparkPlan>>>)
-                            FieldUtils.readField(extensions, "queryStagePrepRuleBuilders", true))
+            ((Buffer<Function1<SparkSession, Rule<T>>>) FieldUtils.readField(extensions, kind, true))
                     .prependAll(Trees.seq(rules));
         } catch (IllegalAccessException e) {
-            throw new LinkageError("cannot add the rules that prepare a stage", e);
+            throw new LinkageError("cannot add to Spark's " + kind, e);
         }
     }
 }

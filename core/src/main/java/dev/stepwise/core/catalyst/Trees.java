@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.reflect.ConstructorUtils;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -15,6 +16,7 @@ import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.exchange.ValidateRequirements;
 import scala.Option;
+import scala.Product;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.jdk.javaapi.OptionConverters;
@@ -59,6 +61,18 @@ public final class Trees {
         return node.makeCopy(IntStream.range(0, node.productArity())
                 .mapToObj(i -> node.productElementName(i).equals(argument) ? value : node.productElement(i))
                 .toArray());
+    }
+
+    /** The same for any of Scala's case classes. */
+    public static Object copy(Product value, Map<String, Object> changes) {
+        Object[] arguments = IntStream.range(0, value.productArity())
+                .mapToObj(i -> changes.getOrDefault(value.productElementName(i), value.productElement(i)))
+                .toArray();
+        try {
+            return ConstructorUtils.invokeConstructor(value.getClass(), arguments);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("cannot copy a " + value.productPrefix(), e);
+        }
     }
 
     /** Of this node alone. */

@@ -76,6 +76,7 @@ final class Tuner {
             Prepass prepass = new Prepass(spark, written, sources, limits, kept);
             try {
                 Step normal = Planner.normalized(written, prepass.metadata(), environment);
+                prepass.narrowTo(normal);
                 Optional<HistoryProfile> history = remembers && !prepass.isTiny()
                         ? Optional.of(history(normal, sources, options, prepass))
                         : Optional.empty();

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -51,7 +52,8 @@ final class Answers {
 
     private final List<Slot> columns;
     private final Budget budget;
-    private final Supplier<TableReader> opener;
+    private final Function<List<List<Expression>>, TableReader> opener;
+    private final List<List<Expression>> scans = new CopyOnWriteArrayList<>();
     private final Map<Question, Optional<?>> known = new HashMap<>();
     private final Map<Expression, Expression> renamed = new HashMap<>();
     private final Map<Joined, Optional<SampledJoin>> joins = new ConcurrentHashMap<>();
@@ -60,7 +62,8 @@ final class Answers {
     private volatile @Nullable TableReader reader;
     private boolean closed;
 
-    Answers(List<Slot> columns, Budget budget, Supplier<TableReader> opener) {
+    /** {@code opener} gets a live view of the filters of each of the query's scans. */
+    Answers(List<Slot> columns, Budget budget, Function<List<List<Expression>>, TableReader> opener) {
         this.columns = columns;
         this.budget = budget;
         this.opener = opener;
@@ -77,8 +80,12 @@ final class Answers {
         renamed.clear();
     }
 
+    void isScanned(Scan scan, List<Expression> filters) {
+        scans.add(renamed(scan, filters));
+    }
+
     TableReader reader() {
-        TableReader open = Optional.ofNullable(reader).orElseGet(opener);
+        TableReader open = Optional.ofNullable(reader).orElseGet(() -> opener.apply(scans));
         reader = open;
         return open;
     }

@@ -3,7 +3,7 @@ package dev.stepwise.core.profile;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.primitives.Ints;
-import dev.stepwise.core.catalyst.ParquetListing;
+import dev.stepwise.core.catalyst.table.DataFile;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
@@ -36,14 +36,14 @@ public final class KeptReads {
 
     /** What {@code read} gives now or gave before for these files and this question. Either way its bytes count against the query's memory. */
     <T> Optional<T> of(
-            List<ParquetListing.DataFile> files,
+            List<DataFile> files,
             Object what,
             Class<T> type,
             SampleMemory memory,
             Function<LongConsumer, Optional<T>> read) {
         Key key = new Key(
                 files.stream()
-                        .map(ParquetListing.DataFile::status)
+                        .map(DataFile::status)
                         .map(file -> new Version(file.getPath().toString(), file.getLen(), file.getModificationTime()))
                         .toList(),
                 what);

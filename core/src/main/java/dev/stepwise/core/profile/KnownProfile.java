@@ -16,7 +16,9 @@ import java.util.Optional;
 record KnownProfile(OpenedTable table, List<Slot> columns) implements TableReader {
     @Override
     public Traits traits() {
-        return Sessions.isRemote(table.spark()) ? Traits.UNKNOWN : SourceTraits.of(table, false, List.of(), List.of());
+        return Sessions.isRemote(table.spark())
+                ? Traits.UNKNOWN
+                : SourceTraits.of(table, table.rows(), false, List.of(), List.of());
     }
 
     @Override

@@ -9,15 +9,14 @@ import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
 
 /** Runs of one column chunk whose pages are in memory together, and the bytes that those take with one of them decompressed. */
-record PageBatch(List<ParquetColumn.Run> runs, long bytes) {
+record PageBatch(List<Run> runs, long bytes) {
     /** So many batches should fit the memory, so that several files are read at once. */
     private static final int SIDE_BY_SIDE = 8;
 
     private static final long USUAL_PAGE = 2 << 20;
 
     /** Without a reader for its page index, the chunk is read whole. */
-    static List<PageBatch> of(
-            List<ParquetColumn.Run> runs, ColumnChunkMetaData chunk, Optional<ParquetFileReader> index, long memory)
+    static List<PageBatch> of(List<Run> runs, ColumnChunkMetaData chunk, Optional<ParquetFileReader> index, long memory)
             throws IOException {
         long whole = chunk.getTotalSize() + Math.min(USUAL_PAGE, chunk.getTotalUncompressedSize());
         if (index.isEmpty() || whole <= memory / SIDE_BY_SIDE) {
@@ -29,7 +28,7 @@ record PageBatch(List<ParquetColumn.Run> runs, long bytes) {
         int first = 0;
         long bytes = 0;
         for (int i = 0, page = 0; i < runs.size(); i++) {
-            ParquetColumn.Run run = runs.get(i);
+            Run run = runs.get(i);
             for (; page < pages.getPageCount() && pages.getFirstRowIndex(page) < run.first() + run.rows(); page++) {
                 bytes += pages.getLastRowIndex(page, Long.MAX_VALUE) >= run.first()
                         ? pages.getCompressedPageSize(page)

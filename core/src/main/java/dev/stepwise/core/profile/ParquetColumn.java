@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.PageReadStore;
@@ -31,33 +30,19 @@ final class ParquetColumn {
     private static final long EPOCH_JULIAN_DAY = 2_440_588;
     private static final long MICROS_PER_DAY = 86_400_000_000L;
 
-    /** Consecutive rows of one row group. */
-    record Run(int rowGroup, long first, int rows) {}
-
     private final ParquetFileReader file;
     private final ColumnDescriptor column;
     private final PrimitiveTypeName stored;
     private final Type type;
-    private final SampleMemory memory;
-    private final SampledColumn target;
-    private final LongConsumer account;
+    private final Footer.Target target;
     private final boolean holdsNumbers;
     private final long unit;
 
-    /** {@code account} is told of the bytes that the values take. */
-    ParquetColumn(
-            ParquetFileReader file,
-            MessageType schema,
-            Type type,
-            SampleMemory memory,
-            SampledColumn target,
-            LongConsumer account) {
+    ParquetColumn(ParquetFileReader file, MessageType schema, Footer.Target target) {
         this.file = file;
         this.column = schema.getColumns().get(0);
-        this.type = type;
-        this.memory = memory;
+        this.type = target.column().type();
         this.target = target;
-        this.account = account;
         this.stored = column.getPrimitiveType().getPrimitiveTypeName();
         this.holdsNumbers = (stored == PrimitiveTypeName.INT32 || stored == PrimitiveTypeName.INT64)
                 && storedScale() == (type instanceof Type.Decimal decimal ? decimal.scale() : 0)
@@ -70,16 +55,20 @@ final class ParquetColumn {
         file.setRequestedSchema(schema);
     }
 
-    /** The runs are of one row group, ascending and disjoint. They go to the target's rows from {@code offset} on. */
-    void read(List<Run> runs, boolean indexed, int offset) throws IOException, InterruptedException {
+    /** The runs are of one row group, ascending and disjoint. */
+    void read(List<Run> runs) throws IOException, InterruptedException {
         ColumnChunkMetaData chunk = file.getRowGroups().get(runs.get(0).rowGroup()).getColumns().stream()
                 .filter(c -> Arrays.equals(c.getPath().toArray(), column.getPath()))
                 .findFirst()
                 .orElseThrow();
-        int next = offset;
-        for (PageBatch batch :
-                PageBatch.of(runs, chunk, indexed ? Optional.of(file) : Optional.empty(), memory.limit())) {
-            Closeable room = memory.reading(batch.bytes());
+        boolean indexed = chunk.getOffsetIndexReference() != null;
+        int next = target.offset();
+        for (PageBatch batch : PageBatch.of(
+                runs,
+                chunk,
+                indexed ? Optional.of(file) : Optional.empty(),
+                target.memory().limit())) {
+            Closeable room = target.memory().reading(batch.bytes());
             try (room) {
                 next = readAtOnce(batch.runs(), chunk, indexed, next);
             }
@@ -92,7 +81,8 @@ final class ParquetColumn {
         try (PageReadStore pages = indexed
                 ? file.readFilteredRowGroup(group, ranges(runs, metadata.getRowCount()))
                 : file.readRowGroup(group)) {
-            PageCursor cursor = new PageCursor(pages.getPageReader(column), column, chunk, memory.limit());
+            PageCursor cursor = new PageCursor(
+                    pages.getPageReader(column), column, chunk, target.memory().limit());
             Map<Integer, Integer> rowsOfEntries = new HashMap<>();
             int next = offset;
             for (Run run : runs) {
@@ -110,23 +100,18 @@ final class ParquetColumn {
     private void take(PageCursor cursor, int row, Map<Integer, Integer> rowsOfEntries) {
         ValuesReader values = cursor.values();
         if (holdsNumbers) {
-            target.setNumber(row, integer(values) * unit);
+            target.column().setNumber(row, integer(values) * unit);
         } else if (stored == PrimitiveTypeName.BINARY && cursor.isCoded()) {
             int entry = values.readValueDictionaryId();
             Integer earlier = rowsOfEntries.putIfAbsent(entry, row);
             if (earlier == null) {
-                keep(row, ofBytes(cursor.entry(entry)));
+                target.keep(row, ofBytes(cursor.entry(entry)));
             } else {
-                target.repeat(earlier, row);
+                target.column().repeat(earlier, row);
             }
         } else {
-            keep(row, value(values));
+            target.keep(row, value(values));
         }
-    }
-
-    private void keep(int row, Object value) {
-        account.accept(SampleMemory.bytesOf(value));
-        target.set(row, value);
     }
 
     /** Parquet builds ranges only from pages, so each run and each gap is described to it as a page. */

@@ -1,7 +1,7 @@
 package dev.stepwise.core.profile;
 
 import com.google.common.base.Suppliers;
-import dev.stepwise.core.catalyst.ParquetListing;
+import dev.stepwise.core.catalyst.table.TableListing;
 import dev.stepwise.core.io.OpenedTable;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Join;
@@ -9,9 +9,10 @@ import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.estimate.Estimator;
-import dev.stepwise.core.planner.estimate.Size;
+import dev.stepwise.core.planner.estimate.ScanTrace;
 import dev.stepwise.core.planner.property.RequiredColumns;
 import dev.stepwise.core.session.Sessions;
 import dev.stepwise.core.stats.Count;
@@ -20,6 +21,7 @@ import dev.stepwise.core.stats.SourceProfile;
 import java.time.Duration;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
@@ -49,6 +51,7 @@ public final class Prepass implements Profile {
     private final Budget budget;
     private final IdentityHashMap<OpenedTable, Answers> answers = new IdentityHashMap<>();
     private final Supplier<Double> bytes = Suppliers.memoize(this::weigh)::get;
+    private Map<Scan, List<Expression>> filters = Map.of();
     private volatile int sampleRows;
     private volatile SampleMemory memory = new SampleMemory();
 
@@ -61,6 +64,12 @@ public final class Prepass implements Profile {
         this.sources = sources;
         this.limits = limits;
         this.budget = new Budget(spark, limits.time());
+    }
+
+    /** Takes the plan with its filters at its scans, before any question about sizes, so that no other partitions are listed than it reads. */
+    public void narrowTo(Step normal) {
+        filters = ScanTrace.filtersOfScans(normal);
+        filters.forEach((scan, tests) -> answers(scan).isScanned(scan, tests));
     }
 
     @Override
@@ -96,7 +105,10 @@ public final class Prepass implements Profile {
             total += total < HALF_SAMPLE_BYTES
                     ? estimator
                             .size(scan, required.from(scan))
-                            .map(Size::expected)
+                            .flatMap(size -> estimator
+                                    .source(scan)
+                                    .rows(filters.getOrDefault(scan, List.of()))
+                                    .map(rows -> rows.expected() * size.rowBytes()))
                             .orElse(Count.UNBOUNDED)
                     : 0;
         }
@@ -105,10 +117,11 @@ public final class Prepass implements Profile {
 
     private Answers answers(Scan scan) {
         return answers.computeIfAbsent(
-                sources.apply(scan), table -> new Answers(scan.output(), budget, () -> reader(scan, table)));
+                sources.apply(scan),
+                table -> new Answers(scan.output(), budget, scanned -> reader(scan, table, scanned)));
     }
 
-    private TableReader reader(Scan scan, OpenedTable table) {
+    private TableReader reader(Scan scan, OpenedTable table, List<List<Expression>> scanned) {
         Resources resources = new Resources(limits, () -> sampleRows, budget, memory, kept);
         if (table.queried()) {
             return new QueriedProfile(table, scan.output(), used(scan), resources);
@@ -116,9 +129,11 @@ public final class Prepass implements Profile {
         if (table.known().isPresent() || Sessions.isRemote(table.spark())) {
             return new KnownProfile(table, scan.output());
         }
-        return ParquetListing.of(table.rows())
-                .<TableReader>map(listing -> new ParquetProfile(table, listing, scan.output(), resources))
-                .orElseGet(() -> new ProbedProfile(table, scan.output(), resources));
+        return Budget.attempt(() -> TableListing.of(table.rows()))
+                .flatMap(listing -> listing)
+                .<TableReader>map(listing -> new FileProfile(
+                        table, listing, new Pruning(scan.output(), listing.partitionColumns(), scanned), resources))
+                .orElseGet(() -> new ProbedProfile(table, scan.output(), used(scan), scanned, resources));
     }
 
     /** The scan's columns that any scan of its table reads. */

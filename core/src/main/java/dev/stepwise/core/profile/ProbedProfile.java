@@ -1,50 +1,92 @@
 package dev.stepwise.core.profile;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.base.Suppliers;
 import dev.stepwise.core.catalyst.DatasetFacts;
-import dev.stepwise.core.catalyst.FirstRows;
+import dev.stepwise.core.catalyst.ProbedRows;
 import dev.stepwise.core.io.OpenedTable;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.schema.ColumnNames;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.Width;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Any source without footers. It gets at most one probe, for its first rows. If those are all it has, they say everything;
- * otherwise they give only widths, since the head of a source misleads about keys and filters.
+ * Any source without footers. One job samples the partitions that the query reads, if that takes no rows from the query. A sample from only a
+ * few places gives nothing but widths, since the head of a source misleads about keys and filters.
  */
 final class ProbedProfile implements TableReader {
-    private static final int PROBE_ROWS = 10_000;
+    private static final int DATABASE_ROWS = 10_000;
+    private static final int LOCAL_ROWS = 10_000;
 
     /** Below this Spark's own estimate decides well enough, and a job would cost more than it saves. */
     private static final int TOO_FEW_TO_PROBE = 50_000;
 
-    private record Probe(int rows, boolean isWhole, SampleStats stats) {}
+    /** To spread its sample, a job reads this share of the source's rows, and at most so many samples' rows. */
+    private static final double SHARE_READ = 0.02;
+
+    private static final int MOST_SAMPLES_READ = 8;
+    private static final int ENOUGH_PLACES = 4;
+
+    private record Probe(ProbedRows rows, Optional<Count> count, SampleStats stats) {
+        boolean isWhole() {
+            return rows.isCounted() && rows.seen() == rows.rows();
+        }
+
+        boolean isSpread() {
+            return rows.isCounted() || rows.places() >= ENOUGH_PLACES;
+        }
+    }
 
     private final OpenedTable source;
     private final DatasetFacts facts;
     private final List<Slot> columns;
+    private final List<Slot> used;
+    private final Pruning pruning;
     private final Resources resources;
     private boolean probed;
-    private final Supplier<Optional<Probe>> probe = Suppliers.memoize(this::takeHead)::get;
+    private final Map<List<Expression>, Optional<Probe>> probes = new HashMap<>();
     private final Supplier<Optional<Integer>> counted = Suppliers.memoize(this::count)::get;
 
-    ProbedProfile(OpenedTable source, List<Slot> columns, Resources resources) {
+    /** @param scans the filters of each of the query's scans of it */
+    ProbedProfile(
+            OpenedTable source,
+            List<Slot> columns,
+            List<Slot> used,
+            List<List<Expression>> scans,
+            Resources resources) {
         this.source = source;
         this.facts = new DatasetFacts(source.rows());
         this.columns = columns;
+        this.used = facts.isLocal() ? columns : used;
+        this.pruning = new Pruning(
+                columns,
+                source.text()
+                        .<Collection<Integer>>map(OpenedTable.Text::partitionColumns)
+                        .orElseGet(facts::partitionColumns),
+                scans);
         this.resources = resources;
     }
 
     @Override
     public Traits traits() {
-        return SourceTraits.of(source, facts.isLocal(), List.of(), facts.partitionColumns());
+        return SourceTraits.of(source, source.rows(), facts.isLocal(), List.of(), facts.partitionColumns());
     }
 
     @Override
@@ -69,7 +111,7 @@ final class ProbedProfile implements TableReader {
         }
         if (facts.database().isPresent()) {
             return (resources.limits().probe() ? counted.get() : Optional.<Integer>empty())
-                    .filter(rows -> rows <= PROBE_ROWS)
+                    .filter(rows -> rows <= DATABASE_ROWS)
                     .map(rows -> new Count(rows, rows, Count.UNBOUNDED, Count.Evidence.SAMPLE));
         }
         return facts.rows().stream()
@@ -79,18 +121,27 @@ final class ProbedProfile implements TableReader {
 
     @Override
     public Optional<Count> rows(List<Expression> filters) {
-        if (facts.exactRows().isPresent() || facts.database().isPresent()) {
+        boolean known = facts.exactRows().isPresent() || facts.database().isPresent();
+        // A sample of some partitions does not count the others.
+        return known || !pruning(filters).equals(pruning.of(filters))
+                ? volume(filters)
+                : probe(filters).map(Probe::count).orElseGet(() -> volume(filters));
+    }
+
+    private Optional<Count> count(ProbedRows rows, List<Expression> filters) {
+        if (facts.exactRows().isPresent()) {
             return volume(filters);
         }
-        Optional<Probe> head = probe();
-        return head.filter(Probe::isWhole)
-                .map(whole -> new Count(whole.rows(), whole.rows(), atMost(), Count.Evidence.SAMPLE))
-                .or(() -> volume(filters)
-                        .map(rows -> new Count(
-                                Math.max(rows.expected(), head.map(Probe::rows).orElse(0)),
-                                rows.high(),
-                                rows.atMost(),
-                                rows.evidence())));
+        if (rows.total().isPresent()) {
+            double total = rows.total().getAsDouble();
+            return Optional.of(new Count(total, rows.isCounted() ? total : total * 2, atMost(), Count.Evidence.SAMPLE));
+        }
+        return volume(filters)
+                .map(guess -> new Count(
+                        Math.max(guess.expected(), (double) rows.seen()),
+                        guess.high(),
+                        guess.atMost(),
+                        guess.evidence()));
     }
 
     /** A row takes at least one character and a line end, since it may lack columns. */
@@ -100,7 +151,7 @@ final class ProbedProfile implements TableReader {
 
     @Override
     public Optional<Selectivity> selectivity(List<Expression> filters) {
-        return probe().filter(Probe::isWhole).map(whole -> whole.stats().selectivity(filters));
+        return sample(List.of(), filters).map(sample -> sample.selectivity(filters));
     }
 
     @Override
@@ -112,62 +163,107 @@ final class ProbedProfile implements TableReader {
 
     @Override
     public Optional<Width> width(Slot column, List<Expression> filters) {
-        return source.textBytes().isPresent()
-                ? knownWidth(column, filters)
-                : probe().flatMap(head -> head.stats()
+        Optional<Width> known = knownWidth(column, filters);
+        return probe(filters)
+                .flatMap(probe -> probe.stats()
                         .width(column)
-                        .map(width -> facts.isLocal() && head.isWhole()
-                                ? new Width(width.average(), width.average() * head.rows())
-                                : width));
+                        .map(width -> new Width(
+                                width.average(),
+                                facts.isLocal() && probe.isWhole()
+                                        ? width.average() * probe.rows().rows()
+                                        : known.map(Width::totalAtMost).orElse(Count.UNBOUNDED))))
+                .or(() -> known);
     }
 
     @Override
     public Optional<KeyStats> keys(List<Expression> key, List<Expression> filters) {
-        return probe().filter(Probe::isWhole).flatMap(whole -> whole.stats().keys(key, filters));
+        return sample(key, filters).flatMap(sample -> sample.keys(key, filters));
     }
 
     @Override
     public Optional<SampleStats> sample(List<Expression> key, List<Expression> filters) {
-        return probe().filter(Probe::isWhole).map(Probe::stats);
+        return probe(filters).filter(Probe::isSpread).map(Probe::stats);
     }
 
     @Override
     public boolean isReadWhole(List<Expression> filters) {
-        return probe().filter(Probe::isWhole).isPresent();
+        return probe(filters).filter(Probe::isWhole).isPresent();
     }
 
-    private Optional<Probe> probe() {
-        boolean worthAJob = resources.limits().probe()
+    private List<Expression> pruning(List<Expression> filters) {
+        return pruning.of(filters).isEmpty() ? pruning.ofQuery() : pruning.of(filters);
+    }
+
+    private Optional<Probe> probe(List<Expression> filters) {
+        return probes.computeIfAbsent(
+                pruning(filters), tests -> facts.isLocal() || isWorthAJob() ? take(tests) : Optional.empty());
+    }
+
+    private boolean isWorthAJob() {
+        return resources.limits().probe()
+                && resources.limits().rows() > 0
                 && facts.rows().orElse(Count.UNBOUNDED) > TOO_FEW_TO_PROBE
-                && facts.streams();
-        return facts.isLocal() || worthAJob ? probe.get() : Optional.empty();
+                && facts.canBeSampled(source.text().isPresent());
     }
 
     private Optional<Integer> count() {
         probed = true;
-        Callable<Integer> task = () -> facts.database().orElseThrow().count(PROBE_ROWS + 1);
+        Callable<Integer> task = () -> facts.database().orElseThrow().count(DATABASE_ROWS + 1);
         return resources.budget().read(List.of(task)).get(0);
     }
 
-    private Optional<Probe> takeHead() {
-        probed = !facts.isLocal();
+    private Optional<Probe> take(List<Expression> tests) {
+        probed |= !facts.isLocal();
         SampleMemory memory = resources.memory();
+        int size = facts.isLocal() ? LOCAL_ROWS : resources.limits().rows();
+        double reach = Math.max(
+                2.0 * size,
+                Math.min(
+                        (double) MOST_SAMPLES_READ * size,
+                        SHARE_READ * facts.rows().orElse(Count.UNBOUNDED)));
+        ProbedRows.Limits limits = new ProbedRows.Limits(
+                size, memory.shareOfAQuestion() / 2, facts.isLocal() ? Long.MAX_VALUE : (long) reach);
         return memory.keeping(account -> resources
                 .budget()
-                .query(() -> FirstRows.of(source.rows(), PROBE_ROWS, memory.shareOfAQuestion() / 2))
-                .map(head -> {
-                    head.columns()
+                .query(() -> ProbedRows.of(usedColumns(tests), limits))
+                .map(rows -> {
+                    Map<Integer, List<@Nullable Object>> values = new HashMap<>();
+                    IntStream.range(0, used.size())
+                            .forEach(i -> values.put(
+                                    columns.indexOf(used.get(i)), rows.columns().get(i)));
+                    values.values()
                             .forEach(column -> account.accept(column.stream()
                                     .mapToLong(SampleMemory::bytesOf)
                                     .sum()));
+                    Optional<Count> count = count(rows, tests);
+                    double all = count.map(Count::expected).orElse((double) MOST_SAMPLES_READ * (double) rows.seen());
+                    double fraction = rows.isCounted()
+                            ? rows.rows() / Math.max(1.0, (double) rows.seen())
+                            : Math.min(0.5, rows.rows() / Math.max(1, all));
                     return new Probe(
-                            head.rows(),
-                            head.whole(),
+                            rows,
+                            count,
                             new SampleStats(
                                     source.rows(),
-                                    new HeldSample(head.columns(), List.of(head.rows()), 1),
+                                    new HeldSample(
+                                            values, rows.runs(), rows.isCounted() && rows.seen() == 0 ? 1 : fraction),
                                     columns,
                                     memory));
                 }));
+    }
+
+    private Dataset<Row> usedColumns(List<Expression> tests) {
+        if (facts.isLocal()) {
+            return source.rows();
+        }
+        Column partitions = pruning.condition(source.spark(), tests).orElse(functions.lit(true));
+        String[] names = ColumnNames.positional(columns.size());
+        return source.text()
+                .map(text -> text.rows(used.stream().map(columns::indexOf).collect(toSet()), partitions))
+                .orElse(source.rows())
+                .where(partitions)
+                .select(used.stream()
+                        .map(slot -> functions.col(names[columns.indexOf(slot)]))
+                        .toArray(Column[]::new));
     }
 }

@@ -95,7 +95,7 @@ final class QueriedProfile implements TableReader {
             BitSet all = new BitSet();
             all.set(0, hashed.size());
             Sample rows = new HeldSample(
-                    List.of(hashed),
+                    Map.of(0, hashed),
                     Collections.nCopies(hashed.size(), 1),
                     sample.get().orElseThrow().fraction());
             return Frequencies.of(

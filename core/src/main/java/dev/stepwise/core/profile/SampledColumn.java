@@ -41,6 +41,10 @@ final class SampledColumn {
         return column;
     }
 
+    Type type() {
+        return type;
+    }
+
     /** Of a decimal column, the digits at its type's scale. */
     void setNumber(int row, long number) {
         numbers[row] = number;

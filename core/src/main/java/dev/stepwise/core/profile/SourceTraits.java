@@ -6,21 +6,27 @@ import dev.stepwise.core.io.OpenedTable;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.SourceProfile;
 import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
 /** Reads a source's traits off its Dataset. */
 final class SourceTraits {
     private SourceTraits() {}
 
-    /** {@code fixed} says that the stored rows cannot change between two reads of one query. */
-    static SourceProfile.Traits of(OpenedTable table, boolean fixed, List<Integer> buckets, List<Integer> partitions) {
+    /**
+     * @param outline the table's rows, or a Dataset like them that is quicker to optimise
+     * @param fixed whether the stored rows cannot change between two reads of one query
+     */
+    static SourceProfile.Traits of(
+            OpenedTable table, Dataset<Row> outline, boolean fixed, List<Integer> buckets, List<Integer> partitions) {
         DatasetTraits query = new DatasetTraits(table.rows());
         return new SourceProfile.Traits(
-                new DatasetFacts(table.rows()).rows().orElse(Count.UNBOUNDED),
+                new DatasetFacts(outline).rows().orElse(Count.UNBOUNDED),
                 fixed && query.isRepeatable(),
                 table.hasPlainStrings(),
                 buckets,
                 partitions,
                 query.isSorted(),
-                query.failingColumns()::contains);
+                new DatasetTraits(outline).failingColumns()::contains);
     }
 }

@@ -114,6 +114,12 @@ public final class BenchCommand implements Callable<Integer> {
             description = "What runs the operators: ${COMPLETION-CANDIDATES}")
     private BenchEngine engine = BenchEngine.SPARK;
 
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "Copy the tables into this format, and read that in every mode: ${COMPLETION-CANDIDATES}")
+    private TableFormat format = TableFormat.PARQUET;
+
     @Spec
     private @Nullable CommandSpec spec;
 
@@ -127,6 +133,13 @@ public final class BenchCommand implements Callable<Integer> {
                 layout == TableLayout.PLAIN
                         || (data.isEmpty() && (suiteName == SuiteName.TPCH || suiteName == SuiteName.TPCDS)),
                 "--layout applies to the tables that tpch and tpcds generate, and so not with --data");
+        require(
+                format == TableFormat.PARQUET
+                        || !(suiteName == SuiteName.WRITE
+                                || suiteName == SuiteName.TEXT
+                                || modes.contains(Mode.CBO)
+                                || engine != BenchEngine.SPARK),
+                "--format goes neither with the suites write and text, the mode cbo nor --engine");
         return switch (suiteName) {
             case WRITE -> writes();
             case TEXT -> text();
@@ -249,6 +262,7 @@ public final class BenchCommand implements Callable<Integer> {
         List<Measurement> measurements = new ArrayList<>();
         List<String> failures = new ArrayList<>();
         Map<String, Object> options = new HashMap<>(engine.options());
+        options.putAll(format.options());
         cores.ifPresent(n -> options.putAll(Map.of("spark.default.parallelism", n, "spark.stepwise.cluster.cores", n)));
         try (Workspace workspace = Workspace.open(options)) {
             Path folder = dataFolder(workspace);
@@ -301,8 +315,16 @@ public final class BenchCommand implements Callable<Integer> {
 
     private List<Runner> runners(Suite suite, Workspace workspace, Path folder) {
         Optional<Duration> limit = timeout.map(seconds -> Duration.ofMillis((long) Math.ceil(seconds * 1000)));
+        Path stored = format.copy(
+                workspace.spark(),
+                folder,
+                suite.tables(),
+                layout == TableLayout.DAYS ? suite.facts() : Map.of(),
+                // Nothing is written among the user's own files.
+                data.map(Path::toAbsolutePath).filter(folder::equals).isPresent() ? workspace.folder() : folder);
         return (modes.isEmpty() ? suite.defaultModes() : modes)
                 .stream()
+                        .filter(mode -> mode != Mode.CBO || format == TableFormat.PARQUET)
                         .distinct()
                         .<Runner>map(mode -> mode == Mode.DUCKDB
                                 ? new DuckDbRunner(
@@ -311,8 +333,9 @@ public final class BenchCommand implements Callable<Integer> {
                                         suite,
                                         mode,
                                         engine,
+                                        format,
                                         workspace.spark(),
-                                        folder,
+                                        stored,
                                         workspace.folder().resolve("history-" + UUID.randomUUID()),
                                         limit))
                         .toList();

@@ -35,6 +35,7 @@ final class SparkRunner implements Runner {
             Suite suite,
             Mode mode,
             BenchEngine engine,
+            TableFormat format,
             SparkSession shared,
             Path data,
             Path history,
@@ -57,7 +58,7 @@ final class SparkRunner implements Runner {
                 }
                 spark.sql("ANALYZE TABLE " + table + " COMPUTE STATISTICS FOR ALL COLUMNS");
             } else {
-                spark.read().parquet(path).createOrReplaceTempView(table);
+                format.read(spark, data, entry).createOrReplaceTempView(table);
             }
         }
     }

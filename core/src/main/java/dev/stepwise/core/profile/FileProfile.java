@@ -1,8 +1,11 @@
 package dev.stepwise.core.profile;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
-import dev.stepwise.core.catalyst.ParquetListing;
-import dev.stepwise.core.compile.ExpressionCompiler;
+import dev.stepwise.core.catalyst.table.DataFile;
+import dev.stepwise.core.catalyst.table.ListedFiles;
+import dev.stepwise.core.catalyst.table.StoredColumn;
+import dev.stepwise.core.catalyst.table.TableListing;
 import dev.stepwise.core.io.OpenedTable;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.expr.Expression;
@@ -17,13 +20,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Column;
-import org.apache.spark.sql.functions;
 
-/** A Parquet table: sizes from its footers, and the rest from a sample of the partitions that the filters leave. */
-final class ParquetProfile implements TableReader {
+/** A table of Parquet or ORC files: sizes from its metadata and footers, and the rest from a sample of the partitions that the filters leave. */
+final class FileProfile implements TableReader {
     /** A question about wide columns gets a sample that is smaller by a power of this. */
     private static final int THINNING = 4;
 
@@ -38,21 +41,22 @@ final class ParquetProfile implements TableReader {
     /** Up to this many rows, a sample visits most pages whatever its size, so a smaller one saves nothing. */
     private static final int FEW_PAGES_ROWS = 1_000_000;
 
-    private record Files(ParquetListing listing, Footers footers) {}
-
     private record SampleSize(List<Expression> pruning, int rows, int thinning) {}
 
     private final OpenedTable source;
-    private final ParquetListing listing;
+    private final TableListing listing;
     private final List<Slot> columns;
+    private final Pruning pruning;
     private final Resources resources;
-    private final Map<List<Expression>, Optional<Files>> byPruning = new HashMap<>();
+    private final Map<List<Expression>, Optional<Footers>> byPruning = new HashMap<>();
+    private final Supplier<Double> timesAsLarge = Suppliers.memoize(this::measureAgainstTable)::get;
     private final Map<SampleSize, SampleStats> samples = new HashMap<>();
 
-    ParquetProfile(OpenedTable source, ParquetListing listing, List<Slot> columns, Resources resources) {
+    FileProfile(OpenedTable source, TableListing listing, Pruning pruning, Resources resources) {
         this.source = source;
         this.listing = listing;
-        this.columns = columns;
+        this.columns = pruning.columns();
+        this.pruning = pruning;
         this.resources = resources;
     }
 
@@ -60,18 +64,23 @@ final class ParquetProfile implements TableReader {
     public Traits traits() {
         return SourceTraits.of(
                 source,
-                IntStream.range(0, columns.size())
-                        .allMatch(i -> listing.column(i).isPresent()),
+                listing.outline(),
+                listing.isPinned()
+                        && IntStream.range(0, columns.size())
+                                .allMatch(i -> listing.column(i).isPresent()),
                 listing.buckets(),
-                IntStream.range(0, columns.size())
-                        .filter(listing::isPartition)
-                        .boxed()
-                        .toList());
+                listing.partitionColumns());
     }
 
     @Override
     public Optional<Count> rows(List<Expression> filters) {
-        return files(filters).map(files -> files.footers().rows());
+        return files(filters).map(files -> {
+            if (!isStoodFor(filters)) {
+                return files.rows();
+            }
+            double rows = files.rows().expected() * timesAsLarge.get();
+            return new Count(rows, rows * 2, Count.UNBOUNDED, Count.Evidence.SAMPLE);
+        });
     }
 
     @Override
@@ -96,8 +105,8 @@ final class ParquetProfile implements TableReader {
         int rows = Math.min(ROWS_FOR_WIDTH, resources.limits().rows());
         return files(filters)
                 .flatMap(files -> listing.column(columns.indexOf(column))
-                        .flatMap(files.footers()::width)
-                        .or(() -> rows > 0
+                        .flatMap(files::width)
+                        .or(() -> rows > 0 && files.canBeSampled()
                                 ? sample(files, new SampleSize(pruning(filters), rows, THINNING_FOR_WIDTH))
                                         .width(column)
                                 : Optional.empty()));
@@ -117,20 +126,21 @@ final class ParquetProfile implements TableReader {
     }
 
     /** A key that holds a partition column has other values in each partition whose files were not sampled. */
-    private KeyStats inAllPartitions(KeyStats sampled, List<Expression> key, Files files) {
+    private KeyStats inAllPartitions(KeyStats sampled, List<Expression> key, Footers files) {
         List<String> names = key.stream()
                 .map(part -> part.is(Scalar.CAST) ? part.argument(0) : part)
                 .flatMap(part ->
                         part instanceof Expression.Ref ref ? Stream.of(columns.indexOf(ref.slot())) : Stream.empty())
-                .filter(listing::isPartition)
+                .filter(pruning.partitions()::contains)
                 .flatMap(position -> listing.column(position).stream())
+                .map(StoredColumn::name)
                 .toList();
         if (names.isEmpty()) {
             return sampled;
         }
-        double factor = partitions(files.listing().files().stream(), names)
-                / partitions(files.footers().read().stream().map(Footers.Footer::file), names);
-        double rows = files.footers().rows().expected();
+        double factor = partitions(files.listed().files().stream(), names)
+                / partitions(files.read().stream().map(Footers.Read::file), names);
+        double rows = files.storedRows();
         return factor > 1
                 ? new KeyStats(
                         Math.min(rows, sampled.distinct() * factor),
@@ -140,7 +150,7 @@ final class ParquetProfile implements TableReader {
                 : sampled;
     }
 
-    private static double partitions(Stream<ParquetListing.DataFile> files, List<String> columns) {
+    private static double partitions(Stream<DataFile> files, List<String> columns) {
         return (double)
                 files.map(file -> columns.stream().map(file.partition()::get).toList())
                         .distinct()
@@ -155,12 +165,12 @@ final class ParquetProfile implements TableReader {
     @Override
     public Optional<Double> listLength(Slot column) {
         return files(List.of())
-                .flatMap(files -> listing.column(columns.indexOf(column)).flatMap(files.footers()::listLength));
+                .flatMap(files -> listing.column(columns.indexOf(column)).flatMap(files::listLength));
     }
 
     @Override
     public Optional<Integer> files() {
-        return files(List.of()).map(files -> files.footers().files());
+        return files(List.of()).map(files -> files.listed().files().size());
     }
 
     @Override
@@ -174,8 +184,8 @@ final class ParquetProfile implements TableReader {
     /** The largest whose widest column stays within a question's memory. */
     @Override
     public Optional<SampleStats> sample(List<Expression> key, List<Expression> filters) {
-        return files(filters).map(files -> {
-            int rows = files.footers().rows().expected() > FEW_PAGES_ROWS
+        return files(filters).filter(Footers::canBeSampled).map(files -> {
+            int rows = files.storedRows() > FEW_PAGES_ROWS
                     ? resources.sampleRows().getAsInt()
                     : resources.limits().rows();
             double widest = Expressions.slots(Plans.concat(key, unpruned(filters))).stream()
@@ -185,13 +195,13 @@ final class ParquetProfile implements TableReader {
                     .max()
                     .orElse(0);
             if (isReadWhole(filters)
-                    && files.footers().rows().expected() * (SampleMemory.VALUE_BYTES + widest)
+                    && files.storedRows() * (SampleMemory.VALUE_BYTES + widest)
                             <= (double) resources.memory().shareOfAQuestion() / 2) {
                 return sample(
                         files,
                         new SampleSize(pruning(filters), resources.limits().rows() * WHOLE_UP_TO, 1));
             }
-            double bytes = Math.min(rows, files.footers().rows().expected()) * (SampleMemory.VALUE_BYTES + widest);
+            double bytes = Math.min(rows, files.storedRows()) * (SampleMemory.VALUE_BYTES + widest);
             int thinning = 1;
             while (bytes / thinning > (double) resources.memory().shareOfAQuestion() && thinning < rows) {
                 thinning *= THINNING;
@@ -200,46 +210,50 @@ final class ParquetProfile implements TableReader {
         });
     }
 
-    private SampleStats sample(Files files, SampleSize size) {
+    private SampleStats sample(Footers files, SampleSize size) {
         return samples.computeIfAbsent(
                 size,
                 any -> new SampleStats(
                         source.rows(),
-                        new ParquetSample(files.listing(), files.footers(), size.rows(), size.thinning(), resources),
+                        new FileSample(listing, files, size.rows(), size.thinning(), resources),
                         columns,
                         resources.memory()));
     }
 
-    private boolean prunes(Expression filter) {
-        return filter.isDeterministic()
-                && !filter.slots().isEmpty()
-                && filter.slots().stream()
-                        .allMatch(slot -> columns.contains(slot) && listing.isPartition(columns.indexOf(slot)));
+    /** Whether the question is about the whole table, and is answered from the partitions that the query reads. */
+    private boolean isStoodFor(List<Expression> filters) {
+        return !listing.isInMemory()
+                && !listing.isPruned()
+                && pruning.of(filters).isEmpty()
+                && !pruning.ofQuery().isEmpty();
+    }
+
+    private double measureAgainstTable() {
+        return listing.timesAsLargeAs(files(List.of()).orElseThrow().listed().files());
     }
 
     private List<Expression> pruning(List<Expression> filters) {
-        return filters.stream().filter(this::prunes).toList();
+        return isStoodFor(filters) ? pruning.ofQuery() : pruning.of(filters);
     }
 
     @Override
     public List<Expression> unpruned(List<Expression> filters) {
-        return filters.stream().filter(filter -> !prunes(filter)).toList();
+        return pruning.of(filters).isEmpty()
+                        || files(filters)
+                                .filter(files -> files.listed().filtered())
+                                .isEmpty()
+                ? filters
+                : pruning.others(filters);
     }
 
-    private Optional<Files> files(List<Expression> filters) {
-        return byPruning.computeIfAbsent(
-                pruning(filters),
-                pruning -> Budget.attempt(() -> {
-                    ParquetListing files = pruning.isEmpty() ? listing : pruned(pruning);
-                    return new Files(files, Footers.read(files, resources).orElseThrow());
-                }));
-    }
-
-    private ParquetListing pruned(List<Expression> pruning) {
-        Column condition = ExpressionCompiler.compile(
-                source.spark(),
-                Expressions.and(pruning),
-                slot -> functions.col(source.rows().columns()[columns.indexOf(slot)]));
-        return ParquetListing.of(source.rows().where(condition)).orElseThrow();
+    private Optional<Footers> files(List<Expression> filters) {
+        return byPruning.computeIfAbsent(pruning(filters), tests -> {
+            Callable<ListedFiles> list = () -> listing.files(pruning.condition(source.spark(), tests));
+            // Spark and Delta list by jobs, which must end with the budget.
+            return (listing.isInMemory()
+                            ? Budget.attempt(list)
+                            : resources.budget().query(list))
+                    .flatMap(files -> Footers.read(files, listing.hadoopConfiguration(), resources));
+        });
     }
 }

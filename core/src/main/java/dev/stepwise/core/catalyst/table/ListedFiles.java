@@ -1,0 +1,17 @@
+package dev.stepwise.core.catalyst.table;
+
+import java.util.List;
+
+/**
+ * The files that some filters leave of a table.
+ *
+ * @param filtered whether all of their rows pass those filters
+ * @param complete whether Spark is certain to read no others
+ */
+public record ListedFiles(List<DataFile> files, boolean filtered, boolean complete) {
+    public static double bytes(List<DataFile> files) {
+        return files.stream()
+                .mapToDouble(file -> (double) file.status().getLen())
+                .sum();
+    }
+}
