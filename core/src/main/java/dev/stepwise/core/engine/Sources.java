@@ -1,11 +1,9 @@
 package dev.stepwise.core.engine;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.catalyst.sql.PlanSource;
-import dev.stepwise.core.compile.ExpressionCompiler;
 import dev.stepwise.core.io.Input;
 import dev.stepwise.core.io.OpenedTable;
 import dev.stepwise.core.io.Reading;
@@ -14,13 +12,8 @@ import dev.stepwise.core.plan.Location;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
-import dev.stepwise.core.plan.expr.Expression;
-import dev.stepwise.core.plan.expr.Expressions;
-import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.type.TableSpec;
 import dev.stepwise.core.planner.estimate.ScanTrace;
-import dev.stepwise.core.planner.property.RequiredColumns;
-import dev.stepwise.core.schema.ColumnNames;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -32,7 +25,6 @@ import java.util.function.Function;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.functions;
 import org.jspecify.annotations.Nullable;
 
 /** The opened sources of one query. A location that is scanned several times is opened once. */
@@ -98,31 +90,10 @@ final class Sources implements Function<Scan, OpenedTable> {
         return requireNonNull(opened.get(key(scan)));
     }
 
-    /** Each scan's rows for this plan of the query. Spark pushes columns and filters into other sources itself, but not into parsed text. */
+    /** Each scan's rows for this plan of the query. */
     Function<Scan, Dataset<Row>> rowsFor(Step query, Step plan) {
-        RequiredColumns needs = RequiredColumns.of(plan);
-        Map<Scan, List<Expression>> filters = ScanTrace.filtersOfScans(plan);
-        LocalRows local = new LocalRows(query, filters);
-        return scan -> apply(scan)
-                .text()
-                .map(text -> {
-                    Set<Slot> partitions = text.partitionColumns().stream()
-                            .map(scan.output()::get)
-                            .collect(toSet());
-                    Expression pruning = Expressions.and(filters.getOrDefault(scan, List.of()).stream()
-                            .filter(test -> test.isMovable() && partitions.containsAll(test.slots()))
-                            .toList());
-                    String[] names = ColumnNames.positional(scan.output().size());
-                    return text.rows(
-                            needs.from(scan).stream()
-                                    .map(scan.output()::indexOf)
-                                    .collect(toSet()),
-                            ExpressionCompiler.compile(
-                                    apply(scan).spark(),
-                                    pruning,
-                                    slot -> functions.col(names[scan.output().indexOf(slot)])));
-                })
-                .orElseGet(() -> local.keepingMovedFilters(scan, apply(scan).rows()));
+        LocalRows local = new LocalRows(query, ScanTrace.filtersOfScans(plan));
+        return scan -> local.keepingMovedFilters(scan, apply(scan).rows());
     }
 
     private static Key key(Scan scan) {

@@ -3,8 +3,6 @@ package dev.stepwise.core.io;
 import dev.stepwise.core.planner.estimate.ResultProfile;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -19,16 +17,10 @@ import org.apache.spark.sql.types.StringType;
  * @param queried whether the pre-pass measures it with queries of its own, the rows being cheap to scan but not its files to reach
  */
 public record OpenedTable(Dataset<Row> rows, Optional<ResultProfile> known, Optional<Text> text, boolean queried) {
-    /** Rows that Stepwise parses itself, so that Spark can push nothing into their source. */
+    /** Files that Stepwise parses itself. */
     public interface Text {
         /** The size of the files, unless one is compressed. */
         OptionalLong bytes();
-
-        /** The columns by which whole files can be skipped. */
-        Set<Integer> partitionColumns();
-
-        /** The rows with at least these columns filled, of at least the files that pass a test of the partition columns. */
-        Dataset<Row> rows(Set<Integer> columns, Column partitions);
     }
 
     public OpenedTable(Dataset<Row> rows) {

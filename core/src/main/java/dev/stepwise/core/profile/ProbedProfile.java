@@ -1,7 +1,5 @@
 package dev.stepwise.core.profile;
 
-import static java.util.stream.Collectors.toSet;
-
 import com.google.common.base.Suppliers;
 import dev.stepwise.core.catalyst.DatasetFacts;
 import dev.stepwise.core.catalyst.ProbedRows;
@@ -13,7 +11,6 @@ import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.Width;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -75,12 +72,7 @@ final class ProbedProfile implements TableReader {
         this.facts = new DatasetFacts(source.rows());
         this.columns = columns;
         this.used = facts.isLocal() ? columns : used;
-        this.pruning = new Pruning(
-                columns,
-                source.text()
-                        .<Collection<Integer>>map(OpenedTable.Text::partitionColumns)
-                        .orElseGet(facts::partitionColumns),
-                scans);
+        this.pruning = new Pruning(columns, facts.partitionColumns(), scans);
         this.resources = resources;
     }
 
@@ -258,9 +250,7 @@ final class ProbedProfile implements TableReader {
         }
         Column partitions = pruning.condition(source.spark(), tests).orElse(functions.lit(true));
         String[] names = ColumnNames.positional(columns.size());
-        return source.text()
-                .map(text -> text.rows(used.stream().map(columns::indexOf).collect(toSet()), partitions))
-                .orElse(source.rows())
+        return source.rows()
                 .where(partitions)
                 .select(used.stream()
                         .map(slot -> functions.col(names[columns.indexOf(slot)]))

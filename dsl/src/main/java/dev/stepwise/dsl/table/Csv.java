@@ -4,78 +4,47 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.Lists;
 import dev.stepwise.core.io.text.CsvInput;
-import dev.stepwise.core.io.text.CsvOptions;
-import java.nio.charset.Charset;
-import java.time.format.DateTimeFormatter;
+import dev.stepwise.core.io.text.ImmutableTextOptions;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.network.util.JavaUtils;
 
 /** CSV files, with the options that settle what a file cannot show by itself. */
-public final class Csv {
-    private final List<String> paths;
-    private final CsvOptions options;
-
-    private Csv(List<String> paths, CsvOptions options) {
-        this.paths = paths;
-        this.options = options;
+public final class Csv extends TextFiles<Csv> {
+    private Csv(List<String> paths, ImmutableTextOptions options) {
+        super(paths, options);
     }
 
     public static Csv files(String path, String... more) {
-        return new Csv(List.copyOf(Lists.asList(path, more)), CsvOptions.DEFAULT);
+        return new Csv(
+                Lists.asList(path, more),
+                ImmutableTextOptions.builder().owner("Csv").build());
+    }
+
+    @Override
+    Csv with(ImmutableTextOptions changed) {
+        return new Csv(paths, changed);
     }
 
     /** Needed only for one other than comma, semicolon, tab or bar. */
     public Csv separator(char separator) {
-        return new Csv(
-                paths,
-                new CsvOptions(
-                        separator,
-                        options.encoding(),
-                        options.datePattern(),
-                        options.decimalMark(),
-                        options.splitAbove()));
+        checkArgument("\"\r\n".indexOf(separator) < 0, "a separator is neither a quote nor a line end");
+        return with(options.withSeparator(separator));
     }
 
-    /** UTF-8 by default. */
-    public Csv encoding(Charset encoding) {
-        return new Csv(
-                paths,
-                new CsvOptions(
-                        options.separator(),
-                        encoding.name(),
-                        options.datePattern(),
-                        options.decimalMark(),
-                        options.splitAbove()));
+    /** What stands before a quote within quotes, where that is not doubled. Spark's own writer uses a backslash. */
+    public Csv escape(char escape) {
+        return with(options.withEscape(escape == '"' ? Optional.empty() : Optional.of(escape)));
     }
 
-    /** A {@link DateTimeFormatter} pattern for days, such as {@code dd/MM/yyyy}. */
-    public Csv datePattern(String pattern) {
-        checkArgument(!DateTimeFormatter.ofPattern(pattern).toString().isEmpty(), "the date pattern is empty");
-        return new Csv(
-                paths,
-                new CsvOptions(
-                        options.separator(), options.encoding(), pattern, options.decimalMark(), options.splitAbove()));
-    }
-
-    /** A point or a comma; the other then groups thousands. */
-    public Csv decimalMark(char mark) {
-        checkArgument(mark == '.' || mark == ',', "a decimal mark is '.' or ','");
-        return new Csv(
-                paths,
-                new CsvOptions(
-                        options.separator(), options.encoding(), options.datePattern(), mark, options.splitAbove()));
+    /** For files whose first row is data. Name all their columns in order, or none if they are the declared ones in order. */
+    public Csv withoutHeader(String... columns) {
+        return with(options.withWithoutHeader(List.of(columns)));
     }
 
     /** The size past which a file is read by several tasks, and so cannot have line breaks in cells; 256 MB by default. */
     public Csv splitAbove(String size) {
-        return new Csv(
-                paths,
-                new CsvOptions(
-                        options.separator(),
-                        options.encoding(),
-                        options.datePattern(),
-                        options.decimalMark(),
-                        JavaUtils.byteStringAsBytes(size)));
+        return with(options.withSplitAbove(JavaUtils.byteStringAsBytes(size)));
     }
 
     CsvInput input() {

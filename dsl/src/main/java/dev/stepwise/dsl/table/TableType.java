@@ -4,7 +4,6 @@ import com.google.common.collect.Lists;
 import dev.stepwise.core.io.FormatInput;
 import dev.stepwise.core.io.Input;
 import dev.stepwise.core.io.files.ColumnarInput;
-import dev.stepwise.core.io.text.JsonInput;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.type.Field;
 import dev.stepwise.core.plan.type.TableSpec;
@@ -39,9 +38,13 @@ public abstract class TableType<R, C> extends RowType<R, C> implements Source<C>
         return bound(new ColumnarInput("orc", List.copyOf(Lists.asList(path, more))));
     }
 
-    /** JSON Lines files, folders or globs. */
+    /** JSON files, folders or globs, each with an object on every line or an array of objects. */
     public final Binding<C> json(String path, String... more) {
-        return bound(new JsonInput(List.copyOf(Lists.asList(path, more))));
+        return json(Json.files(path, more));
+    }
+
+    public final Binding<C> json(Json files) {
+        return bound(files.input());
     }
 
     /** CSV files, folders or globs, each with a header. */

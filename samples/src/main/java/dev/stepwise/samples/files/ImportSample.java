@@ -24,10 +24,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Reads orders from CSV files as people save them. */
+/** Reads orders from CSV or JSON files as people save them. */
 @Command(
         name = "import",
-        description = "Reads orders from CSV files, and prints one JSON object for each, ordered by id.")
+        description = "Reads orders from CSV or JSON files, and prints one JSON object for each, ordered by id.")
 public final class ImportSample implements Runnable {
     @Table
     record Order(
@@ -44,8 +44,11 @@ public final class ImportSample implements Runnable {
             description = "With the columns id, customer, day, total, quantity and note")
     private List<String> files = new ArrayList<>();
 
+    @Option(names = "--json", description = "The files are JSON, though the first one's ending does not say so")
+    private boolean json;
+
     @Mixin
-    private CsvFlags flags = new CsvFlags();
+    private TextFlags flags = new TextFlags();
 
     @Option(
             names = "--may-lack",
@@ -61,7 +64,8 @@ public final class ImportSample implements Runnable {
 
     @Override
     public void run() {
-        Binding<OrderCols> orders = ORDER.csv(flags.files(files));
+        boolean isJson = json || TextFlags.formatOf(files.get(0)).equals(Optional.of("json"));
+        Binding<OrderCols> orders = isJson ? ORDER.json(flags.json(files)) : ORDER.csv(flags.csv(files));
         for (String column : mayLack) {
             orders = orders.mayLack(column);
         }
@@ -74,7 +78,7 @@ public final class ImportSample implements Runnable {
             }
             print(stepwise.list(from(orders).orderBy(o -> o.id)));
         } catch (QueryException e) {
-            throw CsvFlags.reworded(e);
+            throw TextFlags.reworded(e);
         }
     }
 

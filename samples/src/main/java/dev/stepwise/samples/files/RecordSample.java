@@ -28,22 +28,19 @@ public final class RecordSample implements Runnable {
     private Optional<String> format = Optional.empty();
 
     @Mixin
-    private CsvFlags flags = new CsvFlags();
+    private TextFlags flags = new TextFlags();
 
     @Override
     public void run() {
-        String kind = format.orElseGet(() -> Stream.of("csv", "tsv", "json", "orc")
-                .filter(ending -> path.toLowerCase(Locale.ROOT).matches(".*\\." + ending + "l?(\\.\\w+)?/?"))
-                .findFirst()
-                .orElse("parquet"));
+        String kind = format.or(() -> TextFlags.formatOf(path)).orElse("parquet");
         try (Workspace workspace = Workspace.open()) {
             System.out.print(
                     kind.equals("csv") || kind.equals("tsv")
-                            ? Declarations.of(name, workspace.spark(), flags.files(List.of(path)))
+                            ? Declarations.of(name, workspace.spark(), flags.csv(List.of(path)))
                             : Declarations.of(
-                                    name, workspace.spark().read().format(kind).load(CsvFlags.literal(path))));
+                                    name, workspace.spark().read().format(kind).load(TextFlags.literal(path))));
         } catch (Exception e) {
-            throw new QueryException("cannot declare " + path + " as " + kind + ": " + Messages.firstLine(e), e);
+            throw TextFlags.reworded(new QueryException("cannot declare " + path + " as " + kind + ": " + Messages.firstLine(e), e));
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.stepwise.core.io.files;
 
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.catalyst.SessionState;
+import dev.stepwise.core.catalyst.text.FoundFiles;
 import dev.stepwise.core.io.WholeReads;
 import dev.stepwise.core.log.Messages;
 import dev.stepwise.core.log.Secrets;
@@ -12,8 +13,10 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -23,6 +26,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.SerializationUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.DataFrameReader;
@@ -39,9 +44,10 @@ public record Listing(
         List<String> paths,
         List<String> files,
         List<String> partitionColumns,
-        Optional<PartitionRoot> root) {
-    /** The name that Spark's readers give to a line of text here, which no partition column has. */
-    public static final String LINE = "_stepwise_line";
+        Optional<PartitionRoot> root,
+        FoundFiles found) {
+    /** The name that Spark's text source gives to a line here, which no partition column has. */
+    private static final String LINE = "_stepwise_line";
 
     private static final int FILES_PER_TASK = 64;
 
@@ -58,11 +64,30 @@ public record Listing(
     }
 
     private static Listing of(SparkSession spark, List<String> paths, Optional<PartitionRoot> root, Set<Path> surplus) {
-        Configuration hadoop = SessionState.hadoopConfiguration(spark);
-        Dataset<Row> lines;
+        Dataset<Row> lines =
+                all(spark.read().format("text").schema(new StructType().add(LINE, DataTypes.StringType)), paths, root);
+        FoundFiles found = FoundFiles.of(lines, file -> !surplus.contains(file));
+        if (found.statuses().isEmpty()) {
+            Configuration hadoop = SessionState.hadoopConfiguration(spark);
+            paths.forEach(path -> requireEmpty(new Path(path), hadoop, surplus));
+        }
+        return new Listing(
+                spark,
+                paths,
+                found.statuses().stream()
+                        .map(file -> file.getPath().toUri().toString())
+                        .sorted()
+                        .toList(),
+                Stream.of(lines.columns()).skip(1).toList(),
+                root,
+                found);
+    }
+
+    private static Dataset<Row> all(DataFrameReader reader, List<String> paths, Optional<PartitionRoot> root) {
         try {
-            lines = all(
-                    spark.read().format("text").schema(new StructType().add(LINE, DataTypes.StringType)), paths, root);
+            return reader.options(root.map(above -> Map.of("basePath", above.folder()))
+                            .orElse(Map.of()))
+                    .load(paths.toArray(String[]::new));
         } catch (RuntimeException | AssertionError e) {
             if (Messages.firstLine(e).contains("Conflicting directory structures")) {
                 throw new QueryException(
@@ -72,48 +97,41 @@ public record Listing(
             }
             throw e;
         }
-        Listing listing = new Listing(
-                spark,
-                paths,
-                Stream.of(lines.inputFiles())
-                        .filter(file -> !surplus.contains(path(file)))
-                        .sorted()
-                        .toList(),
-                Stream.of(lines.columns()).skip(1).toList(),
-                root);
-        if (listing.files.isEmpty() && !paths.stream().allMatch(path -> isEmptyResult(new Path(path), hadoop))) {
-            throw new QueryException("there is no file in " + Secrets.paths(paths)
-                    + "; Spark skips names that start with _ or ., and folders not named column=value");
-        }
-        return listing;
-    }
-
-    private static Dataset<Row> all(DataFrameReader reader, List<String> paths, Optional<PartitionRoot> root) {
-        return reader.options(
-                        root.map(above -> Map.of("basePath", above.folder())).orElse(Map.of()))
-                .load(paths.toArray(String[]::new));
     }
 
     /** The same files; but if they store a column that a folder in the given paths is named after, that is just its name. */
     public Listing given(Collection<List<String>> headers) {
-        boolean stored = root.stream()
-                .flatMap(above -> above.columns().stream())
-                .anyMatch(column -> headers.stream().anyMatch(header -> ColumnNames.has(header, column)));
-        if (!stored) {
+        List<String> named = root.map(PartitionRoot::columns).orElse(List.of());
+        if (named.stream().noneMatch(column -> headers.stream().anyMatch(header -> ColumnNames.has(header, column)))) {
             return this;
         }
-        Listing plain = of(spark, paths, List.of());
-        return new Listing(spark, paths, files, plain.partitionColumns, Optional.empty());
+        int innermost = named.stream().mapToInt(partitionColumns::indexOf).max().orElseThrow();
+        List<String> below = partitionColumns.stream().skip(innermost + 1L).toList();
+        return new Listing(spark, paths, files, below, Optional.empty(), found);
     }
 
     /** Only the first file. */
     public Listing first() {
-        return new Listing(spark, paths, files.stream().limit(1).toList(), partitionColumns, root);
+        return new Listing(spark, paths, files.stream().limit(1).toList(), partitionColumns, root, found);
     }
 
-    private static boolean isEmptyResult(Path folder, Configuration hadoop) {
+    /** A folder without files is a table without rows, but not one whose files Spark has all skipped. */
+    private static void requireEmpty(Path pattern, Configuration hadoop, Set<Path> surplus) {
         try {
-            return folder.getFileSystem(hadoop).exists(new Path(folder, "_SUCCESS"));
+            FileSystem files = pattern.getFileSystem(hadoop);
+            Deque<FileStatus> open = new ArrayDeque<>(List.of(files.globStatus(pattern)));
+            while (!open.isEmpty()) {
+                FileStatus entry = open.pop();
+                if (entry.isDirectory() && !files.exists(new Path(entry.getPath(), "_SUCCESS"))) {
+                    open.addAll(List.of(files.listStatus(
+                            entry.getPath(), below -> !below.getName().startsWith(".") && !surplus.contains(below))));
+                } else if (!entry.isDirectory()) {
+                    throw new QueryException("there is no file to read in " + Secrets.paths(List.of(pattern.toString()))
+                            + ", only the likes of "
+                            + shown(entry.getPath().toUri().toString())
+                            + "; Spark skips names that start with _ or ., and folders not named column=value");
+                }
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

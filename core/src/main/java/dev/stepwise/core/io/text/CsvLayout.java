@@ -1,12 +1,15 @@
 package dev.stepwise.core.io.text;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.univocity.parsers.csv.CsvParser;
 import com.univocity.parsers.csv.CsvParserSettings;
 import dev.stepwise.core.schema.ColumnNames;
 import java.io.Serializable;
 import java.io.StringReader;
 import java.util.List;
-import java.util.function.ToLongFunction;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,79 +17,99 @@ import org.jspecify.annotations.Nullable;
  *
  * @param leadingRows the header and the rows above it, not counting empty ones
  * @param padded whether a space follows each separator, as it does in the header
- * @param lineFeeds whether lines end in a line feed, after a carriage return or not; otherwise in a carriage return alone
+ * @param lineEnd the first in the file
  */
-record CsvLayout(char separator, int leadingRows, List<String> header, boolean padded, boolean lineFeeds)
+record CsvLayout(char separator, int leadingRows, List<String> header, boolean padded, String lineEnd)
         implements Serializable {
+    static final int SPARE_CELLS = 1000;
+
     private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
     private static final int ROWS_SEARCHED = 50;
-    private static final int SPARE_CELLS = 1000;
-
-    static CsvLayout of(String head, List<String> declared, CsvOptions options) {
-        return best(
-                head,
-                options,
-                header -> declared.stream()
-                        .filter(name -> ColumnNames.has(header, name))
-                        .count());
-    }
 
     /** Where no columns are declared, the header is the first row with the most cells filled. */
-    static CsvLayout widest(String head, CsvOptions options) {
-        return best(
-                head,
-                options,
-                header -> header.stream().filter(cell -> !cell.isBlank()).count());
-    }
-
-    private static CsvLayout best(String head, CsvOptions options, ToLongFunction<List<String>> score) {
-        CsvLayout best = new CsvLayout(',', 0, List.of(), false, true);
-        for (char separator : options.separator() == null ? SEPARATORS : List.of(options.separator())) {
-            List<List<String>> rows = parse(head.replace("\uFEFF", ""), separator, true).stream()
-                    .filter(row -> !isBlank(row))
-                    .limit(ROWS_SEARCHED)
+    static CsvLayout of(String head, List<String> declared, TextOptions options) {
+        String lineEnd =
+                head.substring(head.lines().findFirst().orElse("").length()).startsWith("\r\n")
+                        ? "\r\n"
+                        : head.matches("(?s)[^\n\r]*+\r.*") ? "\r" : "\n";
+        Set<String> wanted = declared.stream().map(ColumnNames::normal).collect(toSet());
+        List<String> given = options.withoutHeader()
+                .map(names -> names.isEmpty() ? declared : names)
+                .orElse(null);
+        CsvLayout best = new CsvLayout(',', 0, given == null ? List.of() : given, false, lineEnd);
+        long most = Long.MIN_VALUE;
+        for (char separator : options.separator().map(List::of).orElse(SEPARATORS)) {
+            List<List<String>> rows = new CsvLayout(separator, 0, List.of(), true, lineEnd)
+                    .rows(head, options)
+                    .limit(given == null ? ROWS_SEARCHED : 1)
                     .toList();
             for (int i = 0; i < rows.size(); i++) {
-                List<String> row = rows.get(i).stream().map(String::strip).toList();
-                if (best.header.isEmpty() || score.applyAsLong(row) > score.applyAsLong(best.header)) {
-                    boolean padded = row.size() > 1
-                            && row.stream()
-                                    .skip(1)
-                                    .allMatch(name -> head.contains(separator + " " + name)
-                                            || head.contains(separator + " \"" + name));
-                    best = new CsvLayout(separator, i + 1, row, padded, head.contains("\n") || !head.contains("\r"));
+                List<String> row = rows.get(i);
+                long score = given != null
+                        ? -Math.abs(row.size() - given.size())
+                        : row.stream()
+                                .map(ColumnNames::normal)
+                                .filter(name -> wanted.isEmpty() ? !name.isEmpty() : wanted.contains(name))
+                                .distinct()
+                                .count();
+                if (score > most) {
+                    most = score;
+                    best = given != null
+                            ? new CsvLayout(separator, 0, given, false, lineEnd)
+                            : new CsvLayout(separator, i + 1, row, isPadded(head, separator, row), lineEnd);
+                }
+                if (!wanted.isEmpty() && score == wanted.size()) {
+                    return best;
                 }
             }
         }
         return best;
     }
 
-    static List<List<String>> parse(String text, char separator, boolean padded) {
-        return parser(separator, padded, text.length())
-                .parseAll(new StringReader(text.replaceAll("\r\n?", "\n")))
-                .stream()
-                .map(List::of)
-                .toList();
+    private static boolean isPadded(String head, char separator, List<String> header) {
+        return header.size() > 1
+                && header.stream()
+                        .skip(1)
+                        .allMatch(name ->
+                                head.contains(separator + " " + name) || head.contains(separator + " \"" + name));
     }
 
-    static CsvParser parser(char separator, boolean padded, int cells) {
+    /** The rows of a file's head that are not empty, with their cells stripped. */
+    Stream<List<String>> rows(String head, TextOptions options) {
+        CsvParser parser = parser(options, "\n", head.length());
+        parser.beginParsing(new StringReader(lineEnd.equals("\r") ? head.replace('\r', '\n') : head));
+        return Stream.iterate(parser.parseNext(), row -> row != null, row -> parser.parseNext())
+                .filter(row -> !isBlank(row, 0))
+                .map(row -> Stream.of(row)
+                        .map(cell -> cell == null ? "" : cell.strip())
+                        .toList());
+    }
+
+    /** It gives null for an empty cell without quotes. */
+    CsvParser parser(TextOptions options, String rowEnd, int cells) {
         CsvParserSettings settings = new CsvParserSettings();
         settings.getFormat().setDelimiter(separator);
-        settings.getFormat().setLineSeparator("\n");
+        settings.getFormat().setLineSeparator(rowEnd);
+        // Left to itself, the parser takes a NUL for the escape of a quote's escape. No cell holds half a character.
+        settings.getFormat().setCharToEscapeQuoteEscaping(options.escape().orElse('\uDB3D'));
+        settings.getFormat().setQuoteEscape(options.escape().orElse('"'));
         settings.setCommentProcessingEnabled(false);
         settings.setReadInputOnSeparateThread(false);
-        settings.setInputBufferSize(8 << 10);
+        settings.setInputBufferSize(16 << 10);
         settings.setIgnoreLeadingWhitespaces(padded);
         settings.setIgnoreTrailingWhitespaces(false);
         settings.setMaxCharsPerColumn(-1);
         settings.setMaxColumns(cells + SPARE_CELLS);
-        settings.setNullValue("");
         settings.setEmptyValue("");
         return new CsvParser(settings);
     }
 
-    static boolean isBlank(List<? extends @Nullable String> cells) {
-        return cells.stream()
-                .allMatch(cell -> cell == null || cell.replace("\uFEFF", "").isBlank());
+    static boolean isBlank(@Nullable String[] cells, int from) {
+        for (int i = from; i < cells.length; i++) {
+            if (cells[i] != null && !cells[i].isBlank()) {
+                return false;
+            }
+        }
+        return true;
     }
 }

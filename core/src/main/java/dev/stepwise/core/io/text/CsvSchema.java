@@ -1,14 +1,15 @@
 package dev.stepwise.core.io.text;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.stepwise.core.QueryException;
 import dev.stepwise.core.io.files.Listing;
 import dev.stepwise.core.plan.type.NumberTypes;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.schema.SparkTypes;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
@@ -29,61 +30,62 @@ public final class CsvSchema {
     private CsvSchema() {}
 
     public static StructType of(SparkSession spark, CsvInput input) {
-        String head = Listing.of(spark, input.paths(), List.of())
-                .first()
-                .inspect((file, hadoop) -> CsvHead.text(file, hadoop, input.options()))
-                .stream()
-                .findFirst()
-                .orElse("");
-        CsvLayout layout = CsvLayout.widest(head, input.options());
-        List<List<String>> rows =
-                CsvLayout.parse(head.substring(0, head.lastIndexOf('\n') + 1), layout.separator(), layout.padded())
-                        .stream()
-                        .filter(row -> !CsvLayout.isBlank(row))
-                        .skip(layout.leadingRows())
-                        .filter(row -> row.size() >= layout.header().size())
-                        .toList();
-        Cells cells = new Cells(input.options(), layout.separator());
+        TextOptions options = input.options();
+        Listing first = Listing.of(spark, input.paths(), List.of()).first();
+        if (first.files().isEmpty() || options.withoutHeader().equals(Optional.of(List.of()))) {
+            throw new QueryException("there is no header in " + input.describe() + " to take names from; give them to "
+                    + options.named("withoutHeader"));
+        }
+        String head = first.inspect((file, hadoop) -> Decoding.head(file, hadoop, options))
+                .get(0);
+        CsvLayout layout = CsvLayout.of(head, List.of(), options);
+        input.requireLegible(first.files().get(0), layout.header(), List.of());
+        // The last line may have been cut.
+        List<List<String>> rows = layout.rows(head.substring(0, head.lastIndexOf(layout.lineEnd()) + 1), options)
+                .skip(layout.leadingRows())
+                .filter(row -> row.size() >= layout.header().size())
+                .toList();
         StructType schema = new StructType();
         for (int i = 0; i < layout.header().size(); i++) {
             int column = i;
-            List<String> values = rows.stream()
-                    .map(row -> row.get(column).strip())
-                    .filter(cell -> !cell.isEmpty())
-                    .toList();
-            if (!layout.header().get(i).isBlank()) {
-                schema = schema.add(layout.header().get(i).strip(), SparkTypes.of(type(values, cells)));
+            List<String> cells = rows.stream().map(row -> row.get(column)).toList();
+            if (!layout.header().get(i).isEmpty()) {
+                schema = schema.add(layout.header().get(i), SparkTypes.of(type(cells, options, layout)));
             }
         }
         return schema;
     }
 
-    private static Type type(List<String> values, Cells cells) {
-        Type type = TRIED.stream()
-                .filter(tried -> !values.isEmpty() && values.stream().allMatch(value -> reads(value, tried, cells)))
-                .findFirst()
-                .orElse(Type.Atom.STRING);
-        if (!(type instanceof Type.Decimal)) {
-            return type;
+    private static Type type(List<String> cells, TextOptions options, CsvLayout layout) {
+        boolean anyCode = cells.stream().anyMatch(LEADING_ZERO.asMatchPredicate());
+        for (Type type : anyCode ? List.<Type>of() : TRIED) {
+            List<Object> values = values(cells, new Cells("", type, options, layout.separator() == ';'));
+            if (!values.isEmpty()) {
+                return type instanceof Type.Decimal ? narrowed(values) : type;
+            }
         }
-        List<BigDecimal> numbers = values.stream()
-                .map(value ->
-                        ((BigDecimal) requireNonNull(cells.read(value, type, convention -> {}))).stripTrailingZeros())
-                .toList();
-        int scale =
-                Math.max(2, numbers.stream().mapToInt(BigDecimal::scale).max().orElseThrow());
-        int whole = numbers.stream()
-                .mapToInt(number -> number.precision() - number.scale())
-                .max()
-                .orElseThrow();
-        return new Type.Decimal(whole + scale <= 16 ? 18 : Type.Decimal.MAX_PRECISION, scale);
+        return Type.Atom.STRING;
     }
 
-    private static boolean reads(String value, Type type, Cells cells) {
+    /** Those that are not null; none if one is refused. */
+    private static List<Object> values(List<String> cells, Cells reader) {
         try {
-            return !LEADING_ZERO.matcher(value).matches() && cells.read(value, type, convention -> {}) != null;
+            return cells.stream()
+                    .flatMap(cell -> Stream.ofNullable(reader.read(cell)))
+                    .toList();
         } catch (IllegalArgumentException e) {
-            return false;
+            return List.of();
         }
+    }
+
+    private static Type narrowed(List<Object> values) {
+        int scale = 2;
+        int whole = 0;
+        for (Object value : values) {
+            BigDecimal number = ((BigDecimal) value).stripTrailingZeros();
+            scale = Math.max(scale, number.scale());
+            whole = Math.max(whole, number.precision() - number.scale());
+        }
+        return new Type.Decimal(whole + scale <= 16 ? 18 : Type.Decimal.MAX_PRECISION, scale);
     }
 }

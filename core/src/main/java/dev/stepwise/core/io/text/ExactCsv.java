@@ -5,13 +5,13 @@ import static org.apache.spark.sql.functions.lit;
 import dev.stepwise.core.plan.type.Type;
 import java.util.HexFormat;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The cells of the CSV files that Stepwise writes, which read back as they were and cannot run as formulas. A file is read by these
@@ -27,13 +27,10 @@ public final class ExactCsv {
     /** What a spreadsheet would compute, but for a plain number. */
     private static final String FORMULA = "(?![-+][0-9 .,]*\\z)[-+=@\\t\\r]";
 
-    /** Text gets one more apostrophe if it matches this. In any other cell, a replacement character shows a wrong encoding. */
+    /** Text gets one more apostrophe if it matches this. */
     private static final String ESCAPED = "\\A(?='*+" + FORMULA + "|'++\\z|(?s:.*)\uFFFD)";
 
     private static final Pattern WAS_ESCAPED = Pattern.compile(ESCAPED);
-
-    /** The cell for empty text, where an empty one is null. */
-    static final String EMPTY = "'";
 
     private ExactCsv() {}
 
@@ -69,14 +66,14 @@ public final class ExactCsv {
         return alone ? functions.coalesce(printed, lit("")) : cell;
     }
 
-    /** The value of a cell that is not null, if it is bytes or escaped text. Any other is read as in any file. */
-    static Optional<Object> value(String cell, Type type) {
-        boolean escaped = cell.startsWith("'")
-                && (cell.equals(EMPTY) || WAS_ESCAPED.matcher(cell.substring(1)).lookingAt());
-        String text = escaped ? cell.substring(1) : cell;
-        if (type == Type.Atom.BINARY) {
-            return Optional.of(HexFormat.of().parseHex(text));
+    /** Undoes {@link #cell}. The parser gives null for an empty cell without quotes. */
+    static @Nullable Object value(@Nullable String cell, Type type, boolean alone, Cells cells) {
+        if (cell == null || (alone && cell.isEmpty())) {
+            return null;
         }
-        return escaped && type == Type.Atom.STRING ? Optional.of(text) : Optional.empty();
+        boolean escaped = cell.startsWith("'")
+                && (cell.length() == 1 || WAS_ESCAPED.matcher(cell.substring(1)).lookingAt());
+        String text = escaped ? cell.substring(1) : cell;
+        return type == Type.Atom.BINARY ? cells.bytes(text, HexFormat.of()::parseHex, "hexadecimal") : cells.read(text);
     }
 }

@@ -5,23 +5,35 @@ import dev.stepwise.core.io.OpenedTable;
 import dev.stepwise.core.io.Reading;
 import dev.stepwise.core.io.files.Listing;
 import dev.stepwise.core.log.Secrets;
+import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.type.Field;
 import dev.stepwise.core.session.Sessions;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.Set;
 
-/** JSON Lines files, folders or globs: one object to a line. */
-public record JsonInput(List<String> paths) implements Input {
+/** JSON files, folders or globs. */
+public record JsonInput(List<String> paths, TextOptions options) implements Input {
     @Override
     public OpenedTable open(Reading reading) {
         Sessions.requireClassic(
                 reading.spark(),
                 "Parsing JSON files",
                 "bind them with format(\"json\", options, path), for Spark's own reader");
-        Listing listing = Listing.of(reading.spark(), paths, reading.fields());
-        List<TextSource.Group> groups = listing.files().isEmpty()
-                ? List.of()
-                : List.of(TextSource.Group.ofLines(reading.spark(), listing.files(), new JsonLines(reading.fields())));
-        return new TextSource(reading, listing, groups, OptionalLong.empty()).source();
+        List<Field> fields = reading.fields();
+        Listing listing = Listing.of(reading.spark(), paths, fields);
+        Set<String> mayLack = Set.copyOf(Plans.concat(
+                List.copyOf(reading.mayLack()),
+                fields.stream()
+                        .filter(field -> listing.partitionColumn(field).isPresent())
+                        .map(Field::column)
+                        .toList()));
+        TextOptions given = options;
+        return TextTable.open(
+                reading,
+                listing,
+                options,
+                (part, wanted) -> new JsonRows(part, fields, mayLack, wanted, given),
+                file -> true);
     }
 
     @Override

@@ -1,86 +1,121 @@
 package dev.stepwise.core.io.text;
 
+import com.google.common.collect.AbstractIterator;
 import dev.stepwise.core.QueryException;
-import dev.stepwise.core.io.Reading;
+import dev.stepwise.core.catalyst.text.FilePart;
+import dev.stepwise.core.catalyst.text.FoundFiles;
+import dev.stepwise.core.catalyst.text.ParsedFormat;
+import dev.stepwise.core.io.Reading.BadRows;
 import dev.stepwise.core.io.files.Listing;
+import dev.stepwise.core.log.Messages;
 import dev.stepwise.core.plan.type.Field;
+import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-import java.util.Spliterator;
-import java.util.Spliterators;
-import java.util.function.BiFunction;
-import java.util.stream.StreamSupport;
-import org.apache.spark.api.java.function.MapPartitionsFunction;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each line its declared columns, or deals with it as a bad row.
+ * Checks each row of a file against its folder and the declaration, and deals with those that are bad.
  *
- * @param parsed the columns to fill; the others stay null
- * @param fileAt where a row holds its file's path, after which come the values of the {@code inFolders} columns
+ * @param inFolders the folders' spelling of each partition column, by its declared position
  */
 record TypedRows(
-        LineParser parser,
         List<Field> fields,
-        Set<Integer> parsed,
-        int fileAt,
-        List<Integer> inFolders,
-        Reading.BadRows badRows)
-        implements MapPartitionsFunction<Row, Row> {
-    private static final Cells FOLDER_NAMES = Cells.ofMachineText();
+        Map<Integer, String> inFolders,
+        BadRows badRows,
+        TextOptions options,
+        TextRows.Format format)
+        implements ParsedFormat.Parser {
+    /** The values of a folder's name, each at its declared position, or else why all of its rows are bad. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Folder(@Nullable Object[] values, @Nullable String fault) {}
+
+    Folder folder(Path folder) {
+        @Nullable Object[] values = new Object[fields.size()];
+        try {
+            inFolders.forEach((i, name) -> {
+                Field field = fields.get(i);
+                values[i] = new Cells(field.column(), field.type(), options.withDecimalPoint(), false)
+                        .read(FoundFiles.partitionValue(folder, name).orElse(null));
+                if (values[i] == null && !field.nullable()) {
+                    throw Cells.missing(field.column(), "the folder's name");
+                }
+            });
+            return new Folder(values, null);
+        } catch (IllegalArgumentException e) {
+            if (badRows == BadRows.FAIL) {
+                throw new QueryException(Listing.shown(folder.toUri().toString()) + ": " + e.getMessage(), e);
+            }
+            return new Folder(values, e.getMessage());
+        }
+    }
 
     @Override
-    public Iterator<Row> call(Iterator<Row> rows) {
-        BiFunction<String, Row, Optional<LineParser.Line>> lines = parser.start();
-        return StreamSupport.stream(Spliterators.spliteratorUnknownSize(rows, Spliterator.ORDERED), false)
-                .<Row>mapMulti((row, out) -> lines.apply(row.getString(fileAt), row)
-                        .flatMap(line -> typed(line, row))
-                        .ifPresent(out))
-                .iterator();
-    }
+    public Iterator<@Nullable Object[]> rows(FilePart part, List<Integer> wanted) {
+        // Which rows are bad must not depend on which columns a query reads.
+        List<Integer> read = IntStream.range(0, fields.size())
+                .filter(i -> badRows != BadRows.FAIL || wanted.contains(i) || inFolders.containsKey(i))
+                .boxed()
+                .toList();
+        int[] required = read.stream()
+                .filter(i -> !fields.get(i).nullable() && !inFolders.containsKey(i))
+                .mapToInt(i -> i)
+                .toArray();
+        Folder folder = folder(Listing.path(part.file()).getParent());
+        String file = Listing.shown(part.file());
+        return new AbstractIterator<>() {
+            private @Nullable TextRows rows;
 
-    private Optional<Row> typed(LineParser.Line line, Row row) {
-        String where = "";
-        try {
-            line.checkShape();
-            @Nullable Object[] values = new Object[fields.size()];
-            for (int i = 0; i < values.length; i++) {
-                if (parsed.contains(i)) {
-                    where = fields.get(i).column();
-                    values[i] = value(line, row, i);
+            @Override
+            protected @Nullable Object @Nullable [] computeNext() {
+                try {
+                    rows = rows == null ? format.open(part, read) : rows;
+                    while (rows.next()) {
+                        @Nullable Object[] values = new Object[fields.size()];
+                        String fault = fault(rows, values, folder, required);
+                        if (fault == null && badRows != BadRows.LIST) {
+                            return values;
+                        }
+                        if (fault != null && badRows == BadRows.FAIL) {
+                            throw new QueryException(file + ": " + fault);
+                        }
+                        if (fault != null && badRows == BadRows.LIST) {
+                            return new Object[] {file, Decoding.shown(rows.text()), fault};
+                        }
+                    }
+                    return endOfData();
+                } catch (IllegalArgumentException e) {
+                    throw new QueryException(file + ": " + e.getMessage(), e);
+                } catch (IOException e) {
+                    throw new QueryException("cannot read " + file + ": " + Messages.firstLine(e), e);
                 }
             }
-            return badRows == Reading.BadRows.LIST ? Optional.empty() : Optional.of(RowFactory.create(values));
-        } catch (IllegalArgumentException e) {
-            String file = Listing.shown(row.getString(fileAt));
-            String reason = (where.isEmpty() ? "" : "column '" + where + "': ") + e.getMessage();
-            return switch (badRows) {
-                case FAIL -> throw new QueryException(file + (where.isEmpty() ? ": " : ", ") + reason);
-                case SKIP -> Optional.empty();
-                case LIST -> Optional.of(RowFactory.create(file, line.text(), reason));
-            };
-        }
+        };
     }
 
-    private @Nullable Object value(LineParser.Line line, Row row, int column) {
-        Field field = fields.get(column);
-        int folder = inFolders.indexOf(column);
-        Object own = line.value(column);
-        Object value = folder < 0
-                ? own
-                : FOLDER_NAMES.read(row.getString(fileAt + 1 + folder), field.type(), convention -> {});
-        if (own != null && !own.equals(value)) {
-            throw new IllegalArgumentException(
-                    "the value '" + own + "' is not the '" + value + "' of its folder's name");
+    /** Reads the row, and says why it is bad, if it is. */
+    private @Nullable String fault(TextRows row, @Nullable Object[] values, Folder folder, int[] required)
+            throws IOException {
+        try {
+            row.read(values);
+            for (int i : required) {
+                if (values[i] == null) {
+                    throw Cells.missing(fields.get(i).column(), "the row '" + Cells.brief(row.text()) + "'");
+                }
+            }
+            for (int i : inFolders.keySet()) {
+                if (values[i] != null && !Objects.deepEquals(values[i], folder.values[i])) {
+                    return "column '" + fields.get(i).column() + "': the value '" + values[i] + "' is not the '"
+                            + folder.values[i] + "' of its folder's name";
+                }
+            }
+            return folder.fault;
+        } catch (IllegalArgumentException e) {
+            return String.valueOf(e.getMessage());
         }
-        if (value == null && !field.nullable()) {
-            throw new IllegalArgumentException("the row '" + Cells.brief(line.text())
-                    + "' has no value; fill it in, or declare the column @Nullable");
-        }
-        return value;
     }
 }

@@ -1,0 +1,174 @@
+package dev.stepwise.core.catalyst.text;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.stepwise.core.catalyst.SessionState;
+import dev.stepwise.core.catalyst.Trees;
+import dev.stepwise.core.schema.ColumnNames;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.compress.CompressionCodecFactory;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.CatalystTypeConverters;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.execution.datasources.FileStatusCache;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.PartitionPath;
+import org.apache.spark.sql.execution.datasources.PartitionSpec;
+import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+import scala.collection.immutable.Seq;
+
+/** The files that Spark has listed under some roots, which can be scanned without a second listing. */
+public record FoundFiles(List<Path> roots, List<FileStatus> statuses) {
+    /** Of a Dataset that only loads files. */
+    public static FoundFiles of(Dataset<Row> loaded, Predicate<Path> kept) {
+        LogicalRelation leaf = (LogicalRelation) loaded.queryExecution().analyzed();
+        var index = (PartitioningAwareFileIndex) ((HadoopFsRelation) leaf.relation()).location();
+        return new FoundFiles(
+                List.copyOf(Trees.list(index.rootPaths())),
+                Trees.list(index.allFiles()).stream()
+                        .filter(file -> kept.test(file.getPath()))
+                        .toList());
+    }
+
+    /** The text that the nearest folder named {@code column=text} stands for; empty for Spark's name for null. */
+    public static Optional<String> partitionValue(Path folder, String column) {
+        return Stream.iterate(folder, above -> above != null, Path::getParent)
+                .map(above -> above.getName().split("=", 2))
+                .filter(name -> name.length == 2
+                        && ExternalCatalogUtils.unescapePathName(name[0]).equalsIgnoreCase(column))
+                .findFirst()
+                .filter(name -> !name[1].equals(ExternalCatalogUtils.DEFAULT_PARTITION_NAME()))
+                .map(name -> ExternalCatalogUtils.unescapePathName(name[1]));
+    }
+
+    /** Those of the chosen files in which a task can start anywhere. */
+    public Set<Path> splittable(SparkSession spark, Predicate<FileStatus> chosen) {
+        Predicate<Path> compressed = compressed(spark);
+        return statuses.stream()
+                .filter(chosen)
+                .map(FileStatus::getPath)
+                .filter(file -> !compressed.test(file) || file.getName().endsWith(".bz2"))
+                .collect(toSet());
+    }
+
+    /** The size of the files, unless one is compressed. */
+    public OptionalLong plainBytes(SparkSession spark) {
+        return statuses.stream().map(FileStatus::getPath).anyMatch(compressed(spark))
+                ? OptionalLong.empty()
+                : OptionalLong.of(
+                        statuses.stream().mapToLong(FileStatus::getLen).sum());
+    }
+
+    /** Since 4.1 Spark knows two endings more than Hadoop, in a class that 4.0 lacks. */
+    private static Predicate<Path> compressed(SparkSession spark) {
+        CompressionCodecFactory codecs = new CompressionCodecFactory(SessionState.hadoopConfiguration(spark));
+        return file -> codecs.getCodec(file) != null || file.getName().matches("(?is).*\\.(gzip|zstd)");
+    }
+
+    /**
+     * The files as a table with the format's columns.
+     *
+     * @param inFolders the positions of the partition columns, by which Spark skips files
+     * @param values gives a folder's row, with Java's values at those positions
+     */
+    public Dataset<Row> scanned(
+            SparkSession spark,
+            ParsedFormat format,
+            List<Integer> inFolders,
+            Function<Path, @Nullable Object[]> values) {
+        StructField[] columns = format.table().fields();
+        StructType partitions = DataTypes.createStructType(
+                inFolders.stream().map(i -> columns[i]).toList());
+        StructType stored = DataTypes.createStructType(IntStream.range(0, columns.length)
+                .filter(i -> !inFolders.contains(i))
+                .mapToObj(i -> columns[i])
+                .toList());
+        List<PartitionPath> folders = statuses.stream()
+                .map(file -> file.getPath().getParent())
+                .distinct()
+                .map(folder -> new PartitionPath(row(values.apply(folder), inFolders), folder))
+                .toList();
+        HadoopFsRelation relation = new HadoopFsRelation(
+                new Index(spark, this, new PartitionSpec(partitions, Trees.seq(folders))),
+                partitions,
+                stored,
+                Option.empty(),
+                format,
+                // Spark would take a bad row for a corrupt file, and drop the rows after it.
+                Trees.map(Map.of("ignoreCorruptFiles", "false")),
+                spark);
+        return spark.baseRelationToDataFrame(relation)
+                .select(ColumnNames.quoted(List.of(format.table().fieldNames())));
+    }
+
+    private static InternalRow row(@Nullable Object[] values, List<Integer> positions) {
+        return new GenericInternalRow(positions.stream()
+                .map(i -> CatalystTypeConverters.convertToCatalyst(values[i]))
+                .toArray());
+    }
+
+    /** Of Spark's usual class, by which a write tells what its query has listed. */
+    private static final class Index extends InMemoryFileIndex {
+        private final FoundFiles found;
+
+        Index(SparkSession spark, FoundFiles found, PartitionSpec partitions) {
+            super(
+                    spark,
+                    Trees.seq(found.roots),
+                    Trees.map(Map.of()),
+                    Option.empty(),
+                    new Listed(found),
+                    Option.apply(partitions),
+                    Option.empty());
+            this.found = found;
+        }
+
+        /** Spark's own leaves out the files in folders whose columns are not declared. */
+        @Override
+        public Seq<FileStatus> allFiles() {
+            return Trees.seq(found.statuses);
+        }
+    }
+
+    /** Answers in place of the file system. The index pools its roots' files, so the first root has them all. */
+    private static final class Listed extends FileStatusCache {
+        private final FoundFiles found;
+
+        Listed(FoundFiles found) {
+            this.found = found;
+        }
+
+        @Override
+        public Option<FileStatus[]> getLeafFiles(Path root) {
+            return Option.apply(
+                    root.equals(found.roots.get(0)) ? found.statuses.toArray(FileStatus[]::new) : new FileStatus[0]);
+        }
+
+        @Override
+        public void putLeafFiles(Path root, FileStatus[] files) {}
+
+        @Override
+        public void invalidateAll() {}
+    }
+}

@@ -1,0 +1,144 @@
+package dev.stepwise.core.io.text;
+
+import com.google.common.base.Strings;
+import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
+import com.univocity.parsers.common.TextParsingException;
+import com.univocity.parsers.csv.CsvParser;
+import dev.stepwise.core.catalyst.text.FilePart;
+import dev.stepwise.core.io.files.Listing;
+import dev.stepwise.core.plan.type.Field;
+import dev.stepwise.core.schema.ColumnNames;
+import java.io.IOException;
+import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.commons.io.input.SequenceReader;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of a CSV file. In an {@link ExactCsv} file, every row and every character counts. */
+final class CsvRows implements TextRows {
+    /** A further row after the last, which an open quote swallows. No cell holds half a character. */
+    private static final String END = "\uDB3E";
+
+    private record Column(int declared, int position, Field field, Cells cells) {}
+
+    private final TextOptions options;
+    private final boolean exact;
+    private final boolean split;
+    private final CsvLayout layout;
+    private final CsvParser parser;
+    private final List<Column> columns = new ArrayList<>();
+    private final int leastCells;
+    private int toSkip;
+    private @Nullable String[] row = new String[0];
+
+    CsvRows(FilePart part, List<Field> fields, List<String> stored, List<Integer> wanted, TextOptions given)
+            throws IOException {
+        String name = Listing.path(part.file()).getName();
+        this.exact = ExactCsv.isOne(name);
+        // Stepwise writes a decimal point under any separator.
+        this.options = exact ? given.withDecimalPoint() : given;
+        this.split = !part.isWhole();
+        Decoding text = Decoding.of(part.wholeFile(), options);
+        this.layout = CsvInput.layout(name, text.head(), stored, options);
+        this.toSkip = part.isFirst() ? layout.leadingRows() : 0;
+        List<String> header = layout.header();
+        this.leastCells = header.size()
+                - (int) Lists.reverse(header).stream()
+                        .takeWhile(String::isEmpty)
+                        .count();
+        List<String> declared = fields.stream().map(Field::column).toList();
+        for (int i : wanted) {
+            Field field = fields.get(i);
+            Cells cells = new Cells(field.column(), field.type(), options, layout.separator() == ';' && !exact);
+            ColumnNames.find(field.column(), header, declared)
+                    .ifPresent(position -> columns.add(new Column(i, position, field, cells)));
+        }
+        // Other files may mix their line ends, so there a carriage return is left in the last cell.
+        String rowEnd = exact || (layout.lineEnd().equals("\r") && !split) ? layout.lineEnd() : "\n";
+        this.parser = layout.parser(options, rowEnd, header.size());
+        parser.beginParsing(new SequenceReader(
+                split ? Decoding.reader(part.ownLines(), options) : text.all(), new StringReader(rowEnd + END)));
+    }
+
+    @Override
+    public boolean next() throws IOException {
+        do {
+            try {
+                row = parser.parseNext();
+            } catch (TextParsingException e) {
+                if (Throwables.getRootCause(e) instanceof IOException unreadable) {
+                    throw unreadable;
+                }
+                throw new IllegalArgumentException(
+                        "a row has over " + CsvLayout.SPARE_CELLS + " cells more than the header; check its line ends",
+                        e);
+            }
+            if (row == null || (row.length == 1 && END.equals(row[0]))) {
+                return false;
+            }
+        } while ((!exact && CsvLayout.isBlank(row, 0)) || toSkip-- > 0);
+        toSkip = 0;
+        for (int i = 0; split && i < row.length; i++) {
+            if (row[i] != null && row[i].indexOf('\n') >= 0) {
+                // Never a mere bad row: in another task, the rest of the cell might pass for rows.
+                throw new IllegalArgumentException(
+                        "the line '" + Cells.brief(text().lines().findFirst().orElse(""))
+                                + "' ends inside quotes. A file this large is split among tasks, and so cannot have line breaks in cells; raise "
+                                + options.named("splitAbove") + " to read it whole");
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public void read(@Nullable Object[] values) {
+        checkQuotes();
+        // Cells may be missing or left over only where they would be empty, as after a trailing separator.
+        if (row.length < leastCells || !CsvLayout.isBlank(row, layout.header().size())) {
+            throw new IllegalArgumentException("the row '" + Cells.brief(text()) + "' has " + row.length
+                    + " cells, but the header has " + layout.header().size() + "; check its quotes and separators");
+        }
+        for (Column column : columns) {
+            String cell = row[column.position];
+            values[column.declared] = exact
+                    ? ExactCsv.value(cell, column.field.type(), row.length == 1, column.cells)
+                    : column.cells.read(plain(cell, column.position == row.length - 1));
+        }
+    }
+
+    private static @Nullable String plain(@Nullable String cell, boolean last) {
+        if (cell == null || cell.indexOf('\r') < 0) {
+            return Strings.emptyToNull(cell);
+        }
+        return Strings.emptyToNull((last && cell.endsWith("\r") ? StringUtils.chop(cell) : cell).replace("\r\n", "\n"));
+    }
+
+    /** An open quote runs to the end of the file, or else to a quote that is not doubled; then the parser leaves it in the cell. */
+    private void checkQuotes() {
+        for (String cell : row) {
+            if (cell == null || !(cell.startsWith("\"") || cell.endsWith(END))) {
+                continue;
+            }
+            boolean escaped = options.escape().isEmpty() && cell.contains("\\\"");
+            String quoted = cell.replace("\"", options.escape().orElse('"') + "\"");
+            if (cell.endsWith(END)
+                    || (!exact
+                            && (escaped || cell.contains("\n"))
+                            && !text().contains('"' + quoted.lines().findFirst().orElse("")))) {
+                throw new IllegalArgumentException("a quote in the row '" + Cells.brief(text()) + "' is "
+                        + (escaped
+                                ? "not doubled; if a backslash escapes it, say so with " + options.named("escape")
+                                : "never closed"));
+            }
+        }
+    }
+
+    @Override
+    public String text() {
+        String text = Strings.nullToEmpty(parser.getContext().currentParsedContent());
+        return StringUtils.strip(text.replace(END, ""), "\r\n");
+    }
+}

@@ -1,0 +1,74 @@
+package dev.stepwise.core.io.text;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import java.text.ParsePosition;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A pattern of {@code java.time}, which takes no day that does not exist, and guesses no century. */
+public final class DatePattern {
+    /** Where a year of two digits lands if no century is given. Its calendar is that of 2000. */
+    static final int NO_CENTURY = 100_000;
+
+    private static final Pattern SHORT_YEAR = Pattern.compile("'[^']*'|(?<![yu])([yu]{1,2})(?![yu])");
+
+    private final DateTimeFormatter format;
+
+    DatePattern(String pattern, int twoDigitYearsFrom) {
+        DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder().parseCaseInsensitive();
+        int done = 0;
+        for (Matcher year = SHORT_YEAR.matcher(pattern); year.find(); ) {
+            if (year.group(1) != null) {
+                builder.appendPattern(pattern.substring(done, year.start()))
+                        .appendValueReduced(
+                                ChronoField.YEAR_OF_ERA, 2, year.group(1).length() == 2 ? 2 : 4, twoDigitYearsFrom);
+                done = year.end();
+            }
+        }
+        this.format = builder.appendPattern(pattern.substring(done))
+                .parseDefaulting(ChronoField.ERA, 1)
+                .toFormatter(Locale.ENGLISH)
+                .withResolverStyle(ResolverStyle.STRICT);
+    }
+
+    /** Refuses a pattern that would drop a part of what it reads, as {@code hh:mm} does the hour. */
+    public static String checked(String pattern) {
+        DatePattern whole = new DatePattern(pattern, 2000);
+        boolean readsAll = whole.read(whole.format.format(ZonedDateTime.of(2026, 3, 24, 13, 5, 7, 0, ZoneId.of("UTC"))))
+                .filter(read -> read.query(TemporalQueries.localDate()) != null)
+                .filter(read -> read.query(TemporalQueries.localTime()) != null
+                        || Stream.of(ChronoField.values())
+                                .noneMatch(part -> part.isTimeBased() && read.isSupported(part)))
+                .isPresent();
+        checkArgument(
+                readsAll,
+                "the pattern '%s' gives no whole day or time; yyyy is the year, MM the month, dd the day, mm the minute, and HH the hour, or hh with a for AM and PM",
+                pattern);
+        return pattern;
+    }
+
+    /** Empty unless all of the text fits. */
+    Optional<TemporalAccessor> read(String text) {
+        try {
+            // Most misfits show without the cost of an exception.
+            return format.parseUnresolved(text, new ParsePosition(0)) == null
+                    ? Optional.empty()
+                    : Optional.of(format.parse(text));
+        } catch (DateTimeException e) {
+            return Optional.empty();
+        }
+    }
+}
