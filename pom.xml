@@ -93,6 +93,13 @@
         <groupId>io.delta</groupId>
         <artifactId>delta-spark_4.3_2.13</artifactId>
         <version>4.5.0</version>
+        <exclusions>
+          <!-- Only tables in Unity Catalog need these. -->
+          <exclusion>
+            <groupId>io.unitycatalog</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>org.apache.iceberg</groupId>

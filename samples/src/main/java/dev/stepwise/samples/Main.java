@@ -1,8 +1,10 @@
 package dev.stepwise.samples;
 
 import dev.stepwise.core.QueryException;
+import dev.stepwise.samples.arrow.ArrowFlightSample;
 import dev.stepwise.samples.bench.BenchCommand;
 import dev.stepwise.samples.bench.CalibrateCommand;
+import dev.stepwise.samples.bench.PartitionsCommand;
 import dev.stepwise.samples.bench.PlanningCommand;
 import dev.stepwise.samples.conformance.ConformanceCommand;
 import dev.stepwise.samples.events.EventsSample;
@@ -27,11 +29,13 @@ import picocli.CommandLine.ScopeType;
         description = "Without a command: runs one pipeline over generated events, with Stepwise and with plain Spark.",
         subcommands = {
             FlightsSample.class,
+            ArrowFlightSample.class,
             WideSample.class,
             ImportSample.class,
             RecordSample.class,
             BenchCommand.class,
             PlanningCommand.class,
+            PartitionsCommand.class,
             CalibrateCommand.class,
             SoakCommand.class,
             ConformanceCommand.class

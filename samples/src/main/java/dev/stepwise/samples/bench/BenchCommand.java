@@ -319,7 +319,7 @@ public final class BenchCommand implements Callable<Integer> {
                 workspace.spark(),
                 folder,
                 suite.tables(),
-                layout == TableLayout.DAYS ? suite.facts() : Map.of(),
+                layout == TableLayout.DAYS && format != TableFormat.PARQUET ? suite.facts() : Map.of(),
                 // Nothing is written among the user's own files.
                 data.map(Path::toAbsolutePath).filter(folder::equals).isPresent() ? workspace.folder() : folder);
         return (modes.isEmpty() ? suite.defaultModes() : modes)

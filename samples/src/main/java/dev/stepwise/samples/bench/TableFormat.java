@@ -50,7 +50,7 @@ enum TableFormat {
      * @param partitions the column of each table that is kept in a folder for each value
      */
     Path copy(SparkSession shared, Path parquet, List<String> tables, Map<String, String> partitions, Path into) {
-        if (this == PARQUET) {
+        if (this == PARQUET && partitions.isEmpty()) {
             return parquet;
         }
         SparkSession spark = shared.newSession();

@@ -5,9 +5,7 @@ import dev.stepwise.core.log.Messages;
 import dev.stepwise.dsl.table.Declarations;
 import dev.stepwise.samples.support.Workspace;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -40,7 +38,8 @@ public final class RecordSample implements Runnable {
                             : Declarations.of(
                                     name, workspace.spark().read().format(kind).load(TextFlags.literal(path))));
         } catch (Exception e) {
-            throw TextFlags.reworded(new QueryException("cannot declare " + path + " as " + kind + ": " + Messages.firstLine(e), e));
+            throw TextFlags.reworded(
+                    new QueryException("cannot declare " + path + " as " + kind + ": " + Messages.firstLine(e), e));
         }
     }
 }

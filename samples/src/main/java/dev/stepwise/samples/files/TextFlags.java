@@ -33,13 +33,19 @@ final class TextFlags {
     @Option(names = "--time-zone", paramLabel = "ZONE", description = "Of instants without an offset")
     private Optional<ZoneId> timeZone = Optional.empty();
 
-    @Option(names = "--epoch-unit", paramLabel = "UNIT", description = "Of days and times that count from 1970, such as milliseconds")
+    @Option(
+            names = "--epoch-unit",
+            paramLabel = "UNIT",
+            description = "Of days and times that count from 1970, such as milliseconds")
     private Optional<TimeUnit> epochUnit = Optional.empty();
 
     @Option(names = "--decimal-mark", paramLabel = "MARK", description = "A point or a comma")
     private Optional<Character> decimalMark = Optional.empty();
 
-    @Option(names = "--null-markers", paramLabel = "TEXT", description = "A cell that is null, even as text; may be repeated")
+    @Option(
+            names = "--null-markers",
+            paramLabel = "TEXT",
+            description = "A cell that is null, even as text; may be repeated")
     private List<String> nullMarkers = new ArrayList<>();
 
     @Option(names = "--encoding", paramLabel = "NAME", description = "Such as windows-1252; UTF-8 by default")
@@ -48,10 +54,17 @@ final class TextFlags {
     @Option(names = "--separator", paramLabel = "CHARACTER", description = "If it is no comma, semicolon, tab or bar")
     private Optional<Character> separator = Optional.empty();
 
-    @Option(names = "--escape", paramLabel = "CHARACTER", description = "Before a quote in a cell, if that is not doubled")
+    @Option(
+            names = "--escape",
+            paramLabel = "CHARACTER",
+            description = "Before a quote in a cell, if that is not doubled")
     private Optional<Character> escape = Optional.empty();
 
-    @Option(names = "--without-header", paramLabel = "COLUMN", split = ",", description = "The columns of files whose first row is data")
+    @Option(
+            names = "--without-header",
+            paramLabel = "COLUMN",
+            split = ",",
+            description = "The columns of files whose first row is data")
     private List<String> withoutHeader = new ArrayList<>();
 
     @Option(names = "--split-above", paramLabel = "SIZE", description = "Larger files cannot have line breaks in cells")

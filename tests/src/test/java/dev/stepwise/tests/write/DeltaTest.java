@@ -5,10 +5,12 @@ import static dev.stepwise.tests.write.ChangeTable.CHANGE;
 import static dev.stepwise.tests.write.EntryTable.ENTRY;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.ImmutableMap;
 import dev.stepwise.annotations.Col;
 import dev.stepwise.annotations.Table;
 import dev.stepwise.dsl.table.Binding;
 import dev.stepwise.dsl.table.Sink;
+import dev.stepwise.tests.support.OwnSpark;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -24,15 +26,10 @@ class DeltaTest extends TransactionalOperations {
 
     @Override
     Map<String, Object> options() {
-        return Map.of(
-                "spark.sql.extensions",
-                "io.delta.sql.DeltaSparkSessionExtension",
-                "spark.sql.catalog.spark_catalog",
-                "org.apache.spark.sql.delta.catalog.DeltaCatalog",
-                "spark.databricks.delta.snapshotPartitions",
-                2,
-                "spark.databricks.delta.properties.defaults.enableChangeDataFeed",
-                true);
+        return ImmutableMap.<String, Object>builder()
+                .putAll(OwnSpark.DELTA)
+                .put("spark.databricks.delta.properties.defaults.enableChangeDataFeed", true)
+                .build();
     }
 
     @Override

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stepwise.core.write.Written;
 import dev.stepwise.dsl.table.Binding;
 import dev.stepwise.dsl.table.Sink;
+import dev.stepwise.tests.support.OwnSpark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,11 +19,7 @@ import org.junit.jupiter.api.Test;
 class IcebergTest extends TransactionalOperations {
     @Override
     Map<String, Object> options() {
-        return Map.of(
-                "spark.sql.extensions", "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
-                "spark.sql.catalog.lake", "org.apache.iceberg.spark.SparkCatalog",
-                "spark.sql.catalog.lake.type", "hadoop",
-                "spark.sql.catalog.lake.warehouse", folder.resolve("lake").toString());
+        return OwnSpark.iceberg(folder);
     }
 
     @Override

@@ -1,5 +1,9 @@
 package dev.stepwise.tests.write;
 
+import static dev.stepwise.dsl.Dsl.from;
+import static dev.stepwise.dsl.Dsl.row;
+import static dev.stepwise.tests.support.HitTable.HIT;
+import static dev.stepwise.tests.support.PageTable.PAGE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -9,6 +13,9 @@ import dev.stepwise.annotations.Table;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.query.Writing;
 import dev.stepwise.dsl.table.Sink;
+import dev.stepwise.tests.support.FinalPlan;
+import dev.stepwise.tests.support.Results;
+import dev.stepwise.tests.support.Traffic;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.sql.DriverManager;
@@ -129,6 +136,41 @@ class PostgresTest extends DatabaseOperations {
         stepwise.write(Log.days("new", 3), sink(), w -> w.append().addColumns());
 
         assertThat(Log.lines(stepwise, stored())).containsExactly("1 null", "2 null", "3 new");
+    }
+
+    @Test
+    void aLargeTableIsFilteredByTheDatabaseAndNotReadWholeToPlan() {
+        // A row past the probe's limit would end the read of this view.
+        execute(
+                "CREATE VIEW endless AS SELECT i AS id, 'section' AS section FROM generate_series(1, 20000) i WHERE i < 9 OR 1 / (20000 - i) >= 0");
+        var few =
+                from(PAGE.jdbc(url, "endless", Map.of())).where(g -> g.id.lt(3)).select(g -> row(g.id));
+
+        assertThat(stepwise.explain(few).steps().get(0).size()).isEmpty();
+        assertThat(Results.lines(stepwise, few)).containsExactly("1", "2");
+    }
+
+    @Test
+    void aSmallTableIsCountedAndBroadcast(@TempDir Path folder) {
+        execute(
+                "CREATE TABLE pages AS SELECT i AS \"ID\", 'section' || i % 10 AS \"Section\" FROM generate_series(0, 499) i");
+        var pages = PAGE.jdbc(
+                url,
+                "pages",
+                Map.of("partitionColumn", "ID", "lowerBound", "0", "upperBound", "500", "numPartitions", "3"));
+        var query = from(HIT).join(pages).on((h, g) -> h.pageId.eq(g.id)).select((h, g) -> row(h.id, g.section));
+        Stepwise traffic = Traffic.on(spark, folder);
+
+        assertThat(traffic.explain(query)
+                        .step("read page")
+                        .size()
+                        .orElseThrow()
+                        .rows()
+                        .expected())
+                .isEqualTo(500);
+        FinalPlan plan = FinalPlan.run(traffic.dataFrame(query));
+        assertThat(plan.rows()).isEqualTo(Traffic.HITS);
+        assertThat(plan.shuffledRows()).isLessThanOrEqualTo(500);
     }
 
     @Test

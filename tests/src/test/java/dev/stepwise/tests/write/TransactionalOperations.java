@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.stepwise.core.write.Destination;
 import dev.stepwise.core.write.Written;
 import dev.stepwise.dsl.query.Writing;
+import dev.stepwise.tests.support.OwnSpark;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
@@ -29,16 +30,7 @@ abstract class TransactionalOperations extends Operations {
 
     @BeforeEach
     final void start() {
-        spark = SparkSession.builder()
-                .master("local[2]")
-                .config("spark.driver.bindAddress", "127.0.0.1")
-                .config("spark.driver.host", "127.0.0.1")
-                .config("spark.ui.enabled", false)
-                .config("spark.sql.artifact.isolation.enabled", false)
-                .config("spark.sql.shuffle.partitions", 2)
-                .config("spark.sql.warehouse.dir", folder.resolve("warehouse").toString())
-                .config(options())
-                .getOrCreate();
+        spark = OwnSpark.start(folder, options());
     }
 
     @AfterEach

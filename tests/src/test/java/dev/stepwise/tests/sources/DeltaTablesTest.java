@@ -1,0 +1,92 @@
+package dev.stepwise.tests.sources;
+
+import static dev.stepwise.dsl.Dsl.from;
+import static dev.stepwise.tests.support.HitTable.HIT;
+import static dev.stepwise.tests.support.PageTable.PAGE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+
+import dev.stepwise.core.catalyst.Trees;
+import dev.stepwise.tests.support.Observed;
+import dev.stepwise.tests.support.OwnSpark;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.util.QueryExecutionListener;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@Tag("delta")
+class DeltaTablesTest extends OnOwnSpark {
+    @Override
+    Map<String, Object> options(Path folder) {
+        return OwnSpark.DELTA;
+    }
+
+    @Override
+    String using() {
+        return "USING delta";
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"name", "id"})
+    void deletionVectorsAndMappedColumnsAreFollowed(String mapping) {
+        String options = "TBLPROPERTIES ('delta.enableDeletionVectors' = 'true', 'delta.columnMapping.mode' = '"
+                + mapping + "')";
+
+        assertDeletesAndRenamesAreFollowed(table("by_" + mapping, "PARTITIONED BY (page_id) " + options, HITS));
+    }
+
+    @Test
+    void anEarlierVersionIsCounted() {
+        assertAnEarlierVersionIsCounted(table("versions", "", "SELECT 1 AS id"), 0);
+    }
+
+    @Test
+    void aSmallTableIsSampledWithoutAJob() {
+        String hits = table("hits", "", HITS);
+        spark().table(hits).count();
+
+        assertThat(Observed.jobs(spark(), () -> assertTheHotKeyIsFound(HIT.catalog(hits))))
+                .isZero();
+    }
+
+    @Test
+    void aWriteToAnotherKindOfTableReadsOneVersion() {
+        String pages = table("copied", "", "SELECT 1 AS id, 'a' AS section");
+        var typed = from(PAGE.catalog(pages));
+        List<LogicalPlan> writes = new CopyOnWriteArrayList<>();
+        QueryExecutionListener listener = new QueryExecutionListener() {
+            @Override
+            public void onSuccess(String action, QueryExecution write, long nanos) {
+                writes.add(write.optimizedPlan());
+            }
+
+            @Override
+            public void onFailure(String action, QueryExecution write, Exception failure) {}
+        };
+        spark().listenerManager().register(listener);
+        stepwise()
+                .dataFrame(typed.unionAll(typed))
+                .write()
+                .format("noop")
+                .mode("append")
+                .save();
+        assertDoesNotThrow(() -> spark().sparkContext().listenerBus().waitUntilEmpty());
+        spark().listenerManager().unregister(listener);
+
+        spark().sql("INSERT INTO " + pages + " VALUES (2, 'b')");
+
+        assertThat(Trees.list(writes.get(writes.size() - 1).collectLeaves()))
+                .hasSize(2)
+                .allSatisfy(scan -> assertThat(((HadoopFsRelation) ((LogicalRelation) scan).relation()).inputFiles())
+                        .hasSize(1));
+    }
+}
