@@ -1,14 +1,16 @@
 package dev.stepwise.core.io;
 
 import dev.stepwise.core.QueryException;
+import dev.stepwise.core.io.files.ColumnarFormat;
+import dev.stepwise.core.io.files.MissedColumns;
 import dev.stepwise.core.log.Messages;
 import dev.stepwise.core.log.Secrets;
 import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.core.schema.Binder;
 import dev.stepwise.core.session.Sessions;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.function.Supplier;
-import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -16,24 +18,57 @@ import org.apache.spark.sql.Row;
 public record FormatInput(String format, Map<String, String> options, List<String> paths) implements Input {
     @Override
     public OpenedTable open(Reading reading) {
-        // Spark would take a database's zoneless timestamps for instants.
-        boolean zoneless = format.equals("jdbc")
-                && reading.fields().stream().anyMatch(field -> field.type() == Type.Atom.DATE_TIME);
-        Dataset<Row> rows;
         try {
-            DataFrameReader reader = reading.spark()
-                    .read()
-                    .format(format)
-                    .options(zoneless ? Map.of("preferTimestampNTZ", "true") : Map.<String, String>of())
-                    .options(options);
-            Supplier<Dataset<Row>> load = () -> reader.load(paths.toArray(String[]::new));
-            rows = Sessions.isRemote(reading.spark()) ? load.get() : WholeReads.ofFormat(reading.spark(), this, load);
+            return new OpenedTable(
+                    Sessions.isRemote(reading.spark())
+                            ? remote(reading)
+                            : WholeReads.ofFormat(reading.spark(), this, () -> classic(reading)));
+        } catch (QueryException e) {
+            throw new QueryException(Secrets.hidden(String.valueOf(e.getMessage()), options));
         } catch (Exception e) {
             // Without the cause, whose message may hold a password.
             throw new QueryException("cannot read table " + reading.table().name() + " from " + describe() + ": "
                     + Secrets.hidden(Messages.firstLine(e), options));
         }
-        return new OpenedTable(reading.bound(rows, describe()));
+    }
+
+    private Dataset<Row> classic(Reading reading) {
+        if (isColumnar()) {
+            return new ColumnarFormat(format.toLowerCase(Locale.ROOT), options, paths)
+                    .rows(reading, () -> load(reading, Map.of()), describe());
+        }
+        Dataset<Row> rows = load(reading, Map.of());
+        MissedColumns.check(reading, rows);
+        return reading.bound(rows, describe());
+    }
+
+    /** The server merges the files' schemas only where the one that it picks lacks a column. */
+    private Dataset<Row> remote(Reading reading) {
+        Dataset<Row> rows = load(reading, Map.of());
+        Binder.Match match = Binder.check(rows.schema(), reading.table(), reading.mayLack());
+        if (isColumnar() && (match.lacks() || !match.problems().isEmpty())) {
+            return RemoteFiles.boundMerged(reading, load(reading, Map.of("mergeSchema", "true")), describe());
+        }
+        return isColumnar() || format.equalsIgnoreCase("json")
+                ? RemoteFiles.boundMerged(reading, rows, describe())
+                : reading.bound(rows, describe());
+    }
+
+    private boolean isColumnar() {
+        return format.matches("(?i)parquet|orc");
+    }
+
+    private Dataset<Row> load(Reading reading, Map<String, String> more) {
+        // Spark would take a database's zoneless timestamps for instants.
+        boolean zoneless = format.equals("jdbc")
+                && reading.fields().stream().anyMatch(field -> field.type() == Type.Atom.DATE_TIME);
+        return reading.spark()
+                .read()
+                .format(format)
+                .options(zoneless ? Map.of("preferTimestampNTZ", "true") : Map.<String, String>of())
+                .options(options)
+                .options(more)
+                .load(paths.toArray(String[]::new));
     }
 
     @Override

@@ -4,6 +4,7 @@ import com.google.common.collect.Sets;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.catalyst.RowEncoders;
 import dev.stepwise.core.catalyst.sql.PlanSource;
+import dev.stepwise.core.io.files.MissedColumns;
 import dev.stepwise.core.plan.Location;
 import dev.stepwise.core.plan.type.TableSpec;
 import dev.stepwise.core.planner.estimate.ResultProfile;
@@ -27,6 +28,15 @@ public interface Input extends Location {
         return false;
     }
 
+    /** Refuses rows that would be null, or wrong, because Spark reads all of their files by one schema. */
+    private static void checkFiles(Reading reading, Dataset<?> rows) {
+        if (Sessions.isRemote(reading.spark())) {
+            RemoteFiles.check(reading, rows);
+        } else {
+            MissedColumns.check(reading, rows);
+        }
+    }
+
     /** A table or view in the session's catalog. */
     record Catalog(String name) implements Input {
         @Override
@@ -34,6 +44,7 @@ public interface Input extends Location {
             Dataset<Row> table = reading.spark().table(name);
             Dataset<Row> rows =
                     reading.bound(Sessions.isRemote(reading.spark()) ? table : WholeReads.ofTable(table), describe());
+            checkFiles(reading, table);
             // A view may hold any query, which is not to be run more than once.
             return Sessions.isRemote(reading.spark()) && isStored(reading.spark())
                     ? OpenedTable.queried(rows)
@@ -64,6 +75,9 @@ public interface Input extends Location {
                                 + " is bound to a streaming Dataset; run the query on each micro-batch instead, with writeStream().foreachBatch(stepwise.eachBatch(...))");
             }
             Dataset<Row> rows = reading.bound(data, describe());
+            if (known.isEmpty()) {
+                checkFiles(reading, data);
+            }
             return new OpenedTable(
                     Sessions.isRemote(reading.spark()) ? rows : WholeReads.ofDataset(rows),
                     known,

@@ -36,6 +36,10 @@ public record Reading(SparkSession spark, TableSpec table, Set<String> mayLack, 
         return table.row().fields();
     }
 
+    public List<String> columns() {
+        return fields().stream().map(Field::column).toList();
+    }
+
     public Dataset<Row> bound(Dataset<?> data, String source) {
         return Binder.bind(data, table, source, mayLack);
     }

@@ -13,7 +13,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -23,16 +25,39 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Gives a Dataset the columns of a table class: matched by name, and widened where that loses nothing. */
 public final class Binder {
+    /**
+     * How a schema matches a table.
+     *
+     * @param lacks whether a nullable column or nested field is absent, and would be filled with nulls
+     */
+    public record Match(List<String> problems, boolean lacks) {}
+
     private final List<String> problems = new ArrayList<>();
+    private boolean lacks;
 
     private final Set<String> mayLack;
+    private final Supplier<Column> file;
 
-    private Binder(Set<String> mayLack) {
+    private Binder(Set<String> mayLack, Supplier<Column> file) {
         this.mayLack = mayLack;
+        this.file = file;
+    }
+
+    public static Match check(StructType schema, TableSpec table, Set<String> mayLack) {
+        Binder binder = new Binder(mayLack, () -> lit(""));
+        binder.fields(table.row(), schema, i -> col("c"), "");
+        return new Match(List.copyOf(binder.problems), binder.lacks);
+    }
+
+    public static boolean fits(DataType stored, Field field, Set<String> mayLack) {
+        Binder binder = new Binder(mayLack, () -> lit(""));
+        binder.convert(col("c"), stored, field.type(), field.column());
+        return binder.problems.isEmpty();
     }
 
     /**
@@ -42,9 +67,20 @@ public final class Binder {
      * @throws QueryException listing every mismatch
      */
     public static Dataset<Row> bind(Dataset<?> data, TableSpec table, String source, Set<String> mayLack) {
-        Binder binder = new Binder(mayLack);
-        String[] names = ColumnNames.positional(data.columns().length);
-        Column[] columns = binder.fields(table.row(), data.schema(), i -> col(names[i]), "");
+        return bind(data, new StructType(), table, source, mayLack);
+    }
+
+    /** The same for a scan of files, which has read the {@code stored} columns as their {@link StoredType#physical} types. */
+    public static Dataset<Row> bind(
+            Dataset<?> data, StructType stored, TableSpec table, String source, Set<String> mayLack) {
+        // Unlike input_file_name(), this lets filters pass the projection.
+        Binder binder =
+                new Binder(mayLack, () -> data.metadataColumn("_metadata").getField("file_path"));
+        StructType schema = new StructType(Stream.of(data.schema().fields())
+                .map(field -> stored.getFieldIndex(field.name()).isDefined() ? stored.apply(field.name()) : field)
+                .toArray(StructField[]::new));
+        String[] names = ColumnNames.positional(schema.size());
+        Column[] columns = binder.fields(table.row(), schema, i -> col(names[i]), "");
         if (!binder.problems.isEmpty()) {
             throw mismatch(table, source, binder.problems);
         }
@@ -67,6 +103,7 @@ public final class Binder {
         for (Field field : declared.fields()) {
             String path = prefix + field.column();
             if (ColumnNames.isLacking(field, names, wanted, wanted, mayLack.contains(path))) {
+                lacks = true;
                 columns.add(lit(null).cast(SparkTypes.of(field.type())).as(field.column()));
                 continue;
             }
@@ -79,8 +116,17 @@ public final class Binder {
     }
 
     private Column convert(Column value, DataType actual, Type declared, String path) {
-        if (actual.equals(DataTypes.NullType)) {
+        if (actual.equals(DataTypes.NullType)
+                || (actual instanceof StoredType stored && stored.kind() == StoredType.Kind.NULLS)) {
             return lit(null).cast(SparkTypes.of(declared));
+        }
+        if (actual instanceof StoredType stored) {
+            if (StoredValues.types(stored).contains(declared)) {
+                return StoredValues.decoded(value, stored, declared, path, file);
+            }
+            problems.add("column '" + path + "' is " + stored.typeName() + " but is declared " + declared + "; "
+                    + StoredValues.remedy(stored));
+            return value;
         }
         // A column left bare keeps its pushed filters and its collation.
         if (DataType.equalsIgnoreNullability(actual, SparkTypes.of(declared))
@@ -104,10 +150,11 @@ public final class Binder {
         Optional<Type> flat = SparkTypes.flat(actual);
         if (flat.isEmpty()
                 && !(actual instanceof StructType || actual instanceof ArrayType || actual instanceof MapType)) {
-            problems.add("column '" + path + "' has the type " + actual.typeName() + ", which is not supported");
+            problems.add("column '" + path + "' has the type " + actual.typeName()
+                    + ", which is not supported; leave it out of the record, or convert it in a Dataset and bind that");
         } else if (flat.isEmpty() || !NumberTypes.holds(declared, flat.get())) {
             problems.add("column '" + path + "' is " + flat.map(Type::toString).orElse(actual.simpleString())
-                    + " but is declared " + declared);
+                    + " but is declared " + declared + "; declare a type that holds it, and convert it in the query");
         }
         return value.cast(SparkTypes.of(declared));
     }

@@ -92,11 +92,7 @@ public final class ColumnNames {
         List<Integer> found = closest(field.column(), names, declared);
         String remedy = "; give the stored name exactly, with @Col(\"...\")";
         if (found.isEmpty()) {
-            String listed = " (found: " + names.stream().limit(MOST_LISTED).collect(joining(", "))
-                    + (names.size() > MOST_LISTED ? ", ...)" : ")");
-            problems.add("column '" + path + "' is missing"
-                    + (problems.stream().anyMatch(problem -> problem.contains(listed)) ? "" : listed)
-                    + (field.nullable() ? "; if none of these is it, read nulls with mayLack(\"" + path + "\")" : ""));
+            problems.add(missing(field, names, path, problems));
         } else if (found.size() > 1) {
             List<String> tied = found.stream().map(names::get).toList();
             problems.add("column '" + path + "' occurs more than once, as '" + String.join("' and '", tied) + "'"
@@ -106,6 +102,16 @@ public final class ColumnNames {
                     + rival(field.column(), found.get(0), names, declared).orElseThrow() + "'" + remedy);
         }
         return position;
+    }
+
+    /** The problem of a column that is not among the names. Those are listed unless an {@code earlier} problem lists them. */
+    static String missing(Field field, List<String> names, String path, List<String> earlier) {
+        String listed = " (found: " + names.stream().limit(MOST_LISTED).collect(joining(", "))
+                + (names.size() > MOST_LISTED ? ", ...)" : ")");
+        return "column '" + path + "' is missing"
+                + (earlier.stream().anyMatch(problem -> problem.contains(listed)) ? "" : listed)
+                + "; give its stored name with @Col(\"...\")"
+                + (field.nullable() ? ", or if none of these is it, read nulls with mayLack(\"" + path + "\")" : "");
     }
 
     /** Whether no name is alike, apart from those that are closer to another of the {@code declared} columns. */

@@ -94,6 +94,11 @@ public final class RecordText {
                     .flatMap(key -> element(map.valueType(), map.valueContainsNull(), property)
                             .map(value -> "Map<" + key + ", " + value + ">"));
         }
+        if (type instanceof StoredType stored) {
+            return stored.kind() == StoredType.Kind.NULLS
+                    ? Optional.of("String")
+                    : StoredValues.types(stored).stream().findFirst().map(atom -> name((Type.Atom) atom, primitive));
+        }
         return SparkTypes.flat(type).map(flat -> flat instanceof Type.Atom atom ? name(atom, primitive) : "BigDecimal");
     }
 

@@ -1,7 +1,9 @@
 package dev.stepwise.dsl.table;
 
+import dev.stepwise.core.io.files.ColumnarInput;
 import dev.stepwise.core.io.text.CsvSchema;
 import dev.stepwise.core.schema.RecordText;
+import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 
@@ -12,6 +14,11 @@ public final class Declarations {
     /** For anything that Spark can read, as in {@code of("Order", spark.table("orders"))}. */
     public static String of(String className, Dataset<?> data) {
         return RecordText.of(className, data.schema());
+    }
+
+    /** For Parquet files, including those that Spark refuses for the type of one column. */
+    public static String ofParquet(String className, SparkSession spark, String path) {
+        return RecordText.of(className, new ColumnarInput("parquet", List.of(path)).schema(spark));
     }
 
     /** With the types that the first file's first 64 KB suggest. */

@@ -35,8 +35,10 @@ public final class RecordSample implements Runnable {
             System.out.print(
                     kind.equals("csv") || kind.equals("tsv")
                             ? Declarations.of(name, workspace.spark(), flags.csv(List.of(path)))
-                            : Declarations.of(
-                                    name, workspace.spark().read().format(kind).load(TextFlags.literal(path))));
+                            : kind.equals("parquet")
+                                    ? Declarations.ofParquet(name, workspace.spark(), TextFlags.literal(path))
+                                    : Declarations.of(
+                                            name, workspace.spark().read().format(kind).load(TextFlags.literal(path))));
         } catch (Exception e) {
             throw TextFlags.reworded(
                     new QueryException("cannot declare " + path + " as " + kind + ": " + Messages.firstLine(e), e));

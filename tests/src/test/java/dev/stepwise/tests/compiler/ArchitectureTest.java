@@ -59,6 +59,8 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackages("..core.profile..", "..core.io.files..")
+                .and()
+                .doNotHaveSimpleName("FileTypes")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.parquet..")

@@ -1,11 +1,14 @@
 package dev.stepwise.core.io.files;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.io.Reading;
 import dev.stepwise.core.plan.type.Field;
 import dev.stepwise.core.schema.Binder;
 import dev.stepwise.core.schema.ColumnNames;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -26,24 +29,15 @@ public final class Headers {
     public static Set<String> lacking(Reading reading, Listing listing, Map<String, List<String>> headers) {
         Set<String> lacking = new HashSet<>();
         List<String> problems = new ArrayList<>();
-        List<String> declared = reading.fields().stream().map(Field::column).toList();
+        List<String> declared = reading.columns();
         headers.forEach((file, names) -> {
+            Set<String> absent = lacking(reading, names, headers.values());
             List<String> own = new ArrayList<>();
             for (Field field : reading.fields()) {
                 if (listing.partitionColumn(field).isPresent()) {
                     continue;
                 }
-                Stream<String> distinctFromIt = Stream.concat(
-                        declared.stream(),
-                        headers.values().stream()
-                                .filter(other -> ColumnNames.has(other, field.column()))
-                                .flatMap(List::stream));
-                if (ColumnNames.isLacking(
-                        field,
-                        names,
-                        declared,
-                        distinctFromIt.toList(),
-                        reading.mayLack().contains(field.column()))) {
+                if (absent.contains(field.column())) {
                     lacking.add(field.column());
                 } else {
                     ColumnNames.find(field, names, declared, field.column(), own);
@@ -56,5 +50,25 @@ public final class Headers {
         });
         QueryException.throwIfAny(problems);
         return lacking;
+    }
+
+    /** The nullable columns that a file with these names lacks. A name that any of the headers has beside a column is not that column. */
+    static Set<String> lacking(Reading reading, List<String> names, Collection<List<String>> headers) {
+        List<String> declared = reading.columns();
+        return reading.fields().stream()
+                .filter(field -> field.nullable() && ColumnNames.isAbsent(field.column(), names, declared))
+                .filter(field -> {
+                    Stream<String> beside = headers.stream()
+                            .filter(other -> ColumnNames.has(other, field.column()))
+                            .flatMap(List::stream);
+                    return ColumnNames.isLacking(
+                            field,
+                            names,
+                            declared,
+                            Stream.concat(declared.stream(), beside).distinct().toList(),
+                            reading.mayLack().contains(field.column()));
+                })
+                .map(Field::column)
+                .collect(toSet());
     }
 }

@@ -148,6 +148,10 @@ public record Listing(
 
     /** The answer for each file, in order. A few files are read by the driver, and more by a job. */
     public <T extends Serializable> List<T> inspect(Inspector<T> inspector) {
+        return inspect(spark, files, inspector);
+    }
+
+    static <T extends Serializable> List<T> inspect(SparkSession spark, List<String> files, Inspector<T> inspector) {
         SerializableConfiguration hadoop = new SerializableConfiguration(SessionState.hadoopConfiguration(spark));
         if (files.size() <= FILES_PER_TASK) {
             return files.stream()
@@ -178,6 +182,10 @@ public record Listing(
 
     /** The files that have each key, given one key for each file. */
     public <K> Map<K, List<String>> grouped(List<K> keys) {
+        return grouped(files, keys);
+    }
+
+    static <K> Map<K, List<String>> grouped(List<String> files, List<K> keys) {
         Map<K, List<String>> groups = new LinkedHashMap<>();
         for (int i = 0; i < keys.size(); i++) {
             groups.computeIfAbsent(keys.get(i), key -> new ArrayList<>()).add(files.get(i));

@@ -1,74 +1,123 @@
 package dev.stepwise.core.io.files;
 
+import dev.stepwise.core.QueryException;
+import dev.stepwise.core.catalyst.SessionState;
+import dev.stepwise.core.log.Messages;
+import dev.stepwise.core.schema.StoredType;
 import java.io.IOException;
+import java.io.Serializable;
 import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
-import org.apache.orc.OrcFile;
-import org.apache.parquet.HadoopReadOptions;
-import org.apache.parquet.format.converter.ParquetMetadataConverter;
-import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** Tells the schemas of Parquet and ORC files apart. */
-final class StoredSchemas {
+/**
+ * Tells the schemas of Parquet and ORC files apart.
+ *
+ * @param options the reader's, which may hold what the file system needs
+ */
+record StoredSchemas(SparkSession spark, FooterReader footers, Map<String, String> options) {
     private static final String UNREADABLE = "";
 
     /** Files of one schema. */
-    record Group(StructType schema, List<String> files) {}
-
-    private StoredSchemas() {}
-
-    static List<Group> groups(String format, Listing listing) {
-        List<String> stored = listing.inspect((file, hadoop) -> storedSchema(format, file, hadoop));
-        // A broken file fails the query only if it is read.
-        String usual = stored.stream()
-                .filter(schema -> !schema.equals(UNREADABLE))
-                .findFirst()
-                .orElse(UNREADABLE);
-        return listing
-                .grouped(stored.stream()
-                        .map(schema -> schema.equals(UNREADABLE) ? usual : schema)
-                        .toList())
-                .entrySet()
-                .stream()
-                .map(group -> {
-                    String example = listing.files().get(stored.indexOf(group.getKey()));
-                    return new Group(
-                            listing.spark()
-                                    .read()
-                                    .format(format)
-                                    .load(Listing.withoutGlobs(example))
-                                    .schema(),
-                            group.getValue());
-                })
-                .toList();
-    }
-
-    /** A digest, since a driver cannot hold a long schema for each of many files. */
-    private static String storedSchema(String format, Path file, Configuration hadoop) {
-        try {
-            if (format.equals("orc")) {
-                try (var reader = OrcFile.createReader(file, OrcFile.readerOptions(hadoop))) {
-                    return digest(reader.getSchema().toJson());
-                }
-            }
-            try (ParquetFileReader reader = ParquetFileReader.open(
-                    HadoopInputFile.fromPath(file, hadoop),
-                    HadoopReadOptions.builder(hadoop, file)
-                            .withMetadataFilter(ParquetMetadataConverter.SKIP_ROW_GROUPS)
-                            .build())) {
-                return digest(reader.getFileMetaData().getSchema().toString());
-            }
-        } catch (IOException | RuntimeException e) {
-            return UNREADABLE;
+    record Group(StructType schema, List<String> files) {
+        List<String> names() {
+            return List.of(schema.fieldNames());
         }
     }
 
-    private static String digest(String text) {
-        return UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8)).toString();
+    /** A file whose footer cannot be read is in none of the groups. */
+    List<Group> groups(List<String> files) {
+        FooterReader reader = footers;
+        return grouped(files, (file, hadoop) -> {
+                    try {
+                        // A digest, since a driver cannot hold a long schema for each of many files.
+                        return UUID.nameUUIDFromBytes(
+                                        reader.schemaText(file, hadoop).getBytes(StandardCharsets.UTF_8))
+                                .toString();
+                    } catch (IOException | RuntimeException e) {
+                        return UNREADABLE;
+                    }
+                })
+                .entrySet()
+                .stream()
+                .filter(group -> !group.getKey().equals(UNREADABLE))
+                .map(group -> new Group(of(group.getValue().get(0)), group.getValue()))
+                .toList();
+    }
+
+    /** At least one group. If no footer can be read, this throws the first file's error. */
+    List<Group> someGroups(List<String> files) {
+        List<Group> readable = groups(files);
+        return readable.isEmpty() ? List.of(new Group(of(files.get(0)), files)) : readable;
+    }
+
+    private StructType of(String file) {
+        try {
+            return (StructType) StoredType.withLeaves(
+                    footers.schema(spark, Listing.path(file), SessionState.hadoopConfiguration(spark, options)),
+                    leaf -> leaf);
+        } catch (IOException | RuntimeException e) {
+            throw new QueryException("cannot read " + Listing.shown(file) + ": " + Messages.firstLine(e), e);
+        }
+    }
+
+    /** The group, split by the parts of these columns that hold only nulls. Those are marked in its schemas. */
+    List<Group> byNulls(Group group, Set<String> columns) {
+        FooterReader reader = footers;
+        return grouped(group.files(), (file, hadoop) -> new HashMap<>(reader.nullLeaves(file, hadoop, columns)))
+                .entrySet()
+                .stream()
+                .map(part -> new Group(
+                        DataTypes.createStructType(Stream.of(group.schema().fields())
+                                .map(field -> marked(field, part.getKey().getOrDefault(field.name(), List.of())))
+                                .toList()),
+                        part.getValue()))
+                .toList();
+    }
+
+    private static StructField marked(StructField field, List<Boolean> nulls) {
+        List<DataType> leaves = StoredType.leaves(field.dataType());
+        if (leaves.size() != nulls.size()
+                || leaves.stream().map(StoredType::physical).anyMatch(DataTypes.NullType::equals)) {
+            return field;
+        }
+        Iterator<Boolean> isNull = nulls.iterator();
+        return DataTypes.createStructField(
+                field.name(),
+                StoredType.withLeaves(field.dataType(), leaf -> isNull.next() ? StoredType.nulls(leaf) : leaf),
+                true);
+    }
+
+    private <K extends Serializable> Map<K, List<String>> grouped(List<String> files, Listing.Inspector<K> key) {
+        return grouped(spark, files, options, key);
+    }
+
+    /** The files for which each key is found. */
+    static <K extends Serializable> Map<K, List<String>> grouped(
+            SparkSession spark, List<String> files, Map<String, String> options, Listing.Inspector<K> key) {
+        Map<String, String> own = new HashMap<>(options);
+        return Listing.grouped(
+                files,
+                Listing.inspect(
+                        spark,
+                        files,
+                        own.isEmpty()
+                                ? key
+                                : (file, session) -> {
+                                    Configuration hadoop = new Configuration(session);
+                                    own.forEach(hadoop::set);
+                                    return key.inspect(file, hadoop);
+                                }));
     }
 }

@@ -1,5 +1,6 @@
 package dev.stepwise.deployment.client;
 
+import static dev.stepwise.deployment.client.RemarkTable.REMARK;
 import static dev.stepwise.deployment.client.ShopTable.SHOP;
 import static dev.stepwise.deployment.client.TakingsTable.TAKINGS;
 import static dev.stepwise.deployment.client.VisitTable.VISIT;
@@ -22,8 +23,10 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
 /** Checks queries against a Connect server, given its address and a folder for the data. It fails as a test does. */
 public final class ConnectClient {
@@ -39,6 +42,9 @@ public final class ConnectClient {
 
     @Result
     record Takings(String region, LocalDate lastDay, BigDecimal paid) {}
+
+    @Table
+    record Remark(long id, @Nullable String freeText) {}
 
     private ConnectClient() {}
 
@@ -60,6 +66,7 @@ public final class ConnectClient {
             samplesAndHints(spark, stepwise);
             rewritesAndSaysWhatDoesNotApply(spark, stepwise);
             readsListsAndRefusesWhatNeedsADriver(stepwise, arguments[1]);
+            findsAColumnThatOnlySomeFilesHave(spark, stepwise, arguments[1] + "/old remarks");
             runsLambdasOnceTheirJarsAreSent(spark, stepwise);
         }
     }
@@ -144,6 +151,20 @@ public final class ConnectClient {
         assertThatThrownBy(() -> stepwise.prepare(SHOP).report())
                 .isInstanceOf(QueryException.class)
                 .hasMessageContaining("not possible over Spark Connect");
+    }
+
+    private static void findsAColumnThatOnlySomeFilesHave(SparkSession spark, Stepwise stepwise, String path) {
+        spark.sql("SELECT 1L AS id").write().parquet(path + "/day=1");
+        spark.sql("SELECT 2L AS id, 'x' AS freeText").write().parquet(path + "/day=2");
+
+        assertThat(stepwise.list(REMARK.format("parquet", Map.of(), path)))
+                .containsExactlyInAnyOrder(new Remark(1, null), new Remark(2, "x"));
+        assertThatThrownBy(() ->
+                        stepwise.list(REMARK.dataset(spark.read().parquet(path)).mayLack("free_text")))
+                .hasMessageContainingAll("column 'free_text'", "mergeSchema");
+
+        spark.sql("SELECT 3L AS id, 'y' AS free_text").write().parquet(path + "/day=3");
+        assertThatThrownBy(() -> stepwise.list(REMARK.parquet(path))).hasMessageContaining("is spelled both");
     }
 
     private static void runsLambdasOnceTheirJarsAreSent(SparkSession spark, Stepwise stepwise) {

@@ -1,0 +1,148 @@
+package dev.stepwise.core.io.files;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.stepwise.core.QueryException;
+import dev.stepwise.core.io.Reading;
+import dev.stepwise.core.io.files.StoredSchemas.Group;
+import dev.stepwise.core.plan.type.Field;
+import dev.stepwise.core.schema.Binder;
+import dev.stepwise.core.schema.ColumnNames;
+import dev.stepwise.core.schema.SparkTypes;
+import dev.stepwise.core.schema.StoredType;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Reads Parquet or ORC files by their own schemas. Spark would take one file's for all, and give nulls for a column that this one lacks
+ * or another spells differently.
+ */
+final class ColumnarRead {
+    /** Files that one of Spark's scans can read, and what they hold of each declared column. */
+    private record Scan(Map<Field, StructField> columns, List<String> files) {
+        boolean takes(Map<Field, StructField> other) {
+            return other.entrySet().stream().allMatch(column -> {
+                StructField own = columns.getOrDefault(column.getKey(), column.getValue());
+                return own.name().equals(column.getValue().name())
+                        && own.dataType().equals(column.getValue().dataType());
+            });
+        }
+    }
+
+    private final String format;
+    private final Map<String, String> options;
+    private final Reading reading;
+    private final StoredSchemas schemas;
+    private final List<Group> groups;
+    private final Listing listing;
+
+    /** @param found at least one file */
+    ColumnarRead(String format, Map<String, String> options, Reading reading, Listing found) {
+        this.format = format;
+        this.options = options;
+        this.reading = reading;
+        this.schemas = new StoredSchemas(reading.spark(), FooterReader.of(format), options);
+        this.groups = schemas.someGroups(found.files());
+        this.listing = found.given(groups.stream().map(Group::names).toList());
+    }
+
+    /** @throws QueryException listing every mismatch */
+    Dataset<Row> rows(String source) {
+        List<Group> parts = groups.stream().flatMap(this::byNulls).toList();
+        check(parts);
+        // One scan can be sampled and pruned as a whole, so files get another only where a column's name or type
+        // differs.
+        List<Scan> scans = new ArrayList<>();
+        for (Group part : parts) {
+            Map<Field, StructField> columns = declared(part);
+            Scan scan = scans.stream()
+                    .filter(other -> other.takes(columns))
+                    .findFirst()
+                    .orElseGet(() -> {
+                        scans.add(new Scan(new LinkedHashMap<>(), new ArrayList<>()));
+                        return scans.get(scans.size() - 1);
+                    });
+            scan.columns().putAll(columns);
+            scan.files().addAll(part.files());
+        }
+        // A broken file fails the query only if it is read.
+        Set<String> readable =
+                parts.stream().flatMap(part -> part.files().stream()).collect(toSet());
+        listing.files().stream()
+                .filter(file -> !readable.contains(file))
+                .forEach(scans.get(0).files()::add);
+        return scans.stream()
+                .map(scan -> read(scan, source))
+                .reduce(Dataset::union)
+                .orElseThrow();
+    }
+
+    /** A writer that sees only nulls in a column must guess its type, so a wrong type counts only where there is a value. */
+    private Stream<Group> byNulls(Group group) {
+        Set<String> misfits = declared(group).entrySet().stream()
+                .filter(column -> !Binder.fits(column.getValue().dataType(), column.getKey(), reading.mayLack()))
+                .map(column -> column.getValue().name())
+                .collect(toSet());
+        return misfits.isEmpty() ? Stream.of(group) : schemas.byNulls(group, misfits).stream();
+    }
+
+    private void check(List<Group> parts) {
+        List<List<String>> headers = groups.stream().map(Group::names).toList();
+        Map<List<String>, String> examples = new LinkedHashMap<>();
+        for (Group part : parts) {
+            StructType schema = withPartitions(part);
+            Reading allowed = reading.lacking(Headers.lacking(reading, List.of(schema.fieldNames()), headers));
+            examples.putIfAbsent(
+                    Binder.check(schema, reading.table(), allowed.mayLack()).problems(),
+                    part.files().get(0));
+        }
+        examples.remove(List.<String>of());
+        QueryException.throwIfAny(examples.entrySet().stream()
+                .map(example -> Binder.mismatch(reading.table(), Listing.shown(example.getValue()), example.getKey())
+                        .getMessage())
+                .toList());
+    }
+
+    /** Partition columns are read as they are declared, or Spark would make the number 7 of the text 007. */
+    private StructType withPartitions(Group group) {
+        List<String> declared = reading.columns();
+        Stream<StructField> partitions = listing.partitionColumns().stream()
+                .flatMap(name -> ColumnNames.find(name, declared).stream()
+                        .mapToObj(i -> DataTypes.createStructField(
+                                name, SparkTypes.of(reading.fields().get(i).type()), true)));
+        Stream<StructField> stored = Stream.of(group.schema().fields())
+                .filter(field -> !ColumnNames.hasSame(listing.partitionColumns(), field.name()));
+        return DataTypes.createStructType(Stream.concat(stored, partitions).toList());
+    }
+
+    private Map<Field, StructField> declared(Group group) {
+        StructType schema = withPartitions(group);
+        List<String> names = List.of(schema.fieldNames());
+        List<String> declared = reading.columns();
+        Map<Field, StructField> columns = new LinkedHashMap<>();
+        for (Field field : reading.fields()) {
+            ColumnNames.find(field.column(), names, declared).ifPresent(i -> columns.put(field, schema.fields()[i]));
+        }
+        return columns;
+    }
+
+    private Dataset<Row> read(Scan scan, String source) {
+        StructType stored =
+                DataTypes.createStructType(List.copyOf(scan.columns().values()));
+        Dataset<Row> rows = listing.load(
+                reading.spark().read().format(format).options(options).schema((StructType) StoredType.physical(stored)),
+                scan.files());
+        // Each file has been checked for what it lacks.
+        Reading checked = reading.lacking(Set.copyOf(reading.columns()));
+        return Binder.bind(rows, stored, reading.table(), source, checked.mayLack());
+    }
+}
