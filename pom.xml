@@ -94,6 +94,11 @@
         <artifactId>delta-spark_4.3_2.13</artifactId>
         <version>4.5.0</version>
         <exclusions>
+          <!-- Spark brings its own. -->
+          <exclusion>
+            <groupId>org.apache.hadoop</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
           <!-- Only tables in Unity Catalog need these. -->
           <exclusion>
             <groupId>io.unitycatalog</groupId>

@@ -30,7 +30,7 @@ public final class DatasetFacts {
     private static final Set<String> STREAMING = Set.of("Project", "Filter", "Union", "SerializeFromObject");
 
     /** Spark reports sizes near the greatest long where it has none. */
-    private static final double NO_SIZE = 1e17;
+    static final double NO_SIZE = 1e17;
 
     private static final double MOST_FILTERED_BYTES = 256 << 20;
     private static final int ROW_OVERHEAD = 8;
@@ -74,20 +74,15 @@ public final class DatasetFacts {
                 : OptionalDouble.empty();
     }
 
-    /**
-     * Whether some rows can be had without a shuffle, a long search or filling a cache, and without taking them from the query.
-     *
-     * @param ownCode whether its functions are Stepwise's, and not the user's
-     */
-    public boolean canBeSampled(boolean ownCode) {
+    /** Whether some rows can be had without a shuffle, a long search, filling a cache or running the user's code, and all stay for the query. */
+    public boolean canBeSampled() {
         boolean filtersMuch = plan().exists(node -> node instanceof Filter)
                 && Trees.list(plan().collectLeaves()).stream()
                         .map(leaf -> leaf.stats().sizeInBytes().toDouble())
                         .anyMatch(bytes -> bytes > MOST_FILTERED_BYTES && bytes < NO_SIZE);
         return !filtersMuch
                 && Trees.nodes(plan())
-                        .allMatch(node ->
-                                node.children().isEmpty() ? Leaves.canBeReadAgain(node) : ownCode || isBuiltIn(node));
+                        .allMatch(node -> node.children().isEmpty() ? Leaves.canBeReadAgain(node) : isBuiltIn(node));
     }
 
     private static boolean isBuiltIn(LogicalPlan node) {

@@ -31,6 +31,9 @@ import scala.collection.immutable.Seq;
  * out the hints that are justified so far and hands the join to Spark's own strategy. The hints are never stored, so none is final.
  */
 final class MeasuredJoins extends SparkStrategy {
+    /** Spark's sizes are rough, so they must exceed a bound by this factor to contradict it. */
+    private static final int OUTGROWN = 4;
+
     private final SparkSession session;
 
     MeasuredJoins(SparkSession session) {
@@ -148,10 +151,19 @@ final class MeasuredJoins extends SparkStrategy {
                 .filter(bytes -> isWithinLimit(bytes, tag))
                 .or(() -> tag.settings()
                         .get(Setting.RESERVE)
-                        .filter(any -> running)
-                        .map(Long::doubleValue))
+                        .map(Long::doubleValue)
+                        .filter(bound ->
+                                (running || bound <= (double) SQLConf.get().autoBroadcastJoinThreshold())
+                                        && !hasOutgrown(side.plan(), bound)))
                 .filter(bytes -> hasRoom(side.plan(), tag, bytes))
                 .isPresent();
+    }
+
+    /** Whether Spark now finds the side's tables far larger than they were when the query was prepared. */
+    private static boolean hasOutgrown(LogicalPlan side, double bound) {
+        double bytes = side.stats().sizeInBytes().toDouble();
+        return bytes < DatasetFacts.NO_SIZE
+                && bytes > Math.max(OUTGROWN * bound, (double) SQLConf.get().autoBroadcastJoinThreshold());
     }
 
     private static boolean isWithinLimit(double bytes, StepTag tag) {

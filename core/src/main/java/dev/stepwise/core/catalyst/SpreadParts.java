@@ -1,5 +1,6 @@
 package dev.stepwise.core.catalyst;
 
+import dev.stepwise.core.catalyst.text.ParsedFormat;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -52,9 +53,11 @@ record SpreadParts(JavaRDD<InternalRow> rows, List<Integer> chosen, double share
     private static boolean canBeCut(Dataset<Row> data, List<PartitionedFile> files) {
         return data.queryExecution().optimizedPlan().collectLeaves().head() instanceof LogicalRelation logical
                 && logical.relation() instanceof HadoopFsRelation relation
-                && relation.fileFormat() instanceof TextBasedFileFormat format
+                && (relation.fileFormat() instanceof TextBasedFileFormat
+                        || relation.fileFormat() instanceof ParsedFormat)
                 && files.stream()
-                        .allMatch(file -> format.isSplitable(data.sparkSession(), relation.options(), file.toPath()));
+                        .allMatch(file -> relation.fileFormat()
+                                .isSplitable(data.sparkSession(), relation.options(), file.toPath()));
     }
 
     private static SpreadParts pieces(RDD<InternalRow> all, List<PartitionedFile> files) {

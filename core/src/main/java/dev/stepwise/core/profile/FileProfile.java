@@ -63,13 +63,14 @@ final class FileProfile implements TableReader {
     @Override
     public Traits traits() {
         return SourceTraits.of(
-                source,
-                listing.outline(),
-                listing.isPinned()
-                        && IntStream.range(0, columns.size())
-                                .allMatch(i -> listing.column(i).isPresent()),
-                listing.buckets(),
-                listing.partitionColumns());
+                        source,
+                        listing.outline(),
+                        listing.isPinned()
+                                && IntStream.range(0, columns.size())
+                                        .allMatch(i -> listing.column(i).isPresent()),
+                        listing.buckets(),
+                        listing.partitionColumns())
+                .withLive(!listing.isInMemory());
     }
 
     @Override

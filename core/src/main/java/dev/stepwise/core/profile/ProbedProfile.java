@@ -195,7 +195,7 @@ final class ProbedProfile implements TableReader {
         return resources.limits().probe()
                 && resources.limits().rows() > 0
                 && facts.rows().orElse(Count.UNBOUNDED) > TOO_FEW_TO_PROBE
-                && facts.canBeSampled(source.text().isPresent());
+                && facts.canBeSampled();
     }
 
     private Optional<Integer> count() {

@@ -27,6 +27,7 @@ final class SourceTraits {
                 buckets,
                 partitions,
                 query.isSorted(),
-                new DatasetTraits(outline).failingColumns()::contains);
+                new DatasetTraits(outline).failingColumns()::contains,
+                false);
     }
 }

@@ -28,6 +28,7 @@ public interface SourceProfile {
      * @param partitions the columns by which the files are kept in folders
      * @param sorted whether the rows may come in an order that their own query asks for
      * @param computed whether that query may compute the column at a position in a way that can fail
+     * @param live whether a later action on the same Dataset also reads what has been written since
      */
     record Traits(
             double sparkRows,
@@ -36,8 +37,10 @@ public interface SourceProfile {
             List<Integer> buckets,
             List<Integer> partitions,
             boolean sorted,
-            IntPredicate computed) {
-        public static final Traits UNKNOWN = new Traits(0, false, false, List.of(), List.of(), true, column -> true);
+            IntPredicate computed,
+            boolean live) {
+        public static final Traits UNKNOWN =
+                new Traits(0, false, false, List.of(), List.of(), true, column -> true, false);
 
         /** Of rows that are read as they are stored. */
         public static Traits stored(
@@ -46,11 +49,15 @@ public interface SourceProfile {
                 boolean plainStrings,
                 List<Integer> buckets,
                 List<Integer> partitions) {
-            return new Traits(sparkRows, repeatable, plainStrings, buckets, partitions, false, column -> false);
+            return new Traits(sparkRows, repeatable, plainStrings, buckets, partitions, false, column -> false, false);
         }
 
         public Traits withSparkRows(double rows) {
-            return new Traits(rows, repeatable, plainStrings, buckets, partitions, sorted, computed);
+            return new Traits(rows, repeatable, plainStrings, buckets, partitions, sorted, computed, live);
+        }
+
+        public Traits withLive(boolean isLive) {
+            return new Traits(sparkRows, repeatable, plainStrings, buckets, partitions, sorted, computed, isLive);
         }
     }
 

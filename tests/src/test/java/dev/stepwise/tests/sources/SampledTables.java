@@ -17,6 +17,7 @@ import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Source;
 import dev.stepwise.tests.support.FakeProfiles;
+import dev.stepwise.tests.support.FinalPlan;
 import dev.stepwise.tests.support.HitCols;
 import dev.stepwise.tests.support.Results;
 import java.util.List;
@@ -159,6 +160,28 @@ abstract class SampledTables {
 
         assertThat(large.explain(query).rules().contains("window as a join")).isEqualTo(isPinned());
         Results.assertAsUntuned(spark(), large, query);
+    }
+
+    @Test
+    final void aTableThatHasOutgrownItsBoundIsNotBroadcast() {
+        assumeTrue(isPinned());
+        String pages = table("outgrown", "PARTITIONED BY (section)", "SELECT 1 AS id, 'a' AS section");
+        spark().conf().set("spark.sql.autoBroadcastJoinThreshold", "20k");
+        Dataset<Row> kept = stepwise()
+                .dataFrame(from(HIT.catalog(table("hits", "", HITS)))
+                        .join(from(PAGE.catalog(pages)).where(g -> g.section.eq("a")))
+                        .on((h, g) -> h.pageId.eq(g.id))
+                        .select((h, g) -> row(h.id, g.section)));
+        FinalPlan before = FinalPlan.run(kept.select("*"));
+
+        spark().sql("INSERT INTO " + pages
+                + " SELECT -abs(hash(id) % 1000000000) - 1, 'a' FROM range(0, 100000, 1, 1)");
+        FinalPlan after = FinalPlan.run(kept.select("*"));
+        spark().conf().unset("spark.sql.autoBroadcastJoinThreshold");
+
+        assertThat(before.shuffledRows()).isZero();
+        assertThat(after.shuffledRows()).as("it is measured first").isGreaterThan(100_000);
+        assertThat(after.rows()).isEqualTo(before.rows()).isEqualTo(10_000);
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.stepwise.core.planner.decide;
 
 import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Quantities;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
@@ -66,11 +67,14 @@ record JoinStrategies(Sizes sizes) {
                     built(join, method) + " is small according to "
                             + size.rows().evidence() + "; it is measured first, while the other side waits");
         }
-        // What is larger than Spark's own broadcasts must find room beside those of other queries.
+        // What is larger than Spark's own broadcasts must find room beside those of other queries. A smaller side is
+        // looked at
+        // again only if it can have grown.
         boolean reserves = environment.extension()
                 && !join.keyPairs().isEmpty()
-                && !sizes.sparkPrunesBy(join, method.strategy().side())
-                && size.atMost() > (double) environment.broadcastThreshold();
+                && (size.atMost() > (double) environment.broadcastThreshold()
+                        ? !sizes.sparkPrunesBy(join, method.strategy().side())
+                        : mayGrow(join, method));
         return because(
                 reserves ? chosen.with(Setting.RESERVE, (long) size.atMost()) : chosen,
                 built(join, method) + " is small, and cannot exceed " + Quantities.bytes(size.atMost()));
@@ -79,11 +83,20 @@ record JoinStrategies(Sizes sizes) {
     private Decision hash(Join join, JoinMethod method, Settings chosen) {
         String reason = "neither side is worth broadcasting; hashing " + built(join, method) + " saves sorting both";
         return method.basis() == JoinMethod.Basis.PROVEN
+                        && !(sizes.environment().adaptive() && mayGrow(join, method))
                 ? because(chosen, reason)
                 : because(
                         chosen.with(
                                 Setting.MEMORY_LIMIT, (long) sizes.environment().hashLimit()),
                         reason + ", if it proves to fit");
+    }
+
+    /** A typed query is planned once, and its Dataset may run long after its tables were counted. SQL is planned for each action. */
+    private boolean mayGrow(Join join, JoinMethod method) {
+        return sizes.environment().extension()
+                && !sizes.environment().filtersAreSettled()
+                && Plans.scans(join.input(method.strategy().side())).stream()
+                        .anyMatch(scan -> sizes.estimator().traits(scan).live());
     }
 
     private Decision adaptive(Join join, Settings chosen, String reason) {
