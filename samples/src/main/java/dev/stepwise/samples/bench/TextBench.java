@@ -35,7 +35,7 @@ final class TextBench {
     private static final double WARM_UP_SCALE = 0.1;
 
     /** At scale 1. */
-    private static final int ROWS = 2_000_000;
+    private static final int ROWS = 3_000_000;
 
     private static final int FILES = 8;
 

@@ -38,7 +38,12 @@ public final class RecordSample implements Runnable {
                             : kind.equals("parquet")
                                     ? Declarations.ofParquet(name, workspace.spark(), TextFlags.literal(path))
                                     : Declarations.of(
-                                            name, workspace.spark().read().format(kind).load(TextFlags.literal(path))));
+                                            name,
+                                            workspace
+                                                    .spark()
+                                                    .read()
+                                                    .format(kind)
+                                                    .load(TextFlags.literal(path))));
         } catch (Exception e) {
             throw TextFlags.reworded(
                     new QueryException("cannot declare " + path + " as " + kind + ": " + Messages.firstLine(e), e));

@@ -24,6 +24,7 @@ import org.apache.spark.sql.catalyst.CatalystTypeConverters;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.FileStatusCache;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
@@ -31,6 +32,8 @@ import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.PartitionPath;
 import org.apache.spark.sql.execution.datasources.PartitionSpec;
 import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.execution.datasources.v2.FileTable;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -42,8 +45,10 @@ import scala.collection.immutable.Seq;
 public record FoundFiles(List<Path> roots, List<FileStatus> statuses) {
     /** Of a Dataset that only loads files. */
     public static FoundFiles of(Dataset<Row> loaded, Predicate<Path> kept) {
-        LogicalRelation leaf = (LogicalRelation) loaded.queryExecution().analyzed();
-        var index = (PartitioningAwareFileIndex) ((HadoopFsRelation) leaf.relation()).location();
+        LogicalPlan leaf = loaded.queryExecution().analyzed();
+        PartitioningAwareFileIndex index = leaf instanceof DataSourceV2Relation newer
+                ? ((FileTable) newer.table()).fileIndex()
+                : (PartitioningAwareFileIndex) ((HadoopFsRelation) ((LogicalRelation) leaf).relation()).location();
         return new FoundFiles(
                 List.copyOf(Trees.list(index.rootPaths())),
                 Trees.list(index.allFiles()).stream()

@@ -18,9 +18,9 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.CatalystTypeConverters;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.apache.spark.sql.execution.datasources.TextBasedFileFormat;
 import org.apache.spark.sql.sources.DataSourceRegister;
 import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.sql.types.StructType;
@@ -33,7 +33,7 @@ import scala.collection.immutable.Map;
 import scala.collection.immutable.Seq;
 
 /** A file format whose rows come from a {@link Parser}, so that Spark splits and packs the files and prunes columns as for its own. */
-public final class ParsedFormat implements FileFormat, DataSourceRegister {
+public final class ParsedFormat extends TextBasedFileFormat implements DataSourceRegister {
     /** Runs in tasks. */
     public interface Parser extends Serializable {
         /** Each row has a place for every column of the table, and Java's values in at least the wanted ones. */

@@ -76,6 +76,7 @@ public record Listing(
                 paths,
                 found.statuses().stream()
                         .map(file -> file.getPath().toUri().toString())
+                        .distinct()
                         .sorted()
                         .toList(),
                 Stream.of(lines.columns()).skip(1).toList(),
@@ -198,6 +199,14 @@ public record Listing(
         return partitionColumns.stream()
                 .filter(name -> ColumnNames.alike(name, field.column()))
                 .findFirst();
+    }
+
+    /** The declared columns that are not partition columns. */
+    public List<String> stored(List<Field> declared) {
+        return declared.stream()
+                .filter(field -> partitionColumn(field).isEmpty())
+                .map(Field::column)
+                .toList();
     }
 
     /** Reads some of the files, or all, with their partition columns. */

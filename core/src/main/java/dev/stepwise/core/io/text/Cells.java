@@ -14,7 +14,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the cells of one column of one file as a declared type. Text that could mean two values is refused, never guessed at. */
-final class Cells {
+public final class Cells {
     private static final Set<String> NULL_MARKERS =
             Set.of("\\n", "null", "na", "n/a", "#n/a", "<na>", "none", "nan", "nat");
     private static final int LONGEST_MARKER = 4;
@@ -27,7 +27,7 @@ final class Cells {
     private final List<String> constants;
 
     /** {@code commaIsUsual} says that the file comes from where a decimal comma is, so that {@code 1.234} could be thousands. */
-    Cells(String column, Type type, TextOptions options, boolean commaIsUsual) {
+    public Cells(String column, Type type, TextOptions options, boolean commaIsUsual) {
         this.column = column;
         this.type = type;
         this.options = options;
@@ -45,7 +45,7 @@ final class Cells {
 
     /** For messages. */
     static String brief(String text) {
-        return Decoding.shown(StringUtils.abbreviate(text, 80));
+        return Decoding.shown(StringUtils.abbreviate(text, 80).replaceAll("\\R", " "));
     }
 
     static IllegalArgumentException missing(String column, String place) {
@@ -54,8 +54,7 @@ final class Cells {
     }
 
     /** Throws an {@link IllegalArgumentException} that names the column, the value and the remedy. */
-    @Nullable
-    Object read(@Nullable String cell) {
+    public @Nullable Object read(@Nullable String cell) {
         if (cell == null
                 || (!options.nullMarkers().isEmpty() && options.nullMarkers().contains(cell.strip()))) {
             return null;

@@ -32,10 +32,7 @@ public record CsvInput(List<String> paths, TextOptions options) implements Input
             throw Binder.mismatch(reading.table(), describe(), nested);
         }
         Listing found = Listing.of(reading.spark(), paths, fields);
-        List<String> stored = fields.stream()
-                .filter(field -> found.partitionColumn(field).isEmpty())
-                .map(Field::column)
-                .toList();
+        List<String> stored = found.stored(fields);
         TextOptions given = options;
         List<CsvLayout> layouts = found.inspect(
                 (file, hadoop) -> layout(file.getName(), Decoding.head(file, hadoop, given), stored, given));

@@ -9,6 +9,8 @@ import java.io.Serializable;
 import java.io.StringReader;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,14 +26,13 @@ record CsvLayout(char separator, int leadingRows, List<String> header, boolean p
     static final int SPARE_CELLS = 1000;
 
     private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
+    private static final Pattern LINE_END = Pattern.compile("\\r\\n?|\\n");
     private static final int ROWS_SEARCHED = 50;
 
     /** Where no columns are declared, the header is the first row with the most cells filled. */
     static CsvLayout of(String head, List<String> declared, TextOptions options) {
-        String lineEnd =
-                head.substring(head.lines().findFirst().orElse("").length()).startsWith("\r\n")
-                        ? "\r\n"
-                        : head.matches("(?s)[^\n\r]*+\r.*") ? "\r" : "\n";
+        Matcher firstEnd = LINE_END.matcher(head);
+        String lineEnd = firstEnd.find() ? firstEnd.group() : "\n";
         Set<String> wanted = declared.stream().map(ColumnNames::normal).collect(toSet());
         List<String> given = options.withoutHeader()
                 .map(names -> names.isEmpty() ? declared : names)

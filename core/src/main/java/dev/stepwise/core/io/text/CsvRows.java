@@ -29,6 +29,7 @@ final class CsvRows implements TextRows {
     private final boolean split;
     private final CsvLayout layout;
     private final CsvParser parser;
+    private final RecentText recent;
     private final List<Column> columns = new ArrayList<>();
     private final int leastCells;
     private int toSkip;
@@ -59,22 +60,24 @@ final class CsvRows implements TextRows {
         // Other files may mix their line ends, so there a carriage return is left in the last cell.
         String rowEnd = exact || (layout.lineEnd().equals("\r") && !split) ? layout.lineEnd() : "\n";
         this.parser = layout.parser(options, rowEnd, header.size());
-        parser.beginParsing(new SequenceReader(
+        this.recent = new RecentText(new SequenceReader(
                 split ? Decoding.reader(part.ownLines(), options) : text.all(), new StringReader(rowEnd + END)));
+        parser.beginParsing(recent);
     }
 
     @Override
     public boolean next() throws IOException {
         do {
+            recent.startRow(parser.getContext().currentChar());
             try {
                 row = parser.parseNext();
             } catch (TextParsingException e) {
-                if (Throwables.getRootCause(e) instanceof IOException unreadable) {
-                    throw unreadable;
-                }
-                throw new IllegalArgumentException(
-                        "a row has over " + CsvLayout.SPARE_CELLS + " cells more than the header; check its line ends",
-                        e);
+                throw e.getCause() instanceof ArrayIndexOutOfBoundsException
+                        ? new IOException(
+                                "a row has over " + CsvLayout.SPARE_CELLS
+                                        + " cells more than the header; check its line ends",
+                                e)
+                        : new IOException(Throwables.getRootCause(e).getMessage(), e);
             }
             if (row == null || (row.length == 1 && END.equals(row[0]))) {
                 return false;
@@ -95,11 +98,15 @@ final class CsvRows implements TextRows {
 
     @Override
     public void read(@Nullable Object[] values) {
-        checkQuotes();
+        for (String cell : row) {
+            if (cell != null && isBadlyQuoted(cell)) {
+                throw misshapen("a quote that is never closed, or not doubled");
+            }
+        }
         // Cells may be missing or left over only where they would be empty, as after a trailing separator.
         if (row.length < leastCells || !CsvLayout.isBlank(row, layout.header().size())) {
-            throw new IllegalArgumentException("the row '" + Cells.brief(text()) + "' has " + row.length
-                    + " cells, but the header has " + layout.header().size() + "; check its quotes and separators");
+            throw misshapen(
+                    row.length + " cells, but the header has " + layout.header().size());
         }
         for (Column column : columns) {
             String cell = row[column.position];
@@ -117,28 +124,25 @@ final class CsvRows implements TextRows {
     }
 
     /** An open quote runs to the end of the file, or else to a quote that is not doubled; then the parser leaves it in the cell. */
-    private void checkQuotes() {
-        for (String cell : row) {
-            if (cell == null || !(cell.startsWith("\"") || cell.endsWith(END))) {
-                continue;
-            }
-            boolean escaped = options.escape().isEmpty() && cell.contains("\\\"");
-            String quoted = cell.replace("\"", options.escape().orElse('"') + "\"");
-            if (cell.endsWith(END)
-                    || (!exact
-                            && (escaped || cell.contains("\n"))
-                            && !text().contains('"' + quoted.lines().findFirst().orElse("")))) {
-                throw new IllegalArgumentException("a quote in the row '" + Cells.brief(text()) + "' is "
-                        + (escaped
-                                ? "not doubled; if a backslash escapes it, say so with " + options.named("escape")
-                                : "never closed"));
-            }
+    private boolean isBadlyQuoted(String cell) {
+        if (exact || !cell.startsWith("\"") || !(cell.contains("\n") || cell.contains("\\\""))) {
+            return cell.endsWith(END);
         }
+        String start = StringUtils.substringBefore(cell.replace("\r", "\n"), "\n");
+        return cell.endsWith(END)
+                || !text().contains('"' + start.replace("\"", options.escape().orElse('"') + "\""));
+    }
+
+    private IllegalArgumentException misshapen(String fault) {
+        return new IllegalArgumentException("the row '" + Cells.brief(text()) + "' has " + fault
+                + (options.escape().isEmpty() && text().contains("\\\"")
+                        ? "; if a backslash escapes a quote, say so with " + options.named("escape")
+                        : "; check its quotes and separators"));
     }
 
     @Override
     public String text() {
-        String text = Strings.nullToEmpty(parser.getContext().currentParsedContent());
+        String text = recent.rowUpTo(parser.getContext().currentChar());
         return StringUtils.strip(text.replace(END, ""), "\r\n");
     }
 }

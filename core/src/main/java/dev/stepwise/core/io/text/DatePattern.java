@@ -3,7 +3,6 @@ package dev.stepwise.core.io.text;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import java.text.ParsePosition;
-import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
@@ -34,12 +33,13 @@ public final class DatePattern {
             if (year.group(1) != null) {
                 builder.appendPattern(pattern.substring(done, year.start()))
                         .appendValueReduced(
-                                ChronoField.YEAR_OF_ERA, 2, year.group(1).length() == 2 ? 2 : 4, twoDigitYearsFrom);
+                                ChronoField.YEAR, 2, year.group(1).length() == 2 ? 2 : 4, twoDigitYearsFrom);
                 done = year.end();
             }
         }
-        this.format = builder.appendPattern(pattern.substring(done))
-                .parseDefaulting(ChronoField.ERA, 1)
+        builder.appendPattern(pattern.substring(done));
+        // A strict formatter takes y for a year only in a known era.
+        this.format = (pattern.contains("y") ? builder.parseDefaulting(ChronoField.ERA, 1) : builder)
                 .toFormatter(Locale.ENGLISH)
                 .withResolverStyle(ResolverStyle.STRICT);
     }
@@ -62,13 +62,8 @@ public final class DatePattern {
 
     /** Empty unless all of the text fits. */
     Optional<TemporalAccessor> read(String text) {
-        try {
-            // Most misfits show without the cost of an exception.
-            return format.parseUnresolved(text, new ParsePosition(0)) == null
-                    ? Optional.empty()
-                    : Optional.of(format.parse(text));
-        } catch (DateTimeException e) {
-            return Optional.empty();
-        }
+        ParsePosition position = new ParsePosition(0);
+        return Optional.ofNullable((TemporalAccessor) format.toFormat().parseObject(text, position))
+                .filter(read -> position.getIndex() == text.length());
     }
 }

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class JsonFields {
     private static final int KEYS_REMEMBERED = 10_000;
     private static final int SHORTEST_RESEMBLED = 4;
+    private static final LevenshteinDistance ONE_EDIT = new LevenshteinDistance(1);
 
     /**
      * @param field the position of the declared one, or -1
@@ -43,7 +44,8 @@ final class JsonFields {
         this.readers = new JsonValues.Reader[fields.size()];
         wanted.forEach(i -> readers[i] = file.of(fields.get(i).type(), path(i)));
         this.areRows = Suppliers.memoize(() -> !prefix.isEmpty()
-                || file.mayLack().contains(path(0))
+                || file.stored().isEmpty()
+                || !file.mayLack().isEmpty()
                 || file.head().get().stream()
                         .filter(JsonValues.Keys::isRow)
                         .anyMatch(row -> row.names().stream().anyMatch(name -> position(name) >= 0)))::get;
@@ -83,11 +85,12 @@ final class JsonFields {
             }
         }
         if (!anyDeclared && !undeclared.isEmpty() && !areRows.get()) {
+            String column = file.stored().get(0);
             throw new IllegalArgumentException(
-                    "no key names the column '" + path(0) + "' or any other, and the first is '"
+                    "no key names the column '" + column + "' or any other, and the first is '"
                             + Cells.brief(undeclared.get(0).name)
                             + "'; if the rows lie under that key, declare it as a list of them, or else read nulls with mayLack(\""
-                            + path(0) + "\")");
+                            + column + "\")");
         }
         undeclared.forEach(key -> checkUndeclared(key, closest));
     }
@@ -138,10 +141,16 @@ final class JsonFields {
         int shorter = Math.min(key.length(), name.length());
         boolean near = Decoding.hasFailed(key)
                 || (shorter >= SHORTEST_RESEMBLED && (key.contains(name) || name.contains(key)))
-                || new LevenshteinDistance(shorter < 3 ? 0 : shorter < 5 ? 1 : 2).apply(key, name) >= 0;
+                || (shorter >= SHORTEST_RESEMBLED - 1
+                        && (ONE_EDIT.apply(key, name) >= 0 || letters(key).equals(letters(name))));
         return near
                 && fields.get(field).nullable()
+                && (!prefix.isEmpty() || file.stored().contains(path(field)))
                 && !file.mayLack().contains(path(field))
                 && file.head().get().stream().noneMatch(seen -> seen.names().containsAll(List.of(key, name)));
+    }
+
+    private static List<Integer> letters(String name) {
+        return name.chars().sorted().boxed().toList();
     }
 }

@@ -5,7 +5,6 @@ import dev.stepwise.core.io.OpenedTable;
 import dev.stepwise.core.io.Reading;
 import dev.stepwise.core.io.files.Listing;
 import dev.stepwise.core.log.Secrets;
-import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.type.Field;
 import dev.stepwise.core.session.Sessions;
 import java.util.List;
@@ -21,18 +20,14 @@ public record JsonInput(List<String> paths, TextOptions options) implements Inpu
                 "bind them with format(\"json\", options, path), for Spark's own reader");
         List<Field> fields = reading.fields();
         Listing listing = Listing.of(reading.spark(), paths, fields);
-        Set<String> mayLack = Set.copyOf(Plans.concat(
-                List.copyOf(reading.mayLack()),
-                fields.stream()
-                        .filter(field -> listing.partitionColumn(field).isPresent())
-                        .map(Field::column)
-                        .toList()));
+        List<String> stored = listing.stored(fields);
+        Set<String> mayLack = Set.copyOf(reading.mayLack());
         TextOptions given = options;
         return TextTable.open(
                 reading,
                 listing,
                 options,
-                (part, wanted) -> new JsonRows(part, fields, mayLack, wanted, given),
+                (part, wanted) -> new JsonRows(part, fields, stored, mayLack, wanted, given),
                 file -> true);
     }
 

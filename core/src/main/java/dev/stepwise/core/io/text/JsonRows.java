@@ -46,7 +46,13 @@ final class JsonRows implements TextRows {
     private final JsonFields fields;
     private String text = "";
 
-    JsonRows(FilePart part, List<Field> declared, Set<String> mayLack, List<Integer> wanted, TextOptions options)
+    JsonRows(
+            FilePart part,
+            List<Field> declared,
+            List<String> stored,
+            Set<String> mayLack,
+            List<Integer> wanted,
+            TextOptions options)
             throws IOException {
         Decoding file = Decoding.of(part.wholeFile(), options);
         boolean document = DOCUMENT.matcher(file.head()).lookingAt();
@@ -56,7 +62,8 @@ final class JsonRows implements TextRows {
                 : document ? Reader.nullReader() : Decoding.reader(part.ownLines(), options);
         this.options = options;
         this.objects = objects(own, document);
-        JsonValues values = new JsonValues(options, mayLack, Suppliers.memoize(() -> keys(file.head(), document))::get);
+        JsonValues values =
+                new JsonValues(options, stored, mayLack, Suppliers.memoize(() -> keys(file.head(), document))::get);
         this.fields = new JsonFields(declared, wanted, "", values);
     }
 
@@ -91,7 +98,7 @@ final class JsonRows implements TextRows {
         return text.toString();
     }
 
-    /** The keys of the objects in a file's head, the outermost or all, as far as they can be read. */
+    /** The keys of the objects in a file's head, as far as they can be read. */
     private static List<JsonValues.Keys> keys(String head, boolean document) {
         List<JsonValues.Keys> seen = new ArrayList<>();
         try {

@@ -19,9 +19,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes the readers of one file's JSON values. Spark's own matches names exactly, and does not say which value it could not read.
  *
+ * @param stored the declared columns that are not in the names of folders
  * @param head the objects at the start of the file
  */
-record JsonValues(TextOptions options, Set<String> mayLack, Supplier<List<Keys>> head) {
+record JsonValues(TextOptions options, List<String> stored, Set<String> mayLack, Supplier<List<Keys>> head) {
     /** The normal names in one object. */
     record Keys(Set<String> names, boolean isRow) {}
 

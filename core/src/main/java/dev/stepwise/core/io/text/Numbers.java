@@ -102,7 +102,10 @@ final class Numbers {
                 && !(commaIsMark ? GROUPED_BY_POINT : GROUPED_BY_COMMA)
                         .matcher(text)
                         .matches()) {
-            throw new NumberFormatException();
+            throw mark == 0
+                    ? new NumberFormatException()
+                    : new IllegalArgumentException(
+                            "is no " + type + " with the decimal mark '" + mark + "'; " + remedy);
         }
         // Unlike Double, this takes neither 1d nor 0x1p3. It has no negative zero.
         BigDecimal number = new BigDecimal(text.replace(grouping, "").replace(',', '.'));

@@ -10,6 +10,7 @@ import org.immutables.value.Value;
 
 /** What a text file cannot be relied on to show. The classes {@code Csv} and {@code Json} describe each option. */
 @Value.Immutable
+@Value.Style(jdkOnly = true) // The code for Guava needs a newer one than Spark 4.0 has.
 public interface TextOptions extends Serializable {
     /** The class on which a user sets these. */
     String owner();

@@ -43,9 +43,12 @@ final class Times {
     private final Type type;
     private final TextOptions options;
     private final List<DatePattern> patterns;
+
+    /** Beside the patterns, unless one of them puts the day where ISO 8601 has the month. */
     private final boolean readsIso;
+
     private final Convention order;
-    private final Map<String, Optional<LocalDate>> days = new HashMap<>();
+    private final Map<String, LocalDate> days = new HashMap<>();
 
     Times(Type type, TextOptions options) {
         this.type = type;
@@ -61,8 +64,9 @@ final class Times {
     Object read(String text) {
         Moment moment;
         try {
-            Moment iso = readsIso ? iso(text) : null;
-            moment = iso != null ? iso : spelt(text);
+            Moment quick =
+                    patterns.isEmpty() ? iso(text) : byPatterns(patterns, text).orElse(null);
+            moment = quick != null ? quick : inParts(text);
         } catch (DateTimeException | ArithmeticException e) {
             throw new IllegalArgumentException(
                     "is no " + type + "; if it is one, name its spelling with " + options.named("datePattern")
@@ -71,7 +75,7 @@ final class Times {
                                     : ", or if it stands for null, name it with " + options.named("nullMarkers")),
                     e);
         }
-        if (moment.time.getYear() >= DatePattern.NO_CENTURY) {
+        if (Math.abs(moment.time.getYear()) >= DatePattern.NO_CENTURY) {
             throw new IllegalArgumentException(
                     "does not show its century; settle it with " + options.named("twoDigitYearsFrom"));
         }
@@ -107,7 +111,8 @@ final class Times {
             end++;
         }
         boolean timed = end == 19 || end > 20;
-        if (end == text.length() ? !timed && end != 10 : !timed || !isOffset(text, end)) {
+        String offset = text.substring(end);
+        if (!(timed ? offset.isEmpty() || isOffset(offset) : end == 10 && offset.isEmpty())) {
             return null;
         }
         LocalDate day = LocalDate.of(parseInt(text, 0, 4, 10), parseInt(text, 5, 7, 10), parseInt(text, 8, 10, 10));
@@ -119,26 +124,22 @@ final class Times {
                                 parseInt(text, 17, 19, 10),
                                 end > 20 ? nanos(text.substring(20, end)) : 0)
                         : day.atStartOfDay(),
-                end == text.length() ? null : ZoneOffset.of(text.substring(end)));
+                offset.isEmpty() ? null : ZoneOffset.of(offset));
     }
 
     private static boolean fits(char found, char form) {
         return form == '0' ? found >= '0' && found <= '9' : found == form || (form == 'T' && found == ' ');
     }
 
-    private static boolean isOffset(String text, int at) {
-        return "Z+-".indexOf(text.charAt(at)) >= 0 && text.length() - at <= "+00:00".length();
+    private static boolean isOffset(String text) {
+        return text.equals("Z") || ("+-".indexOf(text.charAt(0)) >= 0 && text.length() <= "+00:00".length());
     }
 
     private static int nanos(String fraction) {
         return parseInt(fraction) * (int) Math.pow(10, 9 - fraction.length());
     }
 
-    private Moment spelt(String text) {
-        Optional<Moment> whole = byPatterns(patterns, text);
-        if (whole.isPresent()) {
-            return whole.get();
-        }
+    private Moment inParts(String text) {
         if (options.epochUnit().isPresent() && NUMBER.matcher(text).matches()) {
             return sinceEpoch(new BigDecimal(text)
                     .multiply(BigDecimal.valueOf(options.epochUnit().get().toNanos(1), 9)));
@@ -189,19 +190,19 @@ final class Times {
         if (days.size() > DAYS_REMEMBERED) {
             days.clear();
         }
-        return days.computeIfAbsent(text, this::newDay).orElseThrow(() -> new DateTimeException(text));
+        return days.computeIfAbsent(text, this::newDay);
     }
 
-    private Optional<LocalDate> newDay(String text) {
-        Optional<LocalDate> day = byPatterns(patterns.isEmpty() ? USUAL_DAYS : patterns, text)
-                .or(() -> readsIso ? byPatterns(USUAL_DAYS.subList(0, 1), text) : Optional.empty())
+    private LocalDate newDay(String text) {
+        LocalDate day = byPatterns(patterns.isEmpty() ? USUAL_DAYS : patterns, text)
+                .or(() -> byPatterns(USUAL_DAYS.subList(0, readsIso ? 1 : 0), text))
                 .filter(read -> read.zone == null && read.time.toLocalTime().equals(LocalTime.MIDNIGHT))
-                .map(read -> read.time.toLocalDate());
+                .orElseThrow(() -> new DateTimeException(text))
+                .time
+                .toLocalDate();
         Matcher start = DAY_OR_MONTH.matcher(text);
-        if (day.isPresent()
-                && start.lookingAt()
-                && day.get().getDayOfMonth() != day.get().getMonthValue()) {
-            order.keep(parseInt(start.group(1)) == day.get().getDayOfMonth() ? "the day first" : "the month first");
+        if (patterns.isEmpty() && start.lookingAt() && day.getDayOfMonth() != day.getMonthValue()) {
+            order.keep(parseInt(start.group(1)) == day.getDayOfMonth() ? "the day first" : "the month first");
         }
         return day;
     }
