@@ -82,7 +82,9 @@ public final class DatasetFacts {
                         .anyMatch(bytes -> bytes > MOST_FILTERED_BYTES && bytes < NO_SIZE);
         return !filtersMuch
                 && Trees.nodes(plan())
-                        .allMatch(node -> node.children().isEmpty() ? Leaves.canBeReadAgain(node) : isBuiltIn(node));
+                        .allMatch(node -> node.children().isEmpty()
+                                ? Leaves.canBeReadAgain(node) || database().isPresent()
+                                : isBuiltIn(node));
     }
 
     private static boolean isBuiltIn(LogicalPlan node) {

@@ -30,6 +30,11 @@ public final class JdbcProbe {
     public int count(int most) throws SQLException {
         try (Connection connection = JdbcConnections.open(options);
                 Statement statement = connection.createStatement()) {
+            if (connection.getMetaData().supportsTransactions()) {
+                // A query may take its rows off a queue. The database then refuses it, and nothing is lost.
+                connection.setReadOnly(true);
+                connection.setAutoCommit(false);
+            }
             statement.setMaxRows(most);
             statement.setQueryTimeout(TIMEOUT_SECONDS);
             try (ResultSet rows =
@@ -39,6 +44,10 @@ public final class JdbcProbe {
                     count++;
                 }
                 return count;
+            } finally {
+                if (!connection.getAutoCommit()) {
+                    connection.rollback();
+                }
             }
         }
     }

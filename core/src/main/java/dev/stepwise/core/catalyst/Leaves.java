@@ -35,7 +35,9 @@ final class Leaves {
         }
         if (leaf instanceof LogicalRelation logical) {
             return logical.relation() instanceof HadoopFsRelation
-                    || (logical.catalogTable().isDefined() && hasSize(leaf));
+                    || (logical.catalogTable().isDefined()
+                            && hasSize(leaf)
+                            && JdbcProbe.of(leaf).isEmpty());
         }
         if (leaf instanceof DataSourceV2ScanRelation connector) {
             return connector.scan() instanceof FileScan

@@ -2,7 +2,7 @@ package dev.stepwise.core.profile;
 
 import com.google.common.base.Suppliers;
 import dev.stepwise.core.catalyst.DatasetFacts;
-import dev.stepwise.core.catalyst.ProbedRows;
+import dev.stepwise.core.catalyst.probe.ProbedRows;
 import dev.stepwise.core.io.OpenedTable;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
@@ -191,10 +191,13 @@ final class ProbedProfile implements TableReader {
                 pruning(filters), tests -> facts.isLocal() || isWorthAJob() ? take(tests) : Optional.empty());
     }
 
+    /** Spark sends a database no limit, so only a table that has been counted whole is read. */
     private boolean isWorthAJob() {
         return resources.limits().probe()
                 && resources.limits().rows() > 0
-                && facts.rows().orElse(Count.UNBOUNDED) > TOO_FEW_TO_PROBE
+                && (facts.database().isPresent()
+                        ? volume(List.of()).isPresent()
+                        : facts.rows().orElse(Count.UNBOUNDED) > TOO_FEW_TO_PROBE)
                 && facts.canBeSampled();
     }
 
@@ -206,42 +209,38 @@ final class ProbedProfile implements TableReader {
 
     private Optional<Probe> take(List<Expression> tests) {
         probed |= !facts.isLocal();
-        SampleMemory memory = resources.memory();
-        int size = facts.isLocal() ? LOCAL_ROWS : resources.limits().rows();
-        double reach = Math.max(
-                2.0 * size,
-                Math.min(
-                        (double) MOST_SAMPLES_READ * size,
-                        SHARE_READ * facts.rows().orElse(Count.UNBOUNDED)));
-        ProbedRows.Limits limits = new ProbedRows.Limits(
-                size, memory.shareOfAQuestion() / 2, facts.isLocal() ? Long.MAX_VALUE : (long) reach);
-        return memory.keeping(account -> resources
-                .budget()
-                .query(() -> ProbedRows.of(usedColumns(tests), limits))
-                .map(rows -> {
-                    Map<Integer, List<@Nullable Object>> values = new HashMap<>();
-                    IntStream.range(0, used.size())
-                            .forEach(i -> values.put(
-                                    columns.indexOf(used.get(i)), rows.columns().get(i)));
-                    values.values()
-                            .forEach(column -> account.accept(column.stream()
+        return resources
+                .memory()
+                .keeping(account -> resources
+                        .budget()
+                        .query(() -> ProbedRows.of(usedColumns(tests), limits()))
+                        .map(rows -> {
+                            account.accept(rows.columns().stream()
+                                    .flatMap(List::stream)
                                     .mapToLong(SampleMemory::bytesOf)
-                                    .sum()));
-                    Optional<Count> count = count(rows, tests);
-                    double all = count.map(Count::expected).orElse((double) MOST_SAMPLES_READ * (double) rows.seen());
-                    double fraction = rows.isCounted()
-                            ? rows.rows() / Math.max(1.0, (double) rows.seen())
-                            : Math.min(0.5, rows.rows() / Math.max(1, all));
-                    return new Probe(
-                            rows,
-                            count,
-                            new SampleStats(
-                                    source.rows(),
-                                    new HeldSample(
-                                            values, rows.runs(), rows.isCounted() && rows.seen() == 0 ? 1 : fraction),
-                                    columns,
-                                    memory));
-                }));
+                                    .sum());
+                            return held(rows, count(rows, tests));
+                        }));
+    }
+
+    private ProbedRows.Limits limits() {
+        long bytes = resources.memory().shareOfAQuestion() / 2;
+        int size = resources.limits().rows();
+        double reach = Math.min(
+                (double) MOST_SAMPLES_READ * size, SHARE_READ * facts.rows().orElse(Count.UNBOUNDED));
+        return facts.isLocal()
+                ? new ProbedRows.Limits(LOCAL_ROWS, bytes, Long.MAX_VALUE)
+                : new ProbedRows.Limits(size, bytes, (long) Math.max(2.0 * size, reach));
+    }
+
+    private Probe held(ProbedRows rows, Optional<Count> count) {
+        Map<Integer, List<@Nullable Object>> values = new HashMap<>();
+        IntStream.range(0, used.size())
+                .forEach(i ->
+                        values.put(columns.indexOf(used.get(i)), rows.columns().get(i)));
+        Sample sample = new HeldSample(
+                values, rows.runs(), rows.fraction(count.map(Count::expected).orElse(0.0)));
+        return new Probe(rows, count, new SampleStats(source.rows(), sample, columns, resources.memory()));
     }
 
     private Dataset<Row> usedColumns(List<Expression> tests) {

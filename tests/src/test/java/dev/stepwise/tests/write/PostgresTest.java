@@ -4,6 +4,7 @@ import static dev.stepwise.dsl.Dsl.from;
 import static dev.stepwise.dsl.Dsl.row;
 import static dev.stepwise.tests.support.HitTable.HIT;
 import static dev.stepwise.tests.support.PageTable.PAGE;
+import static dev.stepwise.tests.write.EntryTable.ENTRY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -151,7 +152,7 @@ class PostgresTest extends DatabaseOperations {
     }
 
     @Test
-    void aSmallTableIsCountedAndBroadcast(@TempDir Path folder) {
+    void aSmallTableIsSampledAndBroadcast(@TempDir Path folder) {
         execute(
                 "CREATE TABLE pages AS SELECT i AS \"ID\", 'section' || i % 10 AS \"Section\" FROM generate_series(0, 499) i");
         var pages = PAGE.jdbc(
@@ -168,9 +169,27 @@ class PostgresTest extends DatabaseOperations {
                         .rows()
                         .expected())
                 .isEqualTo(500);
+        assertThat(traffic.explain(from(pages).where(g -> g.section.eq("section3")))
+                        .steps()
+                        .get(1)
+                        .size()
+                        .orElseThrow()
+                        .rows()
+                        .expected())
+                .isEqualTo(50);
         FinalPlan plan = FinalPlan.run(traffic.dataFrame(query));
         assertThat(plan.rows()).isEqualTo(Traffic.HITS);
         assertThat(plan.shuffledRows()).isLessThanOrEqualTo(500);
+    }
+
+    @Test
+    void aQueryThatEmptiesAQueueLosesNoRowToThePrepass() {
+        execute("CREATE FUNCTION taken() RETURNS SETOF log LANGUAGE sql AS 'DELETE FROM log RETURNING *'");
+
+        assertThat(Log.lines(stepwise, ENTRY.jdbc(url, "(SELECT * FROM taken()) AS queue", Map.of())))
+                .isEqualTo(OLD);
+        assertThat(Log.lines(stepwise, stored())).isEmpty();
+        execute("DROP FUNCTION taken");
     }
 
     @Test

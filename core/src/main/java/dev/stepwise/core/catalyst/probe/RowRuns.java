@@ -1,4 +1,4 @@
-package dev.stepwise.core.catalyst;
+package dev.stepwise.core.catalyst.probe;
 
 import java.io.Serializable;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
-package dev.stepwise.core.catalyst;
+package dev.stepwise.core.catalyst.probe;
 
+import dev.stepwise.core.catalyst.Trees;
 import dev.stepwise.core.catalyst.text.ParsedFormat;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,6 +1,8 @@
-package dev.stepwise.core.catalyst;
+package dev.stepwise.core.catalyst.probe;
 
 import com.google.common.primitives.Ints;
+import dev.stepwise.core.catalyst.PlainValues;
+import dev.stepwise.core.catalyst.Trees;
 import dev.stepwise.core.schema.SparkTypes;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -55,6 +57,14 @@ public record ProbedRows(
     /** Whether the Dataset has no other rows than were read. */
     public boolean isCounted() {
         return total.equals(OptionalDouble.of((double) seen));
+    }
+
+    /** The share of the Dataset's rows that were kept, given how many it is thought to have. It is 1 only if that is certain. */
+    public double fraction(double expectedRows) {
+        if (isCounted()) {
+            return seen == 0 ? 1 : (double) rows() / (double) seen;
+        }
+        return rows() / Math.max(expectedRows, (double) seen + 1);
     }
 
     private static ProbedRows decoded(StructType schema, List<RowRuns> parts, double share) {
