@@ -36,6 +36,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** From folders and bytes to rows, which goes through Spark's internals. */
 @Tag("every-spark")
@@ -122,6 +123,24 @@ class TextFilesTest {
 
         assertThat(stepwise.list(from(REMARK.csv(folder + "/csv.*")).unionAll(REMARK.json(folder + "/json.*"))))
                 .containsExactly(new Remark(5, "a"), new Remark(5, "a"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"lz4", "snappy"})
+    void soAreHadoopsFramesAsSparkWritesThem(String codec) {
+        spark.sql("SELECT 5 AS customer_id")
+                .write()
+                .mode("append")
+                .option("compression", codec)
+                .json(folder.toString());
+
+        assertThat(stepwise.list(REMARK.json(folder.toString()))).containsExactly(new Remark(5, null));
+    }
+
+    @Test
+    void aSpaceAfterASeparatorIsTextUnlessTheHeaderHasOneToo() throws IOException {
+        assertThat(stepwise.list(REMARK.csv(file("remarks.csv", "customer_id,text\n5, text\n"))))
+                .containsExactly(new Remark(5, " text"));
     }
 
     @Test

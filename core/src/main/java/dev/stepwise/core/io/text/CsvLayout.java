@@ -68,11 +68,15 @@ record CsvLayout(char separator, int leadingRows, List<String> header, boolean p
     }
 
     private static boolean isPadded(String head, char separator, List<String> header) {
+        String line = head.lines()
+                .filter(text -> header.stream().allMatch(text::contains))
+                .findFirst()
+                .orElse("");
         return header.size() > 1
                 && header.stream()
                         .skip(1)
                         .allMatch(name ->
-                                head.contains(separator + " " + name) || head.contains(separator + " \"" + name));
+                                line.contains(separator + " " + name) || line.contains(separator + " \"" + name));
     }
 
     /** The rows of a file's head that are not empty, with their cells stripped. */

@@ -27,7 +27,7 @@ public final class ExactCsv {
     /** What a spreadsheet would compute, but for a plain number. */
     private static final String FORMULA = "(?![-+][0-9 .,]*\\z)[-+=@\\t\\r]";
 
-    /** Text gets one more apostrophe if it matches this. */
+    /** Text gets one more apostrophe if it matches this. The replacement character is here because stored files have it escaped. */
     private static final String ESCAPED = "\\A(?='*+" + FORMULA + "|'++\\z|(?s:.*)\uFFFD)";
 
     private static final Pattern WAS_ESCAPED = Pattern.compile(ESCAPED);

@@ -7,6 +7,7 @@ import dev.stepwise.core.plan.type.Field;
 import dev.stepwise.core.schema.ColumnNames;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -142,7 +143,7 @@ final class JsonFields {
         boolean near = Decoding.hasFailed(key)
                 || (shorter >= SHORTEST_RESEMBLED && (key.contains(name) || name.contains(key)))
                 || (shorter >= SHORTEST_RESEMBLED - 1
-                        && (ONE_EDIT.apply(key, name) >= 0 || letters(key).equals(letters(name))));
+                        && (ONE_EDIT.apply(key, name) >= 0 || haveSameLetters(key, name)));
         return near
                 && fields.get(field).nullable()
                 && (!prefix.isEmpty() || file.stored().contains(path(field)))
@@ -150,7 +151,9 @@ final class JsonFields {
                 && file.head().get().stream().noneMatch(seen -> seen.names().containsAll(List.of(key, name)));
     }
 
-    private static List<Integer> letters(String name) {
-        return name.chars().sorted().boxed().toList();
+    private static boolean haveSameLetters(String a, String b) {
+        return a.length() == b.length()
+                && Arrays.equals(
+                        a.chars().sorted().toArray(), b.chars().sorted().toArray());
     }
 }

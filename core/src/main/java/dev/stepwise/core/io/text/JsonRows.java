@@ -36,13 +36,13 @@ final class JsonRows implements TextRows {
     private static final Pattern DOCUMENT = Pattern.compile("\\s*(\\[\\s*[{\\]]|\\{\\h*\\R\\s*\")");
 
     /** Gives the text of each object, and then null. */
-    private interface Objects {
+    private interface Texts {
         @Nullable
         String next() throws IOException;
     }
 
     private final TextOptions options;
-    private final Objects objects;
+    private final Texts objects;
     private final JsonFields fields;
     private String text = "";
 
@@ -67,7 +67,7 @@ final class JsonRows implements TextRows {
         this.fields = new JsonFields(declared, wanted, "", values);
     }
 
-    private static Objects objects(Reader text, boolean document) throws IOException {
+    private static Texts objects(Reader text, boolean document) throws IOException {
         if (!document) {
             return new BufferedReader(text)::readLine;
         }
@@ -102,7 +102,7 @@ final class JsonRows implements TextRows {
     private static List<JsonValues.Keys> keys(String head, boolean document) {
         List<JsonValues.Keys> seen = new ArrayList<>();
         try {
-            Objects texts = objects(new StringReader(head), document);
+            Texts texts = objects(new StringReader(head), document);
             for (String text = texts.next(); text != null; text = texts.next()) {
                 try (JsonParser parser = JSON.createParser(text)) {
                     Deque<Set<String>> open = new ArrayDeque<>();
@@ -135,8 +135,10 @@ final class JsonRows implements TextRows {
             return next != null;
         } catch (JsonProcessingException e) {
             // No later object can be found for certain.
-            throw new IllegalArgumentException(
-                    "line " + e.getLocation().getLineNr() + " is no JSON (" + why(e) + ")", e);
+            String line = e.getLocation() == null
+                    ? "the file"
+                    : "line " + e.getLocation().getLineNr();
+            throw new IllegalArgumentException(line + " is no JSON (" + why(e) + ")", e);
         }
     }
 
