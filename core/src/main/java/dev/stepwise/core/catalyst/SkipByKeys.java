@@ -1,5 +1,6 @@
 package dev.stepwise.core.catalyst;
 
+import dev.stepwise.core.catalyst.table.ListedBy;
 import dev.stepwise.core.log.Warnings;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Setting;
@@ -95,8 +96,16 @@ public final class SkipByKeys extends StepRule {
     private static SparkPlan filtered(FileSourceScanExec scan, Attribute column, KeyRanges keys) {
         boolean partition = has(scan.relation().partitionSchema(), column);
         List<Expression> tests = Trees.list(partition ? scan.partitionFilters() : scan.dataFilters());
+        boolean listsAgain =
+                !partition && scan.relation().location().getClass().getName().startsWith("org.apache.spark.sql.delta.");
         return Trees.<SparkPlan>with(
-                scan,
+                listsAgain
+                        ? Trees.<SparkPlan>with(
+                                scan,
+                                "relation",
+                                FileRelations.over(
+                                        new ListedBy(scan.relation().location(), scan.dataFilters()), scan.relation()))
+                        : scan,
                 partition ? "partitionFilters" : "dataFilters",
                 Trees.seq(Plans.concat(tests, List.of(keys.holding(column)))));
     }

@@ -2,6 +2,7 @@ package dev.stepwise.core.catalyst;
 
 import dev.stepwise.core.catalyst.sql.Requests;
 import dev.stepwise.core.catalyst.sql.TuningRule;
+import dev.stepwise.core.catalyst.table.SmallDeltaTables;
 import dev.stepwise.core.catalyst.table.Snapshots;
 import dev.stepwise.core.log.Warnings;
 import dev.stepwise.core.session.SparkVersions;
@@ -31,11 +32,14 @@ public final class StepwiseExtension implements SparkSessionExtensionsProvider {
             return BoxedUnit.UNIT;
         }
         Warnings warnings = new Warnings();
+        SmallDeltaTables smallTables = new SmallDeltaTables();
         extensions.injectPostHocResolutionRule(session -> new UninheritedTags(true));
         extensions.injectPlanNormalizationRule(Requests::new);
         // Delta gives each scan files of its own here, after which no two scans of a table are alike.
         StepwiseExtension.<LogicalPlan>runFirst(
-                extensions, "preCBORules", List.of(TuningRule::new, session -> new Snapshots.OfDeltaInWrites()));
+                extensions,
+                "preCBORules",
+                List.of(TuningRule::new, session -> smallTables, session -> new Snapshots.OfDeltaInWrites()));
         extensions.injectPreCBORule(session -> new UninheritedTags(false));
         extensions.injectPreCBORule(session -> new NativeFailures());
         extensions.injectResolutionRule(session -> new Fence.Resolution());

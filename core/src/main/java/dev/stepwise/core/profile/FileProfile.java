@@ -70,7 +70,7 @@ final class FileProfile implements TableReader {
                                         .allMatch(i -> listing.column(i).isPresent()),
                         listing.buckets(),
                         listing.partitionColumns())
-                .withLive(!listing.isInMemory());
+                .withStorage(listing.storage());
     }
 
     @Override
@@ -223,7 +223,7 @@ final class FileProfile implements TableReader {
 
     /** Whether the question is about the whole table, and is answered from the partitions that the query reads. */
     private boolean isStoodFor(List<Expression> filters) {
-        return !listing.isInMemory()
+        return listing.storage().live()
                 && !listing.isPruned()
                 && pruning.of(filters).isEmpty()
                 && !pruning.ofQuery().isEmpty();
@@ -251,9 +251,7 @@ final class FileProfile implements TableReader {
         return byPruning.computeIfAbsent(pruning(filters), tests -> {
             Callable<ListedFiles> list = () -> listing.files(pruning.condition(source.spark(), tests));
             // Spark and Delta list by jobs, which must end with the budget.
-            return (listing.isInMemory()
-                            ? Budget.attempt(list)
-                            : resources.budget().query(list))
+            return (listing.storage().live() ? resources.budget().query(list) : Budget.attempt(list))
                     .flatMap(files -> Footers.read(files, listing.hadoopConfiguration(), resources));
         });
     }

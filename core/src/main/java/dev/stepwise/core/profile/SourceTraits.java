@@ -5,6 +5,7 @@ import dev.stepwise.core.catalyst.DatasetTraits;
 import dev.stepwise.core.io.OpenedTable;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.SourceProfile;
+import dev.stepwise.core.stats.Storage;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -28,6 +29,6 @@ final class SourceTraits {
                 partitions,
                 query.isSorted(),
                 new DatasetTraits(outline).failingColumns()::contains,
-                false);
+                Storage.PLAIN);
     }
 }

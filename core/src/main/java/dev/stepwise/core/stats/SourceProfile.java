@@ -28,7 +28,6 @@ public interface SourceProfile {
      * @param partitions the columns by which the files are kept in folders
      * @param sorted whether the rows may come in an order that their own query asks for
      * @param computed whether that query may compute the column at a position in a way that can fail
-     * @param live whether a later action on the same Dataset also reads what has been written since
      */
     record Traits(
             double sparkRows,
@@ -38,9 +37,9 @@ public interface SourceProfile {
             List<Integer> partitions,
             boolean sorted,
             IntPredicate computed,
-            boolean live) {
+            Storage storage) {
         public static final Traits UNKNOWN =
-                new Traits(0, false, false, List.of(), List.of(), true, column -> true, false);
+                new Traits(0, false, false, List.of(), List.of(), true, column -> true, Storage.PLAIN);
 
         /** Of rows that are read as they are stored. */
         public static Traits stored(
@@ -49,15 +48,16 @@ public interface SourceProfile {
                 boolean plainStrings,
                 List<Integer> buckets,
                 List<Integer> partitions) {
-            return new Traits(sparkRows, repeatable, plainStrings, buckets, partitions, false, column -> false, false);
+            return new Traits(
+                    sparkRows, repeatable, plainStrings, buckets, partitions, false, column -> false, Storage.PLAIN);
         }
 
         public Traits withSparkRows(double rows) {
-            return new Traits(rows, repeatable, plainStrings, buckets, partitions, sorted, computed, live);
+            return new Traits(rows, repeatable, plainStrings, buckets, partitions, sorted, computed, storage);
         }
 
-        public Traits withLive(boolean isLive) {
-            return new Traits(sparkRows, repeatable, plainStrings, buckets, partitions, sorted, computed, isLive);
+        public Traits withStorage(Storage other) {
+            return new Traits(sparkRows, repeatable, plainStrings, buckets, partitions, sorted, computed, other);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.stepwise.tests.sources;
 
+import dev.stepwise.tests.support.FinalPlan;
 import static dev.stepwise.dsl.Dsl.from;
 import static dev.stepwise.tests.support.HitTable.HIT;
 import static dev.stepwise.tests.support.PageTable.PAGE;
@@ -59,8 +60,41 @@ class DeltaTablesTest extends OnOwnSpark {
     }
 
     @Test
+    void aSmallTableIsListedOnceForEachVersion() {
+        String pages = table("listed", "", "SELECT 1 AS id, 'a' AS section");
+        var query = from(PAGE.catalog(pages)).where(g -> g.id.lt(5));
+        Runnable planning = () -> {
+            stepwise().dataFrame(query).queryExecution().executedPlan();
+            stepwise().sql("SELECT * FROM " + pages + " WHERE id > (SELECT min(id) FROM " + pages + ")").dataFrame().queryExecution().executedPlan();
+        };
+        planning.run();
+
+        assertThat(Observed.jobs(spark(), planning)).isZero();
+        assertThat(Observed.jobs(spark(), () -> spark().table(pages).queryExecution().executedPlan())).as("plain Spark's").isPositive();
+        spark().sql("INSERT INTO " + pages + " VALUES (2, 'b')");
+        assertThat(stepwise().list(query)).hasSize(2);
+    }
+
+    @Test
+    void aLargerTableSkipsByKeysWithoutBeingListedAgain() {
+        String many = table("many", "", "SELECT id, id * 2 AS twice FROM range(0, 3000000, 1, 65)");
+        String few = table("few", "", "SELECT id * 3 AS id FROM range(0, 10, 1, 1)");
+        var prepared = stepwise().sql("SELECT twice FROM " + many + " JOIN " + few + " USING (id)");
+        prepared.dataFrame().queryExecution().executedPlan();
+
+        assertThat(Observed.jobs(spark(), () -> {
+                    FinalPlan plan = FinalPlan.run(prepared.dataFrame());
+                    assertThat(plan.rows()).isEqualTo(10);
+                    assertThat(plan.scannedRows()).isLessThan(100_000);
+                }))
+                .as("the broadcast and the scan")
+                .isEqualTo(2);
+    }
+
+    @Test
     void aWriteToAnotherKindOfTableReadsOneVersion() {
-        String pages = table("copied", "", "SELECT 1 AS id, 'a' AS section");
+        // Too many files for a small table.
+String pages = table("copied", "", "SELECT CAST(id AS INT) AS id, 'a' AS section FROM range(0, 65, 1, 65)");
         var typed = from(PAGE.catalog(pages));
         List<LogicalPlan> writes = new CopyOnWriteArrayList<>();
         QueryExecutionListener listener = new QueryExecutionListener() {
@@ -87,6 +121,6 @@ class DeltaTablesTest extends OnOwnSpark {
         assertThat(Trees.list(writes.get(writes.size() - 1).collectLeaves()))
                 .hasSize(2)
                 .allSatisfy(scan -> assertThat(((HadoopFsRelation) ((LogicalRelation) scan).relation()).inputFiles())
-                        .hasSize(1));
+                        .hasSize(65));
     }
 }

@@ -3,6 +3,7 @@ package dev.stepwise.core.catalyst.sql;
 import com.google.common.base.Suppliers;
 import dev.stepwise.core.catalyst.SessionState;
 import dev.stepwise.core.catalyst.Trees;
+import dev.stepwise.core.catalyst.table.SmallDeltaTables;
 import dev.stepwise.core.catalyst.table.Snapshots;
 import dev.stepwise.core.catalyst.watch.Watch;
 import dev.stepwise.core.session.Option;
@@ -134,10 +135,14 @@ public final class Requests extends Rule<LogicalPlan> {
                 .or(() -> find(plan, ASKED).map(mark -> mark.request))
                 .or(() -> isAuto(spark) && shuffles(plan) ? Optional.of(ofSession.get()) : Optional.empty());
         if (request.isEmpty() || plan.isStreaming()) {
-            return Snapshots.ofCatalogTables(plan, false);
+            LogicalPlan pinned = Snapshots.ofCatalogTables(plan, false);
+            return !plan.isStreaming() && plan.exists(SmallDeltaTables::isDelta) && plan.exists(Watch::isOn)
+                    ? SmallDeltaTables.claimed(pinned.clone())
+                    : pinned;
         }
         // Other queries may share the plan's nodes.
-        LogicalPlan own = Snapshots.ofCatalogTables(plan, true).clone();
+        LogicalPlan own =
+                SmallDeltaTables.claimed(Snapshots.ofCatalogTables(plan, true).clone());
         Mark mark = new Mark(request.get(), plan, own);
         lastMarked.set(new WeakReference<>(mark));
         Trees.nodes(own).forEach(node -> {

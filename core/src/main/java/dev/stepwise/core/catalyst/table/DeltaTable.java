@@ -2,6 +2,7 @@ package dev.stepwise.core.catalyst.table;
 
 import com.google.common.base.Suppliers;
 import dev.stepwise.core.catalyst.Trees;
+import dev.stepwise.core.stats.Storage;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -118,6 +119,11 @@ final class DeltaTable implements StoredTable {
                 added.maybe("numPhysicalRecords")
                         .map(stored -> new DataFile.Rows(
                                 stored.asLong(), added.call("numLogicalRecords").asLong())));
+    }
+
+    @Override
+    public Storage storage() {
+        return new Storage(true, !SmallDeltaTables.isSmall(relation.location()), true);
     }
 
     @Override

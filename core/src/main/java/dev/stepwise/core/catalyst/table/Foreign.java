@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.StreamSupport;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.commons.lang3.reflect.ConstructorUtils;
 import org.apache.commons.lang3.reflect.MethodUtils;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
@@ -22,10 +23,22 @@ record Foreign(Object value) {
     }
 
     /** Calls a static method of another class of the same library. */
+    Optional<Foreign> inLibrary(String type, String method, Object... arguments) {
+        return result(() -> MethodUtils.invokeStaticMethod(loaded(type), method, arguments));
+    }
+
     Foreign passedTo(String type, String method) {
-        return result(() -> MethodUtils.invokeStaticMethod(
-                        value.getClass().getClassLoader().loadClass(type), method, value))
+        return inLibrary(type, method, value).orElseThrow();
+    }
+
+    /** An object of another class of the same library. */
+    Foreign created(String type, Object... arguments) {
+        return result(() -> ConstructorUtils.invokeConstructor(loaded(type), arguments))
                 .orElseThrow();
+    }
+
+    private Class<?> loaded(String type) throws ClassNotFoundException {
+        return value.getClass().getClassLoader().loadClass(type);
     }
 
     private interface Call {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.stepwise.core.catalyst.PlainValues;
 import dev.stepwise.core.catalyst.SessionState;
+import dev.stepwise.core.stats.Storage;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.HashMap;
@@ -148,6 +149,11 @@ record IcebergTable(SparkSession spark, LogicalPlan leaf, Table table) implement
         return value instanceof BigDecimal
                 ? value
                 : value instanceof CharSequence text ? text.toString() : PlainValues.toPlain(value);
+    }
+
+    @Override
+    public Storage storage() {
+        return new Storage(true, false, false);
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.stepwise.core.catalyst.table;
 
 import dev.stepwise.core.catalyst.PlainValues;
 import dev.stepwise.core.catalyst.Trees;
+import dev.stepwise.core.stats.Storage;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -115,8 +116,8 @@ record IndexedTable(HadoopFsRelation relation, DataFile.Format format, boolean b
     }
 
     @Override
-    public boolean isListed() {
-        return !(index() instanceof CatalogFileIndex);
+    public Storage storage() {
+        return new Storage(index() instanceof CatalogFileIndex, false, !byHive);
     }
 
     @Override
@@ -135,7 +136,7 @@ record IndexedTable(HadoopFsRelation relation, DataFile.Format format, boolean b
 
     @Override
     public boolean isPinned() {
-        return isListed() || (!byHive && Snapshots.arePinnedIn(relation.sparkSession()));
+        return !storage().live() || (!byHive && Snapshots.arePinnedIn(relation.sparkSession()));
     }
 
     @Override

@@ -62,7 +62,7 @@ public final class Snapshots {
     }
 
     /** In two steps, since Spark's transformations keep a node that equals its replacement. */
-    private static LogicalPlan replaced(
+    static LogicalPlan replaced(
             LogicalPlan plan, Predicate<HadoopFsRelation> which, UnaryOperator<HadoopFsRelation> change) {
         if (relations(plan).noneMatch(which)) {
             return plan;
@@ -100,7 +100,7 @@ public final class Snapshots {
                 .flatMap(node -> relationOf(node).stream());
     }
 
-    private static Optional<HadoopFsRelation> relationOf(LogicalPlan node) {
+    static Optional<HadoopFsRelation> relationOf(LogicalPlan node) {
         return node instanceof LogicalRelation logical && logical.relation() instanceof HadoopFsRelation files
                 ? Optional.of(files)
                 : Optional.empty();

@@ -1,5 +1,6 @@
 package dev.stepwise.core.catalyst.table;
 
+import dev.stepwise.core.stats.Storage;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -27,10 +28,7 @@ interface StoredTable {
     /** Those that may have rows which pass these filters of the partition columns. */
     ListedFiles files(List<Expression> filters);
 
-    /** Whether all files are known already, so that listing them costs nothing. */
-    default boolean isListed() {
-        return false;
-    }
+    Storage storage();
 
     /** Roughly how many times as large the table is as these of its files, told without listing the others. */
     double timesAsLargeAs(List<DataFile> some);

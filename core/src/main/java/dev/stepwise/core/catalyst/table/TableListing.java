@@ -4,6 +4,7 @@ import dev.stepwise.core.catalyst.DatasetFacts;
 import dev.stepwise.core.catalyst.ExpressionTraits;
 import dev.stepwise.core.catalyst.SessionState;
 import dev.stepwise.core.catalyst.Trees;
+import dev.stepwise.core.stats.Storage;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
@@ -165,9 +166,8 @@ public final class TableListing {
                 : table.files(of(table, some).orElseThrow().filters);
     }
 
-    /** Whether all of the table's files are known already, so that listing them costs nothing. */
-    public boolean isInMemory() {
-        return table.isListed();
+    public Storage storage() {
+        return table.storage();
     }
 
     /** Whether the Dataset itself reads only some partitions. */

@@ -27,6 +27,9 @@ record StepCosts(Operations operations, JoinMethods methods, Set<Slot> needed) i
     /** For work that is the same in every alternative, and so decides nothing. */
     private static final double NO_RULE_CHANGES = 0;
 
+    /** Delta finds a scan's files by 50 tasks, whatever the engine. */
+    private static final double LISTING_JOB = 800e6;
+
     @Override
     public Double scan(Scan step) {
         Prices prices = operations.prices();
@@ -35,6 +38,7 @@ record StepCosts(Operations operations, JoinMethods methods, Set<Slot> needed) i
                         column -> operations.estimator().width(step, column).average())
                 .sum();
         return prices.stage() / 2
+                + (operations.estimator().traits(step).storage().listedByJob() ? LISTING_JOB : 0)
                 + operations.estimator().source(step).files().orElse(0) * prices.openedFile()
                 + operations.rows(step) * (needed.size() * prices.decodedValue() + text * prices.decodedByte());
     }

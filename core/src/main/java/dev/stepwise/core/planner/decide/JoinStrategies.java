@@ -96,7 +96,8 @@ record JoinStrategies(Sizes sizes) {
         return sizes.environment().extension()
                 && !sizes.environment().filtersAreSettled()
                 && Plans.scans(join.input(method.strategy().side())).stream()
-                        .anyMatch(scan -> sizes.estimator().traits(scan).live());
+                        .anyMatch(
+                                scan -> sizes.estimator().traits(scan).storage().live());
     }
 
     private Decision adaptive(Join join, Settings chosen, String reason) {

@@ -137,6 +137,8 @@ record StreamedRows(Sizes sizes, Set<Step> unskipped) {
     /** Small files take longer to open than to read, so only their partitions are worth skipping. */
     private boolean canSkipBy(Step rows, Expression key) {
         return ScanTrace.ofFirstBranch(rows, List.of(key))
+                .filter(trace ->
+                        sizes.estimator().traits(trace.scan()).storage().takesKeys())
                 .filter(trace -> sizes.estimator().readsPartitionColumn(trace)
                         || rows(trace.scan())
                                 >= LEAST_ROWS_OF_A_FILE
