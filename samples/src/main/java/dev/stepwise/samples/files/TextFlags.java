@@ -129,7 +129,8 @@ final class TextFlags {
                         .matcher(String.valueOf(refusal.getMessage()).replaceAll("\\w+\\.java:\\d+: ", ""))
                         .replaceAll(
                                 method -> "--" + CaseFormat.LOWER_CAMEL.to(CaseFormat.LOWER_HYPHEN, method.group(1)))
-                        .replaceAll("mayLack\\(\"(\\w+)\"\\)", "--may-lack $1"),
+                        .replaceAll("mayLack\\(\"(\\w+)\"\\)", "--may-lack $1")
+                        .replace("accepted()", "--rejects"),
                 refusal);
     }
 }

@@ -98,7 +98,7 @@ class CsvTest {
 
         assertThatThrownBy(() -> read(stepwise, files))
                 .isInstanceOf(QueryException.class)
-                .hasMessageContainingAll("sales.csv", message);
+                .hasMessageContainingAll("sales.csv", message, "accepted()");
     }
 
     @Test

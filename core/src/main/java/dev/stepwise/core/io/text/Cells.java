@@ -49,8 +49,8 @@ public final class Cells {
     }
 
     static IllegalArgumentException missing(String column, String place) {
-        return new IllegalArgumentException(
-                "column '" + column + "': " + place + " has no value; fill it in, or declare it @Nullable");
+        return new IllegalArgumentException("column '" + column + "': " + place
+                + " has no value, or only a null marker such as NA; fill it in, or declare it @Nullable");
     }
 
     /** Throws an {@link IllegalArgumentException} that names the column, the value and the remedy. */

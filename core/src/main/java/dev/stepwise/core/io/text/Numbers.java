@@ -4,6 +4,7 @@ import dev.stepwise.core.plan.type.Type;
 import java.math.BigDecimal;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 
 /** Reads the numbers of one column, as programs and bookkeepers write them. */
 final class Numbers {
@@ -81,7 +82,8 @@ final class Numbers {
 
     /** As Java spells it. */
     private String respelt(String typed) {
-        String text = typed.replace('\u2212', '-');
+        // The typographic minus, and the marks that go with full-width digits.
+        String text = StringUtils.replaceChars(typed, "−－．，", "--.,");
         Matcher currency = CURRENCY.matcher(text);
         if (currency.find()) {
             currencies.keep("the currency " + currency.group(currency.group(2) == null ? 3 : 2));

@@ -81,7 +81,7 @@ record TypedRows(
                             return values;
                         }
                         if (fault != null && badRows == BadRows.FAIL) {
-                            throw new QueryException(file + ": " + fault);
+                            throw new QueryException(file + ": " + fault + ". To leave such rows out, use accepted()");
                         }
                         if (fault != null && badRows == BadRows.LIST) {
                             return new Object[] {file, Decoding.shown(rows.text()), fault};
