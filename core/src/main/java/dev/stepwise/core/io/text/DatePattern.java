@@ -1,6 +1,6 @@
 package dev.stepwise.core.io.text;
 
-import static com.google.common.base.Preconditions.checkArgument;
+import static org.apache.commons.lang3.Validate.isTrue;
 
 import java.text.ParsePosition;
 import java.time.ZoneId;
@@ -53,7 +53,7 @@ public final class DatePattern {
                         || Stream.of(ChronoField.values())
                                 .noneMatch(part -> part.isTimeBased() && read.isSupported(part)))
                 .isPresent();
-        checkArgument(
+        isTrue(
                 readsAll,
                 "the pattern '%s' gives no whole day or time; yyyy is the year, MM the month, dd the day, mm the minute, and HH the hour, or hh with a for AM and PM",
                 pattern);

@@ -1,7 +1,7 @@
 package dev.stepwise.core.io.text;
 
-import static com.google.common.base.Preconditions.checkArgument;
 import static java.lang.Integer.parseInt;
+import static org.apache.commons.lang3.Validate.isTrue;
 
 import dev.stepwise.core.plan.type.Type;
 import java.math.BigDecimal;
@@ -82,9 +82,8 @@ final class Times {
         if (type == Type.Atom.INSTANT) {
             return instant(moment);
         }
-        checkArgument(
-                moment.zone == null, "has an offset or a zone, which would be lost; declare the column as an Instant");
-        checkArgument(
+        isTrue(moment.zone == null, "has an offset or a zone, which would be lost; declare the column as an Instant");
+        isTrue(
                 type == Type.Atom.DATE_TIME || moment.time.toLocalTime().equals(LocalTime.MIDNIGHT),
                 "has a time of day, which would be lost; declare the column as a LocalDateTime");
         return type == Type.Atom.DATE ? moment.time.toLocalDate() : moment.time;
@@ -99,8 +98,7 @@ final class Times {
                 .orElseThrow(() -> new IllegalArgumentException(
                         "is no instant, since it has no offset; name its zone with " + options.named("timeZone")));
         List<ZoneOffset> offsets = zone.getRules().getValidOffsets(moment.time);
-        checkArgument(
-                offsets.size() == 1, "is skipped or repeated when the clocks change in %s; give it an offset", zone);
+        isTrue(offsets.size() == 1, "is skipped or repeated when the clocks change in %s; give it an offset", zone);
         return moment.time.toInstant(offsets.get(0));
     }
 
@@ -169,7 +167,7 @@ final class Times {
         ZoneId zone =
                 type == Type.Atom.INSTANT ? ZoneOffset.UTC : options.timeZone().orElse(ZoneOffset.UTC);
         LocalDateTime time = LocalDateTime.ofInstant(instant, zone);
-        checkArgument(
+        isTrue(
                 Math.abs(time.getYear()) <= 9999,
                 "falls in the year %s; check %s",
                 time.getYear(),
@@ -213,7 +211,7 @@ final class Times {
                 .map(Times::moment)
                 .distinct()
                 .toList();
-        checkArgument(
+        isTrue(
                 readings.size() <= 1,
                 "could have the day or the month first; settle it with %s",
                 options.named("datePattern"));
