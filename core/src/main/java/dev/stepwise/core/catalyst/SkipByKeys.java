@@ -114,6 +114,13 @@ public final class SkipByKeys extends StepRule {
         return columns.exists(field -> field.name().equals(column.name()));
     }
 
+    /** Older writers of ORC cut the statistics of times to milliseconds, or keep them in their own zone. */
+    private static boolean skipsExactly(FileSourceScanExec scan, Attribute column) {
+        return scan.relation().fileFormat() instanceof ParquetFileFormat
+                || (scan.relation().fileFormat() instanceof OrcFileFormat
+                        && !column.dataType().typeName().startsWith("timestamp"));
+    }
+
     private record Origin(FileSourceScanExec scan, Attribute column) {}
 
     /** The stored columns that the key is, as far as each row gets here by itself. */
@@ -136,8 +143,7 @@ public final class SkipByKeys extends StepRule {
         }
         if (node instanceof FileSourceScanExec scan) {
             Attribute column = scan.output().apply(position);
-            return (scan.relation().fileFormat() instanceof ParquetFileFormat
-                                    || scan.relation().fileFormat() instanceof OrcFileFormat)
+            return skipsExactly(scan, column)
                             && (has(scan.requiredSchema(), column)
                                     || has(scan.relation().partitionSchema(), column))
                     ? Stream.of(new Origin(scan, column))

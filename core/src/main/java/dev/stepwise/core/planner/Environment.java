@@ -5,6 +5,7 @@ import org.immutables.value.Value;
 
 /** The cluster's shape, and the session's options that bind or inform the planner. Sizes are in bytes. */
 @Value.Immutable
+@Value.Style(jdkOnly = true)
 public interface Environment {
     double DEFAULT_MEMORY_FRACTION = 0.6;
 

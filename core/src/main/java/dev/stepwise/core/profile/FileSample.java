@@ -67,7 +67,7 @@ final class FileSample implements Sample {
                         : runs(
                                 group,
                                 rows,
-                                within(starts, offset, rows),
+                                within(starts, offset, rows, source.footer().stride()),
                                 Math.max(1, (int) Math.min(size, total) / count / thinning));
                 if (!runs.isEmpty()) {
                     parts.add(new Part(source, runs));
@@ -77,11 +77,15 @@ final class FileSample implements Sample {
         }
     }
 
-    private LongStream within(long[] starts, long offset, long rows) {
+    private LongStream within(long[] starts, long offset, long rows, int stride) {
+        // Runs move only where they lie so far apart that it changes little. The last stays at the table's end.
+        long last = starts[starts.length - 1];
+        int step = last / starts.length > 2L * stride ? stride : 1;
         double squeeze = indexed ? 1 : Math.min(1, (double) UNINDEXED_REACH / (double) rows);
         return Arrays.stream(starts)
                 .filter(start -> start >= offset && start < offset + rows)
-                .map(start -> (long) ((double) (start - offset) * squeeze));
+                .map(start -> start - offset - (start == last ? 0 : (start - offset) % step))
+                .map(start -> (long) ((double) start * squeeze));
     }
 
     private static List<Run> runs(int group, long rows, LongStream starts, int length) {

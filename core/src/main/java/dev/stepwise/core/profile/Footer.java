@@ -55,6 +55,11 @@ interface Footer {
     /** Whether a run can be reached without decoding all rows of its group before it. */
     boolean isIndexed();
 
+    /** A run is reached soonest where it starts at a multiple of this, within its group. */
+    default int stride() {
+        return 1;
+    }
+
     boolean has(StoredColumn column);
 
     /** Empty where an encoding hides the size: a dictionary can make a column a hundredth of what it is in memory. */

@@ -27,7 +27,7 @@ record OrcFooter(
         TypeDescription schema,
         List<StripeInformation> stripes,
         List<ColumnStatistics> statistics,
-        boolean isIndexed)
+        int stride)
         implements Footer {
     private static final int BYTES_PER_ENTRY = 300;
     private static final String ID = "iceberg.id";
@@ -41,18 +41,26 @@ record OrcFooter(
             account.accept((long) BYTES_PER_ENTRY
                     * (statistics.size() + reader.getStripes().size()));
             return new OrcFooter(
-                    file, reader.getSchema(), reader.getStripes(), statistics, reader.getRowIndexStride() > 0);
+                    file, reader.getSchema(), reader.getStripes(), statistics, Math.max(1, reader.getRowIndexStride()));
         }
     }
 
     private static Reader open(Configuration hadoop, FileStatus file) throws IOException {
         return OrcFile.createReader(
-                file.getPath(), OrcFile.readerOptions(hadoop).maxLength(file.getLen()));
+                file.getPath(),
+                OrcFile.readerOptions(hadoop)
+                        .filesystem(new PlainReads(file.getPath().getFileSystem(hadoop)))
+                        .maxLength(file.getLen()));
     }
 
     @Override
     public List<Long> groups() {
         return stripes.stream().map(StripeInformation::getNumberOfRows).toList();
+    }
+
+    @Override
+    public boolean isIndexed() {
+        return stride > 1;
     }
 
     @Override

@@ -148,7 +148,9 @@ final class ProbedProfile implements TableReader {
 
     @Override
     public Optional<Width> knownWidth(Slot column, List<Expression> filters) {
+        // A list or a struct can take many times its text.
         return source.textBytes().stream()
+                .filter(any -> !column.type().isNested())
                 .mapToObj(bytes -> new Width(Width.assumed(column.type()).average(), (double) bytes))
                 .findFirst();
     }

@@ -18,6 +18,7 @@ import org.immutables.value.Value;
 
 /** What a write does, in terms of the query's output. */
 @Value.Immutable
+@Value.Style(jdkOnly = true)
 public interface WriteRequest {
     /** What becomes of the data that is already there. */
     enum Operation {

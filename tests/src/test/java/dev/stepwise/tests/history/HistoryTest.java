@@ -188,6 +188,7 @@ class HistoryTest {
 
     @Test
     void skewThatNoSampleCouldSeeIsSplitTheNextTime() {
+        spark.conf().set("spark.stepwise.prepass.probe", false);
         spark.conf().set("spark.sql.autoBroadcastJoinThreshold", -1);
         var hits = HIT.dataset(
                 spark.sql(

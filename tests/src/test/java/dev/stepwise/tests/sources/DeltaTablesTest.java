@@ -1,6 +1,5 @@
 package dev.stepwise.tests.sources;
 
-import dev.stepwise.tests.support.FinalPlan;
 import static dev.stepwise.dsl.Dsl.from;
 import static dev.stepwise.tests.support.HitTable.HIT;
 import static dev.stepwise.tests.support.PageTable.PAGE;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.stepwise.core.catalyst.Trees;
+import dev.stepwise.tests.support.FinalPlan;
 import dev.stepwise.tests.support.Observed;
 import dev.stepwise.tests.support.OwnSpark;
 import java.nio.file.Path;
@@ -65,12 +65,19 @@ class DeltaTablesTest extends OnOwnSpark {
         var query = from(PAGE.catalog(pages)).where(g -> g.id.lt(5));
         Runnable planning = () -> {
             stepwise().dataFrame(query).queryExecution().executedPlan();
-            stepwise().sql("SELECT * FROM " + pages + " WHERE id > (SELECT min(id) FROM " + pages + ")").dataFrame().queryExecution().executedPlan();
+            stepwise()
+                    .sql("SELECT * FROM " + pages + " WHERE id > (SELECT min(id) FROM " + pages + ")")
+                    .dataFrame()
+                    .queryExecution()
+                    .executedPlan();
         };
         planning.run();
 
         assertThat(Observed.jobs(spark(), planning)).isZero();
-        assertThat(Observed.jobs(spark(), () -> spark().table(pages).queryExecution().executedPlan())).as("plain Spark's").isPositive();
+        assertThat(Observed.jobs(
+                        spark(), () -> spark().table(pages).queryExecution().executedPlan()))
+                .as("plain Spark's")
+                .isPositive();
         spark().sql("INSERT INTO " + pages + " VALUES (2, 'b')");
         assertThat(stepwise().list(query)).hasSize(2);
     }
@@ -94,7 +101,7 @@ class DeltaTablesTest extends OnOwnSpark {
     @Test
     void aWriteToAnotherKindOfTableReadsOneVersion() {
         // Too many files for a small table.
-String pages = table("copied", "", "SELECT CAST(id AS INT) AS id, 'a' AS section FROM range(0, 65, 1, 65)");
+        String pages = table("copied", "", "SELECT CAST(id AS INT) AS id, 'a' AS section FROM range(0, 65, 1, 65)");
         var typed = from(PAGE.catalog(pages));
         List<LogicalPlan> writes = new CopyOnWriteArrayList<>();
         QueryExecutionListener listener = new QueryExecutionListener() {

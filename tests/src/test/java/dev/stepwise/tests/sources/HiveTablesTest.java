@@ -14,7 +14,8 @@ import org.junit.jupiter.api.Test;
 class HiveTablesTest extends OnOwnSpark {
     @Override
     Map<String, Object> options(Path folder) {
-        System.setProperty("derby.stream.error.file", folder.resolve("derby.log").toString());
+        System.setProperty(
+                "derby.stream.error.file", folder.resolve("derby.log").toString());
         return Map.of(
                 "spark.sql.catalogImplementation", "hive",
                 "spark.sql.hive.convertMetastoreParquet", false,

@@ -9,7 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.stepwise.testkit.LocalSpark;
+import dev.stepwise.tests.support.FinalPlan;
 import dev.stepwise.tests.support.Observed;
+import dev.stepwise.tests.support.Results;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.spark.metrics.source.HiveCatalogMetrics;
@@ -56,6 +58,16 @@ class OrcTablesTest extends SampledTables {
 
             assertThat(HiveCatalogMetrics.METRIC_FILES_DISCOVERED().getCount()).isOne();
         }
+    }
+
+    @Test
+    void theKeysOfABroadcastSkipRowGroups() {
+        String many = table("many", "", "SELECT id, id * 2 AS twice FROM range(0, 3000000, 1, 2)");
+        String few = table("few", "", "SELECT id * 999999 AS id FROM range(0, 4, 1, 1)");
+        String sql = "SELECT twice FROM " + many + " JOIN " + few + " USING (id)";
+
+        assertThat(FinalPlan.run(stepwise().sql(sql).dataFrame()).scannedRows()).isLessThan(100_000);
+        assertThat(Results.checksum(stepwise().sql(sql).dataFrame())).isEqualTo(Results.checksum(spark.sql(sql)));
     }
 
     @Test

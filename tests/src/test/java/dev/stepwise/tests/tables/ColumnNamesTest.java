@@ -10,6 +10,8 @@ import dev.stepwise.annotations.Table;
 import dev.stepwise.core.schema.ColumnNames;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.testkit.LocalSpark;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
@@ -106,5 +108,12 @@ class ColumnNamesTest {
         }
         assertThat(names.stream().map(ColumnNames::normal).distinct())
                 .containsExactly("", "_", "-", "a", "ab", "abc", "éx", "a.b");
+    }
+
+    @Test
+    void aFolderFillsOnlyTheClosestColumn(@TempDir Path folder) throws IOException {
+        Files.writeString(Files.createDirectory(folder.resolve("ab=2")).resolve("rows.csv"), "a_b\n1\n");
+
+        assertThat(stepwise.list(TWINS.csv(folder.toString()))).containsExactly(new Twins(1L, 2L));
     }
 }

@@ -47,7 +47,7 @@ record IcebergTable(SparkSession spark, LogicalPlan leaf, Table table) implement
                         && named.table().getClass().getName().equals(TABLE)
                 ? Optional.of(new IcebergTable(spark, leaf, named.table()))
                         .filter(IcebergTable::hasReadableFiles)
-                        .map(own -> own)
+                        .map(StoredTable.class::cast)
                 : Optional.empty();
     }
 

@@ -34,7 +34,7 @@ public final class Headers {
             Set<String> absent = lacking(reading, names, headers.values());
             List<String> own = new ArrayList<>();
             for (Field field : reading.fields()) {
-                if (listing.partitionColumn(field).isPresent()) {
+                if (listing.partitionColumn(field, reading.fields()).isPresent()) {
                     continue;
                 }
                 if (absent.contains(field.column())) {

@@ -195,16 +195,20 @@ public record Listing(
     }
 
     /** The folders' spelling of a declared column, if it is a partition column. */
-    public Optional<String> partitionColumn(Field field) {
-        return partitionColumns.stream()
-                .filter(name -> ColumnNames.alike(name, field.column()))
+    public Optional<String> partitionColumn(Field field, List<Field> declared) {
+        return ColumnNames.find(
+                        field.column(),
+                        partitionColumns,
+                        declared.stream().map(Field::column).toList())
+                .stream()
+                .mapToObj(partitionColumns::get)
                 .findFirst();
     }
 
     /** The declared columns that are not partition columns. */
     public List<String> stored(List<Field> declared) {
         return declared.stream()
-                .filter(field -> partitionColumn(field).isEmpty())
+                .filter(field -> partitionColumn(field, declared).isEmpty())
                 .map(Field::column)
                 .toList();
     }

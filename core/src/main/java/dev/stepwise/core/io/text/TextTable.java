@@ -40,7 +40,7 @@ final class TextTable {
         for (int i = 0; i < names.length; i++) {
             int column = i;
             schema = schema.add(names[i], SparkTypes.of(fields.get(i).type()));
-            listing.partitionColumn(fields.get(i)).ifPresent(name -> inFolders.put(column, name));
+            listing.partitionColumn(fields.get(i), fields).ifPresent(name -> inFolders.put(column, name));
         }
         boolean rejects = reading.badRows() == Reading.BadRows.LIST;
         FoundFiles found = listing.found();
