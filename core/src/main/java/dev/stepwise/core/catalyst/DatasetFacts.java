@@ -15,6 +15,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.CallMethodViaReflection;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
@@ -90,8 +91,9 @@ public final class DatasetFacts {
     private static boolean isBuiltIn(LogicalPlan node) {
         return STREAMING.contains(node.nodeName())
                 && !node.expressions()
-                        .exists(value -> value.exists(
-                                part -> part instanceof UserDefinedExpression || part instanceof PlanExpression));
+                        .exists(value -> value.exists(part -> part instanceof UserDefinedExpression
+                                || part instanceof CallMethodViaReflection
+                                || part instanceof PlanExpression));
     }
 
     /** Where the rows are some or all of a database table's. */

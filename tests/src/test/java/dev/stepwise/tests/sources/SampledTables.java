@@ -171,7 +171,7 @@ abstract class SampledTables {
                 .dataFrame(from(HIT.catalog(table("hits", "", HITS)))
                         .join(from(PAGE.catalog(pages)).where(g -> g.section.eq("a")))
                         .on((h, g) -> h.pageId.eq(g.id))
-                        .select((h, g) -> row(h.id, g.section)));
+                        .select((h, g) -> row(h.id, g.id)));
         FinalPlan before = FinalPlan.run(kept.select("*"));
 
         spark().sql("INSERT INTO " + pages

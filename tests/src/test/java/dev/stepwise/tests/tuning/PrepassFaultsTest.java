@@ -28,9 +28,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
-import org.apache.spark.api.java.function.MapFunction;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -115,19 +112,13 @@ class PrepassFaultsTest {
 
     @Test
     void cancellingTheJobGroupEndsAProbeAndTheQueryDoesNotRun() throws Exception {
-        Dataset<Long> slow = spark.range(0, 1_000_000, 1, 1)
-                .map(
-                        (MapFunction<Long, Long>) id -> {
-                            Thread.sleep(50);
-                            return id;
-                        },
-                        Encoders.LONG());
-        assertCancelled(HIT.dataset(slow.selectExpr(
-                "value AS id",
-                "value AS person_id",
-                "CAST(value AS INT) AS page_id",
-                "value AS referrer_id",
-                "1D AS score")));
+        assertCancelled(HIT.dataset(spark.range(0, 1_000_000, 1, 1)
+                .selectExpr(
+                        "id",
+                        "id AS person_id",
+                        "hash(sha2(repeat(string(id), 50000), 512)) AS page_id",
+                        "id AS referrer_id",
+                        "1D AS score")));
     }
 
     private void assertCancelled(Source<HitCols> hits) throws Exception {
