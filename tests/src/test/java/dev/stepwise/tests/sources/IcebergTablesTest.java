@@ -49,6 +49,18 @@ class IcebergTablesTest extends OnOwnSpark {
     }
 
     @Test
+    void anEarlierSnapshotIsSampledByTheNamesThatItHad() {
+        String hits = table("swapped", "", HITS);
+        Object first = spark().sql("SELECT snapshot_id FROM " + hits + ".snapshots")
+                .head()
+                .get(0);
+        spark().sql("ALTER TABLE " + hits + " RENAME COLUMN person_id TO other");
+        spark().sql("ALTER TABLE " + hits + " RENAME COLUMN id TO person_id");
+
+        assertTheHotKeyIsFound(HIT.dataset(spark().sql("SELECT * FROM " + hits + " VERSION AS OF " + first)));
+    }
+
+    @Test
     void aHiddenPartitionNarrowsTheFilesAndItsFilterIsStillSampled() {
         Count some = rows("SELECT score FROM " + table("hidden", "PARTITIONED BY (truncate(50000, id))", HITS)
                 + " WHERE id BETWEEN 60000 AND 69999");

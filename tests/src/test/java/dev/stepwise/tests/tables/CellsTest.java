@@ -115,6 +115,7 @@ class CellsTest {
             DATE_TIME | 2026-03-24 13:05 PM       |                                 | is no date-time
             DATE_TIME | 2026-03-24T13:05:00-05:00 |                                 | declare the column as an Instant
             INSTANT   | 2026-03-24 13:05:00       |                                 | Csv.timeZone
+            INSTANT   | 2026-03-24 13:05:00 BST   | pattern=yyyy-MM-dd HH:mm:ss z   | Csv.timeZone
             INSTANT   | 2026-07-24 13:05:00 CET   |                                 | Csv.datePattern
             INSTANT   | 2026-10-25 02:30:00       | zone=Europe/Oslo                | the clocks change
             INSTANT   | 1774357500123             |                                 | Csv.epochUnit

@@ -253,4 +253,39 @@ class TextFilesTest {
                 .map(Remark::customerId)
                 .containsExactlyInAnyOrder(5L, 6L);
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"csv", "parquet"})
+    void aFoldersNameMayEscapeItsLettersOrNot(String format) {
+        for (String text : List.of("S%C3%A3o%20Paulo", "%E6%9D%B1%E4%BA%AC", "100%25C3%25A3")) {
+            spark.sql("SELECT 5 AS customer_id")
+                    .write()
+                    .format(format)
+                    .option("header", true)
+                    .save(folder + "/text=" + text);
+        }
+        var remarks = format.equals("csv") ? REMARK.csv(folder.toString()) : REMARK.parquet(folder.toString());
+
+        assertThat(stepwise.list(remarks))
+                .extracting(Remark::text)
+                .containsExactlyInAnyOrder("São Paulo", "東京", "100%C3%A3");
+        assertThat(stepwise.list(from(remarks).where(r -> r.text.eq("東京")))).hasSize(1);
+    }
+
+    @Test
+    void aPointInAWholeNumberBetweenTabsCouldBeThousands() throws Exception {
+        Files.writeString(folder.resolve("a.csv"), "customer_id\ttext\n1.000\ta\n");
+
+        assertThatThrownBy(() -> stepwise.list(REMARK.csv(folder.toString()))).hasMessageContaining("decimalMark");
+    }
+
+    @Test
+    void aPairOfQuotesIsARowOfAFileWithOneColumn() throws Exception {
+        Files.writeString(
+                Files.createDirectory(folder.resolve("customer_id=5")).resolve("a.csv"), "text\na\n\"\"\n\nb\n");
+
+        assertThat(stepwise.list(REMARK.csv(folder.toString())))
+                .extracting(Remark::text)
+                .containsExactly("a", null, "b");
+    }
 }

@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.stream.StreamSupport;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.commons.lang3.reflect.ConstructorUtils;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.commons.lang3.reflect.MethodUtils;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
@@ -20,6 +21,12 @@ record Foreign(Object value) {
     /** Empty for a null, and for Scala's {@code None}. */
     Optional<Foreign> maybe(String method, Object... arguments) {
         return result(() -> MethodUtils.invokeMethod(value, true, method, arguments));
+    }
+
+    /** Empty if it has none of this name. */
+    Optional<Foreign> field(String name) {
+        return Optional.ofNullable(FieldUtils.getField(value.getClass(), name, true))
+                .flatMap(field -> result(() -> field.get(value)));
     }
 
     /** Calls a static method of another class of the same library. */

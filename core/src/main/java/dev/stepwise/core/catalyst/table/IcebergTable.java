@@ -74,7 +74,10 @@ record IcebergTable(SparkSession spark, LogicalPlan leaf, Table table) implement
 
     @Override
     public Optional<StoredColumn> column(String name) {
-        return stored().call("schema")
+        // An earlier snapshot is read by the names that it had. Before 1.11 a method gave that schema.
+        Foreign own = new Foreign(table);
+        return own.field("schema")
+                .orElseGet(() -> own.call("snapshotSchema"))
                 .maybe("findField", name)
                 .map(field -> new StoredColumn(
                         name, name, OptionalInt.of(field.call("fieldId").as(Integer.class)), -1));

@@ -5,6 +5,9 @@ import static java.util.stream.Collectors.toSet;
 import dev.stepwise.core.catalyst.SessionState;
 import dev.stepwise.core.catalyst.Trees;
 import dev.stepwise.core.schema.ColumnNames;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -12,6 +15,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
@@ -43,6 +47,8 @@ import scala.collection.immutable.Seq;
 
 /** The files that Spark has listed under some roots, which can be scanned without a second listing. */
 public record FoundFiles(List<Path> roots, List<FileStatus> statuses) {
+    private static final Pattern ESCAPED_LETTERS = Pattern.compile("(?i)%[c-f]\\p{XDigit}(?:%[89ab]\\p{XDigit}){1,3}");
+
     /** Of a Dataset that only loads files. */
     public static FoundFiles of(Dataset<Row> loaded, Predicate<Path> kept) {
         LogicalPlan leaf = loaded.queryExecution().analyzed();
@@ -58,13 +64,36 @@ public record FoundFiles(List<Path> roots, List<FileStatus> statuses) {
 
     /** The text that the nearest folder named {@code column=text} stands for; empty for Spark's name for null. */
     public static Optional<String> partitionValue(Path folder, String column) {
+        return escapedValue(folder, column).map(FoundFiles::unescaped);
+    }
+
+    private static Optional<String> escapedValue(Path folder, String column) {
         return Stream.iterate(folder, above -> above != null, Path::getParent)
                 .map(above -> above.getName().split("=", 2))
                 .filter(name -> name.length == 2
                         && ExternalCatalogUtils.unescapePathName(name[0]).equalsIgnoreCase(column))
                 .findFirst()
                 .filter(name -> !name[1].equals(ExternalCatalogUtils.DEFAULT_PARTITION_NAME()))
-                .map(name -> ExternalCatalogUtils.unescapePathName(name[1]));
+                .map(name -> name[1]);
+    }
+
+    /** The values of a partition column that Spark misreads, each with what it stands for. */
+    public Map<String, String> misreadValues(String column) {
+        Map<String, String> meant = new HashMap<>();
+        statuses.stream()
+                .map(file -> file.getPath().getParent())
+                .distinct()
+                .flatMap(folder -> escapedValue(folder, column).stream())
+                .filter(value -> ESCAPED_LETTERS.matcher(value).find())
+                .forEach(value -> meant.put(ExternalCatalogUtils.unescapePathName(value), unescaped(value)));
+        return meant;
+    }
+
+    /** Spark escapes no letter, and takes each escaped byte for one. Arrow and DuckDB escape the bytes of UTF-8. */
+    private static String unescaped(String value) {
+        return ExternalCatalogUtils.unescapePathName(ESCAPED_LETTERS
+                .matcher(value)
+                .replaceAll(bytes -> URLDecoder.decode(bytes.group(), StandardCharsets.UTF_8)));
     }
 
     /** Those of the chosen files in which a task can start anywhere. */

@@ -16,8 +16,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -141,8 +143,25 @@ final class ColumnarRead {
         Dataset<Row> rows = listing.load(
                 reading.spark().read().format(format).options(options).schema((StructType) StoredType.physical(stored)),
                 scan.files());
+        for (StructField column : stored.fields()) {
+            Map<String, String> meant = listing.partitionColumns().contains(column.name())
+                            && column.dataType().equals(DataTypes.StringType)
+                    ? listing.found().misreadValues(column.name())
+                    : Map.of();
+            if (!meant.isEmpty()) {
+                rows = rows.withColumn(column.name(), respelled(ColumnNames.quoted(column.name()), meant));
+            }
+        }
         // Each file has been checked for what it lacks.
         Reading checked = reading.lacking(Set.copyOf(reading.columns()));
         return Binder.bind(rows, stored, reading.table(), source, checked.mayLack());
+    }
+
+    private static Column respelled(Column value, Map<String, String> meant) {
+        Column[] pairs = meant.entrySet().stream()
+                .flatMap(entry -> Stream.of(entry.getKey(), entry.getValue()))
+                .map(functions::lit)
+                .toArray(Column[]::new);
+        return functions.coalesce(functions.try_element_at(functions.map(pairs), value), value);
     }
 }

@@ -53,7 +53,14 @@ final class CsvRows implements TextRows {
         List<String> declared = fields.stream().map(Field::column).toList();
         for (int i : wanted) {
             Field field = fields.get(i);
-            Cells cells = new Cells(field.column(), field.type(), options, layout.separator() == ';' && !exact);
+            Cells cells = new Cells(
+                    field.column(),
+                    field.type(),
+                    options,
+                    !exact
+                            && (layout.separator() == ';'
+                                    || (layout.separator() != ','
+                                            && field.type().isInteger())));
             ColumnNames.find(field.column(), header, declared)
                     .ifPresent(position -> columns.add(new Column(i, position, field, cells)));
         }
@@ -82,7 +89,7 @@ final class CsvRows implements TextRows {
             if (row == null || (row.length == 1 && END.equals(row[0]))) {
                 return false;
             }
-        } while ((!exact && CsvLayout.isBlank(row, 0)) || toSkip-- > 0);
+        } while (isEmptyRow() || toSkip-- > 0);
         toSkip = 0;
         for (int i = 0; split && i < row.length; i++) {
             if (row[i] != null && row[i].indexOf('\n') >= 0) {
@@ -94,6 +101,12 @@ final class CsvRows implements TextRows {
             }
         }
         return true;
+    }
+
+    /** In a file of one column, a pair of quotes is how a writer keeps a null from passing for an empty row. */
+    private boolean isEmptyRow() {
+        boolean keptNull = toSkip == 0 && layout.header().size() == 1 && row.length == 1 && "".equals(row[0]);
+        return !exact && !keptNull && CsvLayout.isBlank(row, 0);
     }
 
     @Override

@@ -208,7 +208,7 @@ final class Times {
     private Optional<Moment> byPatterns(List<DatePattern> tried, String text) {
         List<Moment> readings = tried.stream()
                 .flatMap(pattern -> pattern.read(text).stream())
-                .map(Times::moment)
+                .map(read -> moment(read, text))
                 .distinct()
                 .toList();
         isTrue(
@@ -218,11 +218,16 @@ final class Times {
         return readings.stream().findFirst();
     }
 
-    private static Moment moment(TemporalAccessor read) {
+    private Moment moment(TemporalAccessor read, String text) {
         LocalTime time = read.query(TemporalQueries.localTime());
         ZoneId offset = read.query(TemporalQueries.offset());
-        return new Moment(
-                LocalDate.from(read).atTime(time == null ? LocalTime.MIDNIGHT : time),
-                offset == null ? read.query(TemporalQueries.zoneId()) : offset);
+        ZoneId zone = offset == null ? read.query(TemporalQueries.zoneId()) : offset;
+        isTrue(
+                zone == null
+                        || zone.getRules().isFixedOffset()
+                        || (zone.getId().contains("/") && text.contains(zone.getId())),
+                "has a zone's name that can mean several; put that in quotes in the pattern, and name the zone with %s",
+                options.named("timeZone"));
+        return new Moment(LocalDate.from(read).atTime(time == null ? LocalTime.MIDNIGHT : time), zone);
     }
 }
