@@ -68,7 +68,8 @@ enum TableFormat {
                     writer.partitionBy(partitions.get(entry));
                 }
                 if (this == ICEBERG) {
-                    writer.saveAsTable(inCatalog(spark, folder, entry));
+                    // Or a task would keep a file open for every partition.
+                    writer.option("fanout-enabled", false).saveAsTable(inCatalog(spark, folder, entry));
                 } else {
                     writer.save(copy.toString());
                 }
