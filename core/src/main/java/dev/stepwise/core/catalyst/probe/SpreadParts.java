@@ -1,7 +1,6 @@
 package dev.stepwise.core.catalyst.probe;
 
 import dev.stepwise.core.catalyst.Trees;
-import dev.stepwise.core.catalyst.text.ParsedFormat;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -54,8 +53,7 @@ record SpreadParts(JavaRDD<InternalRow> rows, List<Integer> chosen, double share
     private static boolean canBeCut(Dataset<Row> data, List<PartitionedFile> files) {
         return data.queryExecution().optimizedPlan().collectLeaves().head() instanceof LogicalRelation logical
                 && logical.relation() instanceof HadoopFsRelation relation
-                && (relation.fileFormat() instanceof TextBasedFileFormat
-                        || relation.fileFormat() instanceof ParsedFormat)
+                && relation.fileFormat() instanceof TextBasedFileFormat
                 && files.stream()
                         .allMatch(file -> relation.fileFormat()
                                 .isSplitable(data.sparkSession(), relation.options(), file.toPath()));

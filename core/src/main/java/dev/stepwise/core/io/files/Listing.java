@@ -235,7 +235,7 @@ public record Listing(
         return reader.load(some.stream().map(Listing::withoutGlobs).toArray(String[]::new));
     }
 
-    static String withoutGlobs(String file) {
+    private static String withoutGlobs(String file) {
         return Globs.literal(path(file).toString());
     }
 }

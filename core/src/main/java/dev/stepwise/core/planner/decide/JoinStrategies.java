@@ -67,9 +67,8 @@ record JoinStrategies(Sizes sizes) {
                     built(join, method) + " is small according to "
                             + size.rows().evidence() + "; it is measured first, while the other side waits");
         }
-        // What is larger than Spark's own broadcasts must find room beside those of other queries. A smaller side is
-        // looked at
-        // again only if it can have grown.
+        // What is larger than Spark's own broadcasts must find room beside those of other queries.
+        // A smaller side is looked at again only if it can have grown.
         boolean reserves = environment.extension()
                 && !join.keyPairs().isEmpty()
                 && (size.atMost() > (double) environment.broadcastThreshold()
