@@ -14,6 +14,8 @@ public final class QueryException extends RuntimeException {
         super(problem, cause);
     }
 
+    /** @hidden */
+    @Internal
     public static void throwIfAny(Collection<String> problems) {
         List<String> distinct = problems.stream().distinct().toList();
         if (distinct.size() == 1) {

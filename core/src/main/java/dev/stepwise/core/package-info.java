@@ -1,4 +1,4 @@
-/** Everything from the plan onwards. Only {@link dev.stepwise.core.QueryException} and the explanation are for users. */
+/** The exception that a query throws, and the mark on what is not for users. */
 @NullMarked
 package dev.stepwise.core;
 

@@ -62,13 +62,13 @@ public final class Stepwise {
         return new Stepwise(engine, new RunOptions(options.bindings(), false, options.profileOverride()));
     }
 
-    /** For tests: a runner whose planner sees what {@code change}, such as the test kit's {@code Pretend}, makes of the profile. */
-    public Stepwise assuming(UnaryOperator<Profile> change) {
+    /** For tests: a runner that plans as if the assumption, such as the test kit's {@code Pretend}, were true of the data. */
+    public Stepwise assuming(Assumption assumption) {
         UnaryOperator<Profile> before = options.profileOverride().orElse(UnaryOperator.identity());
         return new Stepwise(
                 engine,
                 new RunOptions(
-                        options.bindings(), options.rewrites(), Optional.of(real -> change.apply(before.apply(real)))));
+                        options.bindings(), options.rewrites(), Optional.of(real -> assumption.applyTo(before.apply(real)))));
     }
 
     /**

@@ -1,10 +1,12 @@
 package dev.stepwise.testkit;
 
+import dev.stepwise.core.explain.PlannedStep;
+import java.util.List;
 import dev.stepwise.core.explain.ExplainedStep;
 import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.plan.JoinStrategy;
-import dev.stepwise.core.plan.Rewrite;
+import dev.stepwise.core.decision.JoinStrategy;
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Setting;
 import java.util.stream.Stream;
 import org.opentest4j.AssertionFailedError;
@@ -12,11 +14,13 @@ import org.opentest4j.AssertionFailedError;
 /** Assertions on what was decided for one step. A failure shows the whole explanation. */
 public final class StepAssertion {
     private final Explanation explanation;
-    private final ExplainedStep step;
+    private final List<PlannedStep> steps;
+    private final PlannedStep step;
 
     StepAssertion(Explanation explanation, ExplainedStep step) {
         this.explanation = explanation;
-        this.step = step;
+        this.steps = explanation.steps().stream().map(PlannedStep::of).toList();
+        this.step = PlannedStep.of(step);
     }
 
     /** A join broadcasts one of its sides; any other step is on the broadcast side of the next join. */
@@ -63,7 +67,7 @@ public final class StepAssertion {
     }
 
     private Stream<Rewrite.Kind> rewrites() {
-        return explanation.steps().stream()
+        return steps.stream()
                 .filter(other ->
                         other.id().equals(step.id()) || other.id().wholes().contains(step.id()))
                 .flatMap(other -> other.rewrites().stream())
@@ -74,13 +78,13 @@ public final class StepAssertion {
         if (step.settings().strategy().isPresent()) {
             return step.settings().strategy().get().isBroadcast();
         }
-        int position = explanation.steps().lastIndexOf(step);
-        for (int next = position + 1; next < explanation.steps().size(); next++) {
-            ExplainedStep reader = explanation.steps().get(next);
+        int position = steps.lastIndexOf(step);
+        for (int next = position + 1; next < steps.size(); next++) {
+            PlannedStep reader = steps.get(next);
             int input = reader.inputs().indexOf(position);
             if (input >= 0 && reader.settings().strategy().isPresent()) {
                 JoinStrategy strategy = reader.settings().strategy().get();
-                return strategy.isBroadcast() && strategy.side() == (input == 0 ? Join.Side.LEFT : Join.Side.RIGHT);
+                return strategy.isBroadcast() && Join.Side.heldBy(strategy) == Join.Side.ofInput(input);
             }
             position = input >= 0 ? next : position;
         }

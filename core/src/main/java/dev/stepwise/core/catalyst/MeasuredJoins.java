@@ -1,7 +1,8 @@
 package dev.stepwise.core.catalyst;
 
+import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.compile.StepTag;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Setting;
 import java.util.List;
 import java.util.Optional;
@@ -90,7 +91,7 @@ final class MeasuredJoins extends SparkStrategy {
         // Spark may have reordered the joins, so the side is found by its tag.
         boolean buildsLeft = Tags.keyOf(join.left(), tag)
                 .flatMap(key -> StepTag.in(key.metadata()))
-                .filter(left -> left.side() == strategy.side())
+                .filter(left -> left.side() == Side.heldBy(strategy))
                 .isPresent();
         LogicalPlan build = buildsLeft ? join.left() : join.right();
         MeasuredSide side = new MeasuredSide(build);

@@ -1,7 +1,7 @@
 package dev.stepwise.core.compile;
 
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
@@ -44,7 +44,7 @@ public final class StepSettings {
                 .filter(settings -> !(step instanceof Join join)
                         || settings.strategy()
                                 .filter(strategy ->
-                                        input.equals(join.input(strategy.side().other())))
+                                        input.equals(join.input(Join.Side.heldBy(strategy).other())))
                                 .isPresent())
                 .flatMap(settings -> settings.get(Setting.DEAL));
     }
@@ -55,7 +55,7 @@ public final class StepSettings {
                 .apply(join)
                 .filter(settings -> !settings.isConditional())
                 .flatMap(Settings::strategy)
-                .filter(strategy -> strategy != JoinStrategy.ADAPTIVE && strategy.side() == side);
+                .filter(strategy -> strategy != JoinStrategy.ADAPTIVE && Join.Side.heldBy(strategy) == side);
     }
 
     public Optional<StepTag> tag(Step step) {

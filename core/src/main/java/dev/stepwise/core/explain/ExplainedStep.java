@@ -1,52 +1,82 @@
 package dev.stepwise.core.explain;
 
-import dev.stepwise.core.plan.Rewrite;
-import dev.stepwise.core.plan.Settings;
-import dev.stepwise.core.plan.StepId;
-import dev.stepwise.core.planner.decide.Reason;
-import dev.stepwise.core.planner.estimate.Size;
-import dev.stepwise.core.stats.KeyStats;
+import dev.stepwise.core.decision.JoinStrategy;
+import dev.stepwise.core.decision.Reason;
+import dev.stepwise.core.decision.Rewrite;
+import dev.stepwise.core.plan.Setting;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
-/**
- * One step's estimates, decision and reasons.
- *
- * @param id the same in every step that the planner has made of one call
- * @param site the file and line of the call that made the step
- * @param inputs the positions in the explanation of the steps that it reads
- * @param size of the step's output, in the columns that are used; empty where nothing is known
- * @param keys the spread of each key that the step joins, groups or partitions by, under the key's column names
- * @param rewrites each rule that made or changed the step
- * @param refusal why the user's tuning cannot be applied
- * @param asWritten whether it runs as the query has it, so that its settings could be given with {@code tune}
- */
-public record ExplainedStep(
-        StepId id,
-        String name,
-        String site,
-        List<Integer> inputs,
-        Optional<Size> size,
-        Map<String, KeyStats> keys,
-        List<Rewrite> rewrites,
-        Settings settings,
-        List<Reason> reasons,
-        Optional<String> refusal,
-        Author decidedBy,
-        boolean asWritten) {
+/** One step's estimate, decision and reasons. {@code toString} prints them. */
+public final class ExplainedStep {
+    private final PlannedStep planned;
+
+    ExplainedStep(PlannedStep planned) {
+        this.planned = planned;
+    }
+
+    PlannedStep planned() {
+        return planned;
+    }
+
+    public String name() {
+        return planned.name();
+    }
+
+    /** The file and line of the call that made the step. */
+    public String site() {
+        return planned.site();
+    }
+
+    /** The positions in the explanation of the steps that it reads. */
+    public List<Integer> inputs() {
+        return planned.inputs();
+    }
+
+    /** The step's output, in the columns that are used; empty where nothing is known. */
+    public Optional<Estimate> estimated() {
+        return planned.size()
+                .map(size -> new Estimate(
+                        Math.round(size.rows().expected()),
+                        Math.round(size.expected()),
+                        size.rows().evidence()));
+    }
+
+    /** Each rule that made or changed the step. */
+    public List<Rewrite> rewrites() {
+        return planned.rewrites();
+    }
+
+    /** Its settings in words, or empty text. */
+    public String decision() {
+        return planned.settings().toString();
+    }
+
+    /** The strategy that was chosen for a join. */
+    public Optional<JoinStrategy> join() {
+        return planned.settings().strategy();
+    }
+
+    /** How many partitions its shuffle writes, before AQE merges any; empty where that is left to the session. */
+    public Optional<Integer> partitions() {
+        return planned.settings().get(Setting.PARTITIONS);
+    }
+
+    public List<Reason> reasons() {
+        return planned.reasons();
+    }
+
+    /** Why the step's tuning cannot be applied. */
+    public Optional<String> refusal() {
+        return planned.refusal();
+    }
+
+    public Author decidedBy() {
+        return planned.decidedBy();
+    }
+
     @Override
     public String toString() {
-        StringBuilder text = new StringBuilder(name + "  (" + site + ")");
-        text.append("\n    estimate  ")
-                .append(size.map(s -> s + ", from " + s.rows().evidence()).orElse("none"));
-        keys.forEach((key, stats) ->
-                text.append("\n    key       ").append(key).append(": ").append(stats));
-        rewrites.forEach(rewrite -> text.append("\n    rewrite   ").append(rewrite));
-        if (!settings.isEmpty()) {
-            text.append("\n    decision  ").append(settings);
-        }
-        reasons.forEach(reason -> text.append("\n    because   ").append(reason));
-        return text.toString();
+        return planned.toString();
     }
 }

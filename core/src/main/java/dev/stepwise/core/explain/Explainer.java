@@ -2,6 +2,8 @@ package dev.stepwise.core.explain;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.stepwise.core.Internal;
+import java.util.function.Function;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Join;
@@ -27,7 +29,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Puts a planned query into words. */
+/**
+ * Puts a planned query into words.
+ *
+ * @hidden
+ */
+@Internal
 public final class Explainer {
     private Explainer() {}
 
@@ -49,7 +56,7 @@ public final class Explainer {
                                                             && label.rewrites().isEmpty()
                                                     ? Author.SPARK
                                                     : planner;
-                            return new ExplainedStep(
+                            return new PlannedStep(
                                     label.id(),
                                     label.name(),
                                     label.site(),
@@ -64,6 +71,7 @@ public final class Explainer {
                                     author,
                                     own.holds(step));
                         })
+                        .map(ExplainedStep::new)
                         .toList(),
                 Plans.concat(
                         Plans.concat(notes, new Cliffs(estimator).in(planned.plan())), boundaries(planned.plan())));
@@ -81,7 +89,7 @@ public final class Explainer {
         Map<Step, Integer> shown = positions(plan);
         return new Explanation(
                 shown.keySet().stream()
-                        .map(step -> new ExplainedStep(
+                        .map(step -> new PlannedStep(
                                 step.label().id(),
                                 step.label().name(),
                                 step.label().site(),
@@ -94,8 +102,22 @@ public final class Explainer {
                                 Optional.empty(),
                                 Author.SPARK,
                                 true))
+                        .map(ExplainedStep::new)
                         .toList(),
                 List.of(why));
+    }
+
+    /** The query's explanation, with a step after it that no query has. */
+    public static Explanation followedBy(Explanation query, PlannedStep last) {
+        return new Explanation(Plans.concat(query.steps(), List.of(new ExplainedStep(last))), query.notes());
+    }
+
+    public static <S> S lastNamed(String name, List<S> steps, Function<S, String> names) {
+        return steps.stream()
+                .filter(step -> names.apply(step).equals(name))
+                .reduce((a, b) -> b)
+                .orElseThrow(() -> new IllegalArgumentException("no step is named '" + name + "'; there are "
+                        + steps.stream().map(names).toList()));
     }
 
     /** The steps of an explanation, in its order. A shared part is shown once. */

@@ -3,6 +3,7 @@ package dev.stepwise.core.explain;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.stepwise.core.Internal;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -14,24 +15,20 @@ import java.util.stream.Stream;
  * @param notes what holds for the whole query, such as a tuning that cannot be applied
  */
 public record Explanation(List<ExplainedStep> steps, List<String> notes) {
+    /** @hidden */
+    @Internal
+    public Explanation {}
+
 
     /** The step of this name; the last, where a filter has been split or a query is used twice. */
     public ExplainedStep step(String name) {
-        return lastNamed(name, steps, ExplainedStep::name);
-    }
-
-    /** For Stepwise's own use. */
-    public static <S> S lastNamed(String name, List<S> steps, Function<S, String> names) {
-        return steps.stream()
-                .filter(step -> names.apply(step).equals(name))
-                .reduce((a, b) -> b)
-                .orElseThrow(() -> new IllegalArgumentException("no step is named '" + name + "'; there are "
-                        + steps.stream().map(names).toList()));
+        return Explainer.lastNamed(name, steps, ExplainedStep::name);
     }
 
     /** The decisions as {@code tune} calls to paste, each under a comment that names its step. */
     public String toTuningCode() {
         return steps.stream()
+                .map(ExplainedStep::planned)
                 .flatMap(step -> TuningCode.of(step.settings()).stream()
                         .map(code -> "// " + step.name().replaceAll("[\\\\\\p{Cntrl}]", " ") + " (" + step.site() + ")"
                                 + (step.asWritten()

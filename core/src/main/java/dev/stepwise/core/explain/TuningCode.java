@@ -2,13 +2,19 @@ package dev.stepwise.core.explain;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.Internal;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import java.util.Optional;
 import java.util.Set;
 
-/** Writes settings as the Java that makes them. */
+/**
+ * Writes settings as the Java that makes them.
+ *
+ * @hidden
+ */
+@Internal
 public final class TuningCode {
     private static final Set<Setting<?>> WITHOUT_A_METHOD = Set.of(
             Setting.RESERVE,

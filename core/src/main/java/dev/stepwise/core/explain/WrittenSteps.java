@@ -2,6 +2,7 @@ package dev.stepwise.core.explain;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.stepwise.core.decision.Rewrite;
 import com.google.common.collect.Multimap;
 import com.google.common.collect.Multimaps;
 import dev.stepwise.core.plan.Join;
@@ -25,8 +26,8 @@ final class WrittenSteps {
         for (Step step : Plans.steps(planned)) {
             // Tuning a step would also undo what a rule has put around it.
             rewritten.addAll(step.label().id().wholes());
-            if (step.label().rewrites().stream()
-                    .anyMatch(rewrite -> rewrite.kind().needsUntunedStep())) {
+            // Only this rewrite still applies to a step that is tuned.
+            if (step.label().rewrites().stream().anyMatch(rewrite -> rewrite.kind() != Rewrite.Kind.SUM_IN_INTEGERS)) {
                 rewritten.add(step.label().id());
             }
         }

@@ -130,7 +130,7 @@ public final class HistoryProfile implements Profile {
             run.of(step).rows().ifPresent(count -> rows.merge(fingerprints.of(step), (double) count, Math::max));
             if (step instanceof Join join && join.spread().isEmpty()) {
                 for (ShuffleRead shuffle : run.of(step).shuffles()) {
-                    Join.Side side = shuffle.side();
+                    Join.Side side = Join.Side.ofInput(shuffle.input());
                     boolean many = run.of(join.input(side)).rows().orElse(0) > FEW_ROWS;
                     skew.put(
                             fingerprints.of("skew", join.input(side), join.keys(side), List.of()),

@@ -1,5 +1,6 @@
 package dev.stepwise.core.history;
 
+import dev.stepwise.core.decision.Evidence;
 import com.google.common.collect.Sets;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.expr.Expression;
@@ -67,7 +68,7 @@ final class RememberedSamples {
             @Override
             public Optional<Count> rows(List<Expression> filters) {
                 return source.volume(filters)
-                        .flatMap(volume -> volume.evidence() != Count.Evidence.GUESS
+                        .flatMap(volume -> volume.evidence() != Evidence.GUESS
                                 ? Optional.of(volume)
                                 : estimate(
                                         "rows",
@@ -104,7 +105,7 @@ final class RememberedSamples {
                     unanswered.add(question);
                 } else if (width.get().totalAtMost() == Count.UNBOUNDED) {
                     estimates.put(
-                            question, stored(width.get().average(), width.get().average(), Count.Evidence.SAMPLE));
+                            question, stored(width.get().average(), width.get().average(), Evidence.SAMPLE));
                 }
                 return width;
             }
@@ -148,7 +149,7 @@ final class RememberedSamples {
                         "changes",
                         key,
                         filters,
-                        () -> rest.changes(key, filters).map(share -> stored(share, share, Count.Evidence.SAMPLE)),
+                        () -> rest.changes(key, filters).map(share -> stored(share, share, Evidence.SAMPLE)),
                         (known, evidence) -> known.expected());
             }
 
@@ -187,7 +188,7 @@ final class RememberedSamples {
                                 List.of(),
                                 filters,
                                 () -> sample.get()
-                                        .map(found -> stored(found.each(), found.each(), Count.Evidence.SAMPLE)),
+                                        .map(found -> stored(found.each(), found.each(), Evidence.SAMPLE)),
                                 (known, evidence) -> new Matches(share, known.expected())));
             }
 
@@ -201,18 +202,18 @@ final class RememberedSamples {
                     List<Expression> subject,
                     List<Expression> filters,
                     Supplier<Optional<HistoryEntry.Estimate>> sample,
-                    BiFunction<HistoryEntry.Estimate, Count.Evidence, T> restore) {
+                    BiFunction<HistoryEntry.Estimate, Evidence, T> restore) {
                 String question = fingerprints.of(kind, scan, subject, filters);
-                Count.Evidence evidence =
-                        earlier.estimates().containsKey(question) ? Count.Evidence.HISTORY : Count.Evidence.SAMPLE;
+                Evidence evidence =
+                        earlier.estimates().containsKey(question) ? Evidence.HISTORY : Evidence.SAMPLE;
                 return answer(question, sample)
-                        .map(known -> restore.apply(known, known.guessed() ? Count.Evidence.GUESS : evidence));
+                        .map(known -> restore.apply(known, known.guessed() ? Evidence.GUESS : evidence));
             }
         };
     }
 
-    private static HistoryEntry.Estimate stored(double expected, double high, Count.Evidence evidence) {
-        return new HistoryEntry.Estimate(expected, high, evidence == Count.Evidence.GUESS);
+    private static HistoryEntry.Estimate stored(double expected, double high, Evidence evidence) {
+        return new HistoryEntry.Estimate(expected, high, evidence == Evidence.GUESS);
     }
 
     private Optional<HistoryEntry.Estimate> answer(String question, Supplier<Optional<HistoryEntry.Estimate>> sample) {

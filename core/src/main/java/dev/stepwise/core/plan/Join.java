@@ -1,5 +1,6 @@
 package dev.stepwise.core.plan;
 
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Scalar;
@@ -94,6 +95,23 @@ public final class Join extends Step {
         LEFT,
         RIGHT;
 
+        /** The side that a broadcast or a hash join holds in memory. */
+        public static Side heldBy(JoinStrategy strategy) {
+            return strategy == JoinStrategy.BROADCAST_LEFT || strategy == JoinStrategy.HASH_LEFT ? LEFT : RIGHT;
+        }
+
+        public static Side ofInput(int position) {
+            return position == 0 ? LEFT : RIGHT;
+        }
+
+        public JoinStrategy broadcast() {
+            return this == LEFT ? JoinStrategy.BROADCAST_LEFT : JoinStrategy.BROADCAST_RIGHT;
+        }
+
+        public JoinStrategy hash() {
+            return this == LEFT ? JoinStrategy.HASH_LEFT : JoinStrategy.HASH_RIGHT;
+        }
+
         public Side other() {
             return this == LEFT ? RIGHT : LEFT;
         }
@@ -109,6 +127,15 @@ public final class Join extends Step {
         public Expression of(Side side) {
             return side == Side.LEFT ? left : right;
         }
+    }
+
+    /** Whether Spark has an operator that runs this join that way. */
+    public boolean canRunAs(JoinStrategy strategy) {
+        if (!strategy.isBroadcast()) {
+            return strategy == JoinStrategy.ADAPTIVE
+                    || (!keyPairs.isEmpty() && (strategy != JoinStrategy.HASH_LEFT || kind.outputsRight()));
+        }
+        return kind == Kind.INNER || (strategy == JoinStrategy.BROADCAST_RIGHT && kind != Kind.FULL);
     }
 
     /** Whether the side's rows come out even when nothing matches them. */

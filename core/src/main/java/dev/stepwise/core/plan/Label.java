@@ -1,5 +1,6 @@
 package dev.stepwise.core.plan;
 
+import dev.stepwise.core.decision.Rewrite;
 import java.util.List;
 import java.util.Optional;
 

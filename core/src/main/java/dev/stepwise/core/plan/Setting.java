@@ -1,5 +1,6 @@
 package dev.stepwise.core.plan;
 
+import dev.stepwise.core.decision.JoinStrategy;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

@@ -3,6 +3,7 @@ package dev.stepwise.core.plan;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.stepwise.core.decision.JoinStrategy;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.stepwise.core.planner;
 
-import dev.stepwise.core.plan.Rewrite;
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.planner.cost.Prices;
 import java.util.Map;
 import java.util.Optional;

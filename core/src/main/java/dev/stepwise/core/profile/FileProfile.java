@@ -1,5 +1,6 @@
 package dev.stepwise.core.profile;
 
+import dev.stepwise.core.decision.Evidence;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import dev.stepwise.core.catalyst.table.DataFile;
@@ -80,7 +81,7 @@ final class FileProfile implements TableReader {
                 return files.rows();
             }
             double rows = files.rows().expected() * timesAsLarge.get();
-            return new Count(rows, rows * 2, Count.UNBOUNDED, Count.Evidence.SAMPLE);
+            return new Count(rows, rows * 2, Count.UNBOUNDED, Evidence.SAMPLE);
         });
     }
 

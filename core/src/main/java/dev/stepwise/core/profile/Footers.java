@@ -1,5 +1,6 @@
 package dev.stepwise.core.profile;
 
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.catalyst.table.DataFile;
 import dev.stepwise.core.catalyst.table.ListedFiles;
 import dev.stepwise.core.catalyst.table.StoredColumn;
@@ -87,8 +88,8 @@ record Footers(Configuration hadoop, ListedFiles listed, List<Read> read) {
         double stored = storedRows();
         double live = isCounted() ? counted(DataFile.Rows::live) : stored;
         return isComplete() || (isCounted() && listed.complete())
-                ? new Count(live, live, stored, Count.Evidence.METADATA)
-                : new Count(live, live * 1.5, Count.UNBOUNDED, Count.Evidence.METADATA);
+                ? new Count(live, live, stored, Evidence.METADATA)
+                : new Count(live, live * 1.5, Count.UNBOUNDED, Evidence.METADATA);
     }
 
     /** Empty where the footers do not show it. */

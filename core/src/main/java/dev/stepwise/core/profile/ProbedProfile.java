@@ -1,5 +1,6 @@
 package dev.stepwise.core.profile;
 
+import dev.stepwise.core.decision.Evidence;
 import com.google.common.base.Suppliers;
 import dev.stepwise.core.catalyst.DatasetFacts;
 import dev.stepwise.core.catalyst.probe.ProbedRows;
@@ -104,10 +105,10 @@ final class ProbedProfile implements TableReader {
         if (facts.database().isPresent()) {
             return (resources.limits().probe() ? counted.get() : Optional.<Integer>empty())
                     .filter(rows -> rows <= DATABASE_ROWS)
-                    .map(rows -> new Count(rows, rows, Count.UNBOUNDED, Count.Evidence.SAMPLE));
+                    .map(rows -> new Count(rows, rows, Count.UNBOUNDED, Evidence.SAMPLE));
         }
         return facts.rows().stream()
-                .mapToObj(rows -> new Count(rows, rows * 4, atMost(), Count.Evidence.GUESS))
+                .mapToObj(rows -> new Count(rows, rows * 4, atMost(), Evidence.GUESS))
                 .findFirst();
     }
 
@@ -126,7 +127,7 @@ final class ProbedProfile implements TableReader {
         }
         if (rows.total().isPresent()) {
             double total = rows.total().getAsDouble();
-            return Optional.of(new Count(total, rows.isCounted() ? total : total * 2, atMost(), Count.Evidence.SAMPLE));
+            return Optional.of(new Count(total, rows.isCounted() ? total : total * 2, atMost(), Evidence.SAMPLE));
         }
         return volume(filters)
                 .map(guess -> new Count(

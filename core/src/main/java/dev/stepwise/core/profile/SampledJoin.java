@@ -1,5 +1,6 @@
 package dev.stepwise.core.profile;
 
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.Matches;
 import dev.stepwise.core.stats.Selectivity;
@@ -84,6 +85,6 @@ final class SampledJoin {
         double seen = hits.cardinality() * changes + WEIGHT_OF_EXPECTATION;
         double share = seen
                 / (rows.cardinality() * changes + WEIGHT_OF_EXPECTATION / Math.max(1e-9, expectation.getAsDouble()));
-        return new Selectivity(share, Math.min(1, share * (1 + 3 / Math.sqrt(seen))), Count.Evidence.SAMPLE);
+        return new Selectivity(share, Math.min(1, share * (1 + 3 / Math.sqrt(seen))), Evidence.SAMPLE);
     }
 }

@@ -1,9 +1,10 @@
 package dev.stepwise.core.report;
 
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.explain.Author;
-import dev.stepwise.core.explain.ExplainedStep;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Quantities;
 import dev.stepwise.core.plan.Scan;
@@ -12,7 +13,7 @@ import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.planner.Backend;
-import dev.stepwise.core.planner.decide.Reason;
+import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.run.ShuffleRead;
 import dev.stepwise.core.run.Stage;
@@ -30,7 +31,7 @@ import java.util.stream.Stream;
  * @param charged those of them in which it did the most
  */
 record Findings(
-        Step step, ExplainedStep explained, StepRun run, List<Stage> stages, List<Stage> charged, Backend backend) {
+        Step step, PlannedStep explained, StepRun run, List<Stage> stages, List<Stage> charged, Backend backend) {
     private static final double FAR_OFF = 10;
     private static final long FEW_ESTIMATED = 100;
     private static final long MANY_ROWS = 10_000;
@@ -44,7 +45,7 @@ record Findings(
                     + run.ran().map(ran -> " to " + ran).orElse(" to no join, an input being empty"));
         }
         for (ShuffleRead shuffle : run.shuffles()) {
-            String of = step instanceof Join ? " of the " + shuffle.side() + " side" : "";
+            String of = step instanceof Join ? " of the " + Join.Side.ofInput(shuffle.input()) + " side" : "";
             if (shuffle.local()) {
                 changes.add("read the shuffle" + of + " locally");
             } else if (shuffle.split() > 0) {
@@ -121,7 +122,7 @@ record Findings(
         }
         double actual = (double) run.rows().getAsLong();
         return explained.size().map(Size::rows).stream()
-                .filter(rows -> rows.evidence() != Count.Evidence.METADATA
+                .filter(rows -> rows.evidence() != Evidence.METADATA
                         && Math.max(actual, rows.expected()) >= FEW_ESTIMATED)
                 .filter(rows ->
                         actual >= FAR_OFF * rows.expected() || (run.whole() && rows.expected() >= FAR_OFF * actual))

@@ -1,7 +1,13 @@
 package dev.stepwise.core.report;
 
+import dev.stepwise.core.Internal;
+
 /** Something about a step that deserves a look. */
 public record Flag(Kind kind, String text) {
+    /** @hidden */
+    @Internal
+    public Flag {}
+
     /** What is flagged. */
     public enum Kind {
         /** Spark did not do what the step was tuned or planned to. */

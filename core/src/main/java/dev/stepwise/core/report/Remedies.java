@@ -2,7 +2,7 @@ package dev.stepwise.core.report;
 
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Sorting;
@@ -36,13 +36,13 @@ record Remedies(Step step, StepRun run, List<StepRun> inputs, List<Flag> flags, 
         }
         return Stream.of(Join.Side.RIGHT, Join.Side.LEFT)
                 .filter(side ->
-                        JoinStrategy.broadcast(side).canRun(join) && input(side).whole())
+                        join.canRunAs(side.broadcast()) && input(side).whole())
                 .filter(side -> {
                     long own = input(side).bytes().orElse(Long.MAX_VALUE);
                     return own <= SMALL_SIDE
                             && input(side.other()).bytes().orElse(0) >= Math.max(LARGE_SIDE, own * LOPSIDED);
                 })
-                .map(side -> Settings.NONE.with(Setting.JOIN, JoinStrategy.broadcast(side)))
+                .map(side -> Settings.NONE.with(Setting.JOIN, side.broadcast()))
                 .findFirst();
     }
 

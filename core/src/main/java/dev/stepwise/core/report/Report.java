@@ -1,7 +1,8 @@
 package dev.stepwise.core.report;
 
+import dev.stepwise.core.Internal;
 import dev.stepwise.core.QueryException;
-import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.explain.Explainer;
 import dev.stepwise.core.run.Stage;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,9 +29,13 @@ public record Report(
         List<String> notes,
         String initialPlan,
         String finalPlan) {
+    /** @hidden */
+    @Internal
+    public Report {}
+
     /** The step of this name; the last, where a filter has been split or a query is used twice. */
     public ReportedStep step(String name) {
-        return Explanation.lastNamed(name, steps, ReportedStep::name);
+        return Explainer.lastNamed(name, steps, ReportedStep::name);
     }
 
     /** The step that is charged the most task time; empty where no task ran. */

@@ -2,6 +2,7 @@ package dev.stepwise.core.report;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Quantities;
 import dev.stepwise.core.run.Stage;
@@ -76,7 +77,7 @@ record ReportText(Report report) {
         step.shuffles()
                 .forEach(shuffle -> lines.add(new Line(
                         "shuffle",
-                        (step.join().isEmpty() ? "" : shuffle.side() + ": ")
+                        (step.join().isEmpty() ? "" : Join.Side.ofInput(shuffle.input()) + ": ")
                                 + Quantities.counted(shuffle.partitions(), "partition") + ", read as "
                                 + shuffle.tasks())));
         step.changes().forEach(change -> lines.add(new Line("AQE", change)));

@@ -1,7 +1,10 @@
 package dev.stepwise.core.report;
 
+import dev.stepwise.core.Internal;
+import dev.stepwise.core.explain.Estimate;
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.explain.Author;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.run.ShuffleRead;
 import dev.stepwise.core.stats.Count;
 import java.time.Duration;
@@ -25,7 +28,7 @@ public record ReportedStep(
         String name,
         String site,
         List<Integer> inputs,
-        Optional<Estimated> estimated,
+        Optional<Estimate> estimated,
         Optional<Actual> actual,
         List<String> rewrites,
         String decision,
@@ -38,8 +41,9 @@ public record ReportedStep(
         Duration taskTime,
         List<Flag> flags,
         Optional<String> remedy) {
-    /** The output that the planner expected, with its bytes in memory. */
-    public record Estimated(long rows, long bytes, Count.Evidence evidence) {}
+    /** @hidden */
+    @Internal
+    public ReportedStep {}
 
     /**
      * The output that was counted.
@@ -49,7 +53,11 @@ public record ReportedStep(
      * @param whole false where Spark may have skipped rows that it had no use for
      * @param kept the rows that then passed the step's {@code having} or {@code qualify}
      */
-    public record Actual(long rows, OptionalLong bytes, boolean bytesMeasured, boolean whole, OptionalLong kept) {}
+    public record Actual(long rows, OptionalLong bytes, boolean bytesMeasured, boolean whole, OptionalLong kept) {
+        /** @hidden */
+        @Internal
+        public Actual {}
+    }
 
     public boolean has(Flag.Kind kind) {
         return flags.stream().anyMatch(flag -> flag.kind() == kind);

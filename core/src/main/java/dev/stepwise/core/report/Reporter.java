@@ -1,5 +1,7 @@
 package dev.stepwise.core.report;
 
+import dev.stepwise.core.Internal;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.explain.ExplainedStep;
 import dev.stepwise.core.explain.Explainer;
 import dev.stepwise.core.explain.Explanation;
@@ -8,11 +10,11 @@ import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Plans;
-import dev.stepwise.core.plan.Rewrite;
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
-import dev.stepwise.core.planner.decide.Reason;
+import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.run.Execution;
 import dev.stepwise.core.run.Stage;
@@ -28,7 +30,12 @@ import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Joins a query's explanation with what one action measured. */
+/**
+ * Joins a query's explanation with what one action measured.
+ *
+ * @hidden
+ */
+@Internal
 public final class Reporter {
     private final Step plan;
     private final List<Step> shown;
@@ -70,7 +77,7 @@ public final class Reporter {
     }
 
     /** Of a table whose size is known, that tells for certain. */
-    private boolean isWhole(Step step, ExplainedStep explained, long rows) {
+    private boolean isWhole(Step step, PlannedStep explained, long rows) {
         return explained
                 .size()
                 .map(Size::rows)
@@ -104,7 +111,8 @@ public final class Reporter {
                         .sum();
     }
 
-    private ReportedStep reported(Step step, ExplainedStep explained, List<Stage> charged) {
+    private ReportedStep reported(Step step, ExplainedStep shownStep, List<Stage> charged) {
+        PlannedStep explained = PlannedStep.of(shownStep);
         StepRun run = run(step);
         List<Stage> stages = execution.stages().stream()
                 .filter(stage -> run.stages().contains(stage.id()))
@@ -115,12 +123,7 @@ public final class Reporter {
                 explained.name(),
                 explained.site(),
                 explained.inputs(),
-                explained
-                        .size()
-                        .map(size -> new ReportedStep.Estimated(
-                                Math.round(size.rows().expected()),
-                                Math.round(size.expected()),
-                                size.rows().evidence())),
+                shownStep.estimated(),
                 run.rows().stream()
                         .mapToObj(rows -> new ReportedStep.Actual(
                                 rows,

@@ -2,6 +2,7 @@ package dev.stepwise.core.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stepwise.core.Internal;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.planner.Backend;
 import java.time.Duration;
@@ -13,7 +14,9 @@ import java.util.Optional;
  * One finished action over a query.
  *
  * @param failure the class of what it threw; a message could quote data
+ * @hidden
  */
+@Internal
 public record Execution(
         Duration time,
         Backend backend,

@@ -1,5 +1,6 @@
 package dev.stepwise.core.run;
 
+import dev.stepwise.core.Internal;
 import dev.stepwise.core.plan.Join;
 
 /**
@@ -23,12 +24,16 @@ public record ShuffleRead(
         long totalBytes) {
     private static final int SKEW_FACTOR = 3;
 
-    /** Where the step is a join. */
-    public Join.Side side() {
-        return input == 0 ? Join.Side.LEFT : Join.Side.RIGHT;
-    }
+    /** @hidden */
+    @Internal
+    public ShuffleRead {}
 
-    /** The share of the bytes by which the largest partition stands out; 0 where it does not. */
+    /**
+     * The share of the bytes by which the largest partition stands out; 0 where it does not.
+     *
+     * @hidden
+     */
+    @Internal
     public double hotShare() {
         return largestBytes > SKEW_FACTOR * medianBytes
                 ? (double) (largestBytes - medianBytes) / (double) totalBytes

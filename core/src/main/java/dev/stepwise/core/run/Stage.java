@@ -1,5 +1,6 @@
 package dev.stepwise.core.run;
 
+import dev.stepwise.core.Internal;
 import java.time.Duration;
 import java.util.List;
 
@@ -21,6 +22,14 @@ public record Stage(
         Task largest,
         Task median,
         List<Long> rowsByTask) {
+    /** @hidden */
+    @Internal
+    public Stage {}
+
     /** A task's time, and the rows that it read from a source or a shuffle. */
-    public record Task(Duration time, long rows) {}
+    public record Task(Duration time, long rows) {
+        /** @hidden */
+        @Internal
+        public Task {}
+    }
 }

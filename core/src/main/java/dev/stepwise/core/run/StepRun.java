@@ -1,6 +1,7 @@
 package dev.stepwise.core.run;
 
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.Internal;
+import dev.stepwise.core.decision.JoinStrategy;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -13,7 +14,9 @@ import java.util.OptionalLong;
  * @param planned a join's strategy before AQE changed anything
  * @param stages the ids of those in which it ran
  * @param onSpark whether operators of Spark's own did some of its work
+ * @hidden
  */
+@Internal
 public record StepRun(
         OptionalLong rows,
         OptionalLong bytes,

@@ -1,4 +1,4 @@
-/** What one action measured, in terms of the plan's steps. */
+/** The stages and shuffles that one action ran. */
 @NullMarked
 package dev.stepwise.core.run;
 

@@ -1,5 +1,7 @@
 package dev.stepwise.core.stats;
 
+import dev.stepwise.core.decision.Evidence;
+
 /**
  * A number of rows.
  *
@@ -8,30 +10,6 @@ package dev.stepwise.core.stats;
  */
 public record Count(double expected, double high, double atMost, Evidence evidence) {
     public static final double UNBOUNDED = Double.POSITIVE_INFINITY;
-
-    /** What a count rests on, strongest first. */
-    public enum Evidence {
-        METADATA("metadata"),
-        SAMPLE("a sample"),
-        HISTORY("history"),
-        FACTS("the table's declared facts"),
-        GUESS("a guess");
-
-        private final String words;
-
-        Evidence(String words) {
-            this.words = words;
-        }
-
-        public Evidence weaker(Evidence other) {
-            return compareTo(other) > 0 ? this : other;
-        }
-
-        @Override
-        public String toString() {
-            return words;
-        }
-    }
 
     public Count {
         expected = Math.min(expected, atMost);

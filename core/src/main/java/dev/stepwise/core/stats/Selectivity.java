@@ -1,11 +1,13 @@
 package dev.stepwise.core.stats;
 
+import dev.stepwise.core.decision.Evidence;
+
 /** The share of rows that a condition keeps, and the share that it could plausibly keep. */
-public record Selectivity(double expected, double high, Count.Evidence evidence) {
-    public static final Selectivity ALL = new Selectivity(1, 1, Count.Evidence.METADATA);
+public record Selectivity(double expected, double high, Evidence evidence) {
+    public static final Selectivity ALL = new Selectivity(1, 1, Evidence.METADATA);
 
     public static Selectivity guessed(double share) {
-        return new Selectivity(share, 1, Count.Evidence.GUESS);
+        return new Selectivity(share, 1, Evidence.GUESS);
     }
 
     /** Of a sample of {@code size} rows, which may be the {@code whole} source. */
@@ -20,7 +22,7 @@ public record Selectivity(double expected, double high, Count.Evidence evidence)
         return new Selectivity(
                 (whole ? hits : Math.max(0.5, hits)) / Math.max(1, size),
                 Math.min(1, high / Math.max(1, size)),
-                hits == 0 && !whole ? Count.Evidence.GUESS : Count.Evidence.SAMPLE);
+                hits == 0 && !whole ? Evidence.GUESS : Evidence.SAMPLE);
     }
 
     /** How many times the expected share the plausible one is. */

@@ -1,12 +1,18 @@
 package dev.stepwise.core.write;
 
+import dev.stepwise.core.Internal;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.log.Secrets;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Where rows are written, and with which of the format's options. */
+/**
+ * Where rows are written, and with which of the format's options.
+ *
+ * @hidden
+ */
+@Internal
 public sealed interface Destination {
     Map<String, String> options();
 

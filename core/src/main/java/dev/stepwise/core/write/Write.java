@@ -1,11 +1,13 @@
 package dev.stepwise.core.write;
 
+import dev.stepwise.core.Internal;
+import dev.stepwise.core.explain.Explainer;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.catalyst.write.CatalogTables;
 import dev.stepwise.core.catalyst.write.FileTable;
 import dev.stepwise.core.engine.PreparedPlan;
 import dev.stepwise.core.explain.Author;
-import dev.stepwise.core.explain.ExplainedStep;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.core.log.Messages;
 import dev.stepwise.core.log.Secrets;
@@ -14,7 +16,7 @@ import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.StepId;
 import dev.stepwise.core.plan.expr.SortKey;
-import dev.stepwise.core.planner.decide.Reason;
+import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.write.size.Arranger;
 import dev.stepwise.core.write.size.Layout;
@@ -36,7 +38,12 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
-/** Leads one write: opens the destination, plans the query, arranges its rows and commits them. */
+/**
+ * Leads one write: opens the destination, plans the query, arranges its rows and commits them.
+ *
+ * @hidden
+ */
+@Internal
 public final class Write {
     private static final String STEP = "write";
 
@@ -85,7 +92,7 @@ public final class Write {
             throws Exception {
         Explanation query = plan.explanation().get();
         int last = query.steps().size() - 1;
-        Optional<Size> size = query.steps().get(last).size();
+        Optional<Size> size = PlannedStep.of(query.steps().get(last)).size();
         Target.Prepared prepared = target.prepare(result);
         Layout layout = prepared.layout();
         List<Map.Entry<Column, SortKey.Direction>> order = request.orderInFiles().stream()
@@ -95,7 +102,7 @@ public final class Write {
             Target.Committed committed = prepared.commit().of(rows);
             Settings tasks = Settings.NONE.with(Setting.PARTITIONS, rows.files().size());
             String files = committed.files().isEmpty() ? "" : committed.files().size() + " file(s): ";
-            ExplainedStep step = new ExplainedStep(
+            PlannedStep step = new PlannedStep(
                     new StepId(),
                     STEP,
                     request.site(),
@@ -111,7 +118,7 @@ public final class Write {
             return new Written(
                     committed.rows(),
                     committed.files(),
-                    new Explanation(Plans.concat(query.steps(), List.of(step)), query.notes()),
+                    Explainer.followedBy(query, step),
                     () -> WriteReports.withStep(plan.runs().report(Duration.ZERO), step, committed.rows()));
         });
     }

@@ -2,9 +2,9 @@ package dev.stepwise.core.write;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.stepwise.core.explain.ExplainedStep;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.plan.Plans;
-import dev.stepwise.core.planner.decide.Reason;
+import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.report.Report;
 import dev.stepwise.core.report.ReportedStep;
 import dev.stepwise.core.run.Stage;
@@ -20,7 +20,7 @@ final class WriteReports {
     private WriteReports() {}
 
     /** The write ran in the last stage, and is charged those in which no step of the query ran. */
-    static Report withStep(Report query, ExplainedStep write, long rows) {
+    static Report withStep(Report query, PlannedStep write, long rows) {
         Set<Integer> ofQuery =
                 query.steps().stream().flatMap(step -> step.stages().stream()).collect(toSet());
         List<Stage> own = query.stages().stream()

@@ -2,6 +2,7 @@ package dev.stepwise.core.write;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.stepwise.core.Internal;
 import dev.stepwise.core.compile.ExpressionCompiler;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
@@ -16,7 +17,12 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.SparkSession;
 import org.immutables.value.Value;
 
-/** What a write does, in terms of the query's output. */
+/**
+ * What a write does, in terms of the query's output.
+ *
+ * @hidden
+ */
+@Internal
 @Value.Immutable
 @Value.Style(jdkOnly = true)
 public interface WriteRequest {

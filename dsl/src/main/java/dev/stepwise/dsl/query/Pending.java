@@ -1,5 +1,6 @@
 package dev.stepwise.dsl.query;
 
+import dev.stepwise.dsl.tuning.Tunings;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.dsl.expr.CallSite;
 import dev.stepwise.dsl.tuning.ShuffleTuning;
@@ -23,6 +24,6 @@ record Pending(Label label, Function<Label, Relation> build) {
 
     <K extends ShuffleTuning<K>> Pending tuned(K family, UnaryOperator<K> tuning) {
         return new Pending(
-                label.tuned(tuning.apply(family.holding(label.tuning())).settings()), build);
+                label.tuned(Tunings.changed(label.tuning(), family, tuning)), build);
     }
 }

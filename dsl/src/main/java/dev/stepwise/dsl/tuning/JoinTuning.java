@@ -2,7 +2,7 @@ package dev.stepwise.dsl.tuning;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 
@@ -16,7 +16,7 @@ public final class JoinTuning extends ShuffleTuning<JoinTuning> {
     }
 
     @Override
-    public JoinTuning holding(Settings other) {
+    JoinTuning holding(Settings other) {
         return new JoinTuning(other);
     }
 

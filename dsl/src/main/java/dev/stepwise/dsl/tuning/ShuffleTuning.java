@@ -17,11 +17,9 @@ public abstract class ShuffleTuning<S> {
         this.settings = settings;
     }
 
-    /** For Stepwise's own use. */
-    public abstract S holding(Settings other);
+    abstract S holding(Settings other);
 
-    /** For Stepwise's own use. */
-    public final Settings settings() {
+    final Settings settings() {
         return settings;
     }
 

@@ -12,7 +12,7 @@ public final class Tuning extends ShuffleTuning<Tuning> {
     }
 
     @Override
-    public Tuning holding(Settings other) {
+    Tuning holding(Settings other) {
         return new Tuning(other);
     }
 }

@@ -4,6 +4,7 @@ import static dev.stepwise.dsl.Dsl.*;
 import static dev.stepwise.samples.soak.CellTable.CELL;
 import static dev.stepwise.samples.soak.PointTable.POINT;
 
+import dev.stepwise.dsl.Assumption;
 import com.google.common.base.Throwables;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
@@ -120,7 +121,7 @@ final class Trial {
                 // A failing column is spared or not by what Spark would broadcast, which the planner must know truly.
                 Stepwise runner = profile == 0
                         ? stepwise
-                        : stepwise.assuming(new WrongProfile(seed * 31 + profile, recipe.canFail()));
+                        : stepwise.assuming(new Assumption(new WrongProfile(seed * 31 + profile, recipe.canFail())));
                 Prepared<Cell> tuned = typed ? runner.prepare(query) : runner.tune(plainDataset(stepwise, query));
                 plan = (typed ? "" : "As a Dataset:\n") + tuned.explain();
                 // Running takes far longer than planning, so further profiles run only where they lead to other rules.

@@ -1,5 +1,6 @@
 package dev.stepwise.samples.soak;
 
+import dev.stepwise.core.decision.Evidence;
 import com.google.common.collect.Maps;
 import dev.stepwise.core.catalyst.PlainValues;
 import dev.stepwise.core.plan.Location;
@@ -63,12 +64,12 @@ record WrongProfile(long seed, boolean sizesOnDisk) implements UnaryOperator<Pro
 
             @Override
             public Optional<Count> rows(List<Expression> filters) {
-                return Optional.of(new Count(rows, rows, Count.UNBOUNDED, Count.Evidence.SAMPLE));
+                return Optional.of(new Count(rows, rows, Count.UNBOUNDED, Evidence.SAMPLE));
             }
 
             @Override
             public Optional<Selectivity> selectivity(List<Expression> filters) {
-                return Optional.of(new Selectivity(kept, kept, Count.Evidence.SAMPLE));
+                return Optional.of(new Selectivity(kept, kept, Evidence.SAMPLE));
             }
 
             @Override

@@ -3,6 +3,7 @@ package dev.stepwise.tests.cliffs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.dsl.Prepared;
 import java.util.List;
@@ -60,10 +61,9 @@ class WindowsTest extends OnCliffs {
 
         sameRows(sql, RANGES);
 
-        assertThat(stepwise.sql(sql.replace(", lag(x) OVER w", ""))
+        assertThat(PlannedStep.of(stepwise.sql(sql.replace(", lag(x) OVER w", ""))
                         .explain()
-                        .step("window points")
-                        .keys()
+                        .step("window points")).keys()
                         .values())
                 .singleElement()
                 .matches(keys -> keys.topShare() < 0.1);

@@ -5,6 +5,8 @@ import static dev.stepwise.tests.support.HitTable.HIT;
 import static dev.stepwise.tests.support.PersonTable.PERSON;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stepwise.core.explain.PlannedStep;
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.catalyst.PlainValues;
 import dev.stepwise.core.explain.Author;
 import dev.stepwise.core.explain.Explanation;
@@ -102,8 +104,8 @@ class HistoryFolderTest {
                 .explain();
 
         assertThat(explanation.step("people").decidedBy()).isEqualTo(Author.HISTORY);
-        assertThat(explanation.step("most").size().orElseThrow().rows().evidence())
-                .isEqualTo(Count.Evidence.HISTORY);
+        assertThat(PlannedStep.of(explanation.step("most")).size().orElseThrow().rows().evidence())
+                .isEqualTo(Evidence.HISTORY);
     }
 
     @ParameterizedTest

@@ -6,9 +6,11 @@ import static dev.stepwise.tests.support.PersonTable.PERSON;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stepwise.core.explain.PlannedStep;
+import dev.stepwise.core.decision.Evidence;
 import com.google.common.collect.Iterators;
 import dev.stepwise.core.explain.Author;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.report.Flag;
 import dev.stepwise.core.report.Report;
 import dev.stepwise.core.run.Stage;
@@ -81,7 +83,7 @@ class HistoryTest {
         Report second = run(stepwise.withoutRewrites(), query);
         assertThat(first.step("people").decidedBy()).isEqualTo(Author.SAMPLE);
         assertThat(second.step("people").decidedBy()).isEqualTo(Author.HISTORY);
-        assertThat(second.step("low").estimated().orElseThrow().evidence()).isEqualTo(Count.Evidence.HISTORY);
+        assertThat(second.step("low").estimated().orElseThrow().evidence()).isEqualTo(Evidence.HISTORY);
         assertThat(second.step("people").join()).isEqualTo(first.step("people").join());
 
         spark.conf().set("spark.stepwise.history.enabled", false);
@@ -105,10 +107,10 @@ class HistoryTest {
         run(stepwise, names(PERSON, 20));
 
         Report resampled = run(stepwise, names(PERSON, 21));
-        assertThat(resampled.step("low").estimated().orElseThrow().evidence()).isEqualTo(Count.Evidence.SAMPLE);
+        assertThat(resampled.step("low").estimated().orElseThrow().evidence()).isEqualTo(Evidence.SAMPLE);
         assertThat(resampled.notes()).anyMatch(note -> note.contains("differed"));
         assertThat(run(stepwise, names(PERSON, 22)).step("low").estimated().orElseThrow())
-                .matches(size -> size.evidence() == Count.Evidence.HISTORY && size.rows() < 20_000);
+                .matches(size -> size.evidence() == Evidence.HISTORY && size.rows() < 20_000);
     }
 
     @Test
@@ -144,12 +146,11 @@ class HistoryTest {
                 .orElseThrow()
                 .rows();
 
-        assertThat(plain.explain(pairs.select((a, b) -> row(a.id, b.id)))
-                        .step("pairs")
-                        .size()
+        assertThat(PlannedStep.of(plain.explain(pairs.select((a, b) -> row(a.id, b.id)))
+                        .step("pairs")).size()
                         .orElseThrow()
                         .rows())
-                .returns(Count.Evidence.HISTORY, Count::evidence)
+                .returns(Evidence.HISTORY, Count::evidence)
                 .returns((double) actual, Count::expected);
     }
 

@@ -7,6 +7,8 @@ import static dev.stepwise.tests.support.PageTable.PAGE;
 import static dev.stepwise.tests.support.PersonTable.PERSON;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stepwise.core.explain.PlannedStep;
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.annotations.Partitioned;
 import dev.stepwise.annotations.Skewed;
 import dev.stepwise.annotations.Table;
@@ -14,7 +16,7 @@ import dev.stepwise.core.explain.Author;
 import dev.stepwise.core.explain.Explainer;
 import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.core.plan.Copies;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
@@ -71,7 +73,7 @@ class PlannerTest {
 
                 @Override
                 public Optional<Selectivity> selectivity(List<Expression> filters) {
-                    return Optional.of(new Selectivity(0.9, 0.95, Count.Evidence.SAMPLE));
+                    return Optional.of(new Selectivity(0.9, 0.95, Evidence.SAMPLE));
                 }
 
                 @Override
@@ -106,21 +108,20 @@ class PlannerTest {
     @Test
     void tenTerabytesGetPartitionsThatFitATaskAndKeepEveryCoreBusy() {
         Explanation explanation = plan(hitsByPeople(), CLUSTER);
-        Settings people = explanation.step("people").settings();
+        Settings people = PlannedStep.of(explanation.step("people")).settings();
 
-        assertThat(explanation.step("read hit").size().orElseThrow().expected()).isGreaterThan(9.5 * 1024 * GB);
+        assertThat(PlannedStep.of(explanation.step("read hit")).size().orElseThrow().expected()).isGreaterThan(9.5 * 1024 * GB);
         assertThat(people.get(Setting.PARTITIONS).orElseThrow()).isBetween(40_000, 100_000);
         assertThat(people.get(Setting.MIN_PARTITIONS).orElseThrow()).isGreaterThanOrEqualTo(2000);
         assertThat(people.strategy().orElseThrow().isBroadcast()).isFalse();
         assertThat(explanation.rules()).containsExactly("hot keys apart");
-        assertThat(explanation.step("people / hot keys").settings().strategy()).contains(JoinStrategy.BROADCAST_RIGHT);
+        assertThat(explanation.step("people / hot keys").join()).contains(JoinStrategy.BROADCAST_RIGHT);
     }
 
     @Test
     void withoutRewritesTheHotKeyIsSplitByAqe() {
-        assertThat(plan(hitsByPeople(), CLUSTER.withRewrites(false))
-                        .step("people")
-                        .settings()
+        assertThat(PlannedStep.of(plan(hitsByPeople(), CLUSTER.withRewrites(false))
+                        .step("people")).settings()
                         .is(Setting.SKEW, true))
                 .isTrue();
     }
@@ -140,7 +141,7 @@ class PlannerTest {
                 .named("fourth")
                 .select((h, a, b, c, d) -> row(a.section, b.section, c.section, d.section));
         BiPredicate<Environment, String> broadcasts = (environment, step) ->
-                plan(pages, environment).step(step).settings().is(Setting.JOIN, JoinStrategy.BROADCAST_RIGHT);
+                PlannedStep.of(plan(pages, environment).step(step)).settings().is(Setting.JOIN, JoinStrategy.BROADCAST_RIGHT);
 
         assertThat(broadcasts.test(CLUSTER, "fourth")).isTrue();
         assertThat(broadcasts.test(CLUSTER.withMaxResultSize(1 << 20), "first")).isFalse();
@@ -159,7 +160,7 @@ class PlannerTest {
                 CLUSTER);
 
         assertThat(explanation.step("where").toString()).contains("50M rows", "declared facts");
-        assertThat(explanation.step("join person").settings().is(Setting.SKEW, true))
+        assertThat(PlannedStep.of(explanation.step("join person")).settings().is(Setting.SKEW, true))
                 .isTrue();
     }
 }

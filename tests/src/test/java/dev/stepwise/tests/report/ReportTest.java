@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.stepwise.core.explain.Author;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.report.Flag;
 import dev.stepwise.core.report.Report;
 import dev.stepwise.core.report.ReportedStep;

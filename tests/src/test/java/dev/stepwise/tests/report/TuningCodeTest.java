@@ -5,9 +5,11 @@ import static dev.stepwise.tests.support.HitTable.HIT;
 import static dev.stepwise.tests.support.PersonTable.PERSON;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stepwise.dsl.Assumption;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.explain.Author;
 import dev.stepwise.core.explain.Explanation;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Source;
 import dev.stepwise.dsl.tuning.JoinTuning;
@@ -47,7 +49,7 @@ class TuningCodeTest {
     @ValueSource(doubles = {1, 3, 300, 100_000})
     void pastedCodeMakesTheSameDecisionOnOtherData(double scale, SparkSession spark) {
         Stepwise stepwise = Traffic.on(spark, folder).withoutRewrites();
-        Explanation planned = stepwise.assuming(scale == 1 ? UnaryOperator.identity() : FakeProfiles.scaled(scale))
+        Explanation planned = stepwise.assuming(scale == 1 ? new Assumption(real -> real) : FakeProfiles.scaled(scale))
                 .explain(joined(t -> t));
         List<String> code = planned.toTuningCode().lines().toList();
         assertThat(code).hasSize(2).first().asString().startsWith("// people (TuningCodeTest.java:");
@@ -55,10 +57,10 @@ class TuningCodeTest {
         Explanation pinned = stepwise.explain(joined(t -> Pasted.on(t, code.get(1))));
 
         assertThat(pinned.step("people").decidedBy()).isEqualTo(Author.USER);
-        assertThat(pinned.step("people").settings().strategy())
-                .isEqualTo(planned.step("people").settings().strategy());
-        assertThat(pinned.step("people").settings().keys())
-                .containsAll(planned.step("people").settings().keys());
+        assertThat(pinned.step("people").join())
+                .isEqualTo(planned.step("people").join());
+        assertThat(PlannedStep.of(pinned.step("people")).settings().keys())
+                .containsAll(PlannedStep.of(planned.step("people")).settings().keys());
         assertThat(pinned.notes()).isEmpty();
     }
 

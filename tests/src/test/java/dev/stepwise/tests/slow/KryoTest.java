@@ -6,6 +6,7 @@ import static dev.stepwise.tests.support.PageTable.PAGE;
 import static dev.stepwise.tests.support.PersonTable.PERSON;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Sink;
 import dev.stepwise.tests.support.ChildJvm;
@@ -53,11 +54,10 @@ class KryoTest {
                                     .on((h, p) -> h.personId.eq(p.id))
                                     .total((h, p) -> row(ALL.count()))))
                     .containsExactly(Integer.toString(Traffic.HITS));
-            assertThat(stepwise.explain(from(PAGE.dataset(
+            assertThat(PlannedStep.of(stepwise.explain(from(PAGE.dataset(
                                             spark.sql("SELECT int(id) AS id, 'abcd' AS section FROM range(990000)")))
                                     .distinct())
-                            .step("read page")
-                            .size()
+                            .step("read page")).size()
                             .orElseThrow()
                             .rowBytes())
                     .as("the width that a probe found")

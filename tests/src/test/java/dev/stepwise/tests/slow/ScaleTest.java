@@ -5,6 +5,7 @@ import static dev.stepwise.tests.support.HitTable.HIT;
 import static dev.stepwise.tests.support.PageTable.PAGE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.tests.support.ChildJvm;
@@ -114,9 +115,8 @@ class ScaleTest {
                 long held = liveHeap() - before;
                 System.out.println("10,000 files: " + held / MB + " MB held");
                 assertThat(query.explain().notes()).isEmpty();
-                assertThat(query.explain()
-                                .step("where")
-                                .size()
+                assertThat(PlannedStep.of(query.explain()
+                                .step("where")).size()
                                 .orElseThrow()
                                 .rows()
                                 .expected())

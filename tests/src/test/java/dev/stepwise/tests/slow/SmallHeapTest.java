@@ -5,8 +5,9 @@ import static dev.stepwise.tests.slow.DocTable.DOC;
 import static dev.stepwise.tests.slow.SeriesTable.SERIES;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.annotations.Table;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Binding;
@@ -101,12 +102,11 @@ class SmallHeapTest {
                         .total(g -> row(ALL.count())));
 
         assertThat(query.list()).containsExactly(List.of(500L));
-        assertThat(query.explain().step("aggregate").keys().get("body").distinct())
+        assertThat(PlannedStep.of(query.explain().step("aggregate")).keys().get("body").distinct())
                 .isBetween(250.0, 2000.0);
-        assertThat(Stepwise.on(spark)
+        assertThat(PlannedStep.of(Stepwise.on(spark)
                         .explain(from(DOC.dataset(unsampled)).aggregate(d -> row(key(d.body), count())))
-                        .step("read doc")
-                        .size()
+                        .step("read doc")).size()
                         .orElseThrow()
                         .rowBytes())
                 .isGreaterThan(128 << 10);
@@ -145,7 +145,7 @@ class SmallHeapTest {
                         .total((a, b) ->
                                 row(ALL.count(), ALL.max(a.body.concat(b.body).length()), ALL.max(a.id))));
 
-        assertThat(query.explain().step("join").settings().strategy()).contains(JoinStrategy.HASH_RIGHT);
+        assertThat(query.explain().step("join").join()).contains(JoinStrategy.HASH_RIGHT);
         assertThat(query.list()).containsExactly(List.of(1_000_000L, 180_128, 1_000_000L));
     }
 
@@ -195,7 +195,7 @@ class SmallHeapTest {
                         .on((f, s) -> f.k.eq(s.id))
                         .total((f, s) -> row(ALL.countIf(s.points.contains(f.id)))));
 
-        assertThat(query.explain().step("read series").size().orElseThrow().atMost())
+        assertThat(PlannedStep.of(query.explain().step("read series")).size().orElseThrow().atMost())
                 .isGreaterThan(160e6);
         assertThat(query.list()).containsExactly(List.of(1000L));
     }

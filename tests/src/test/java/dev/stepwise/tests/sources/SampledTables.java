@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.explain.ExplainedStep;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
@@ -62,15 +63,14 @@ abstract class SampledTables {
 
     final Count rows(String sql) {
         List<ExplainedStep> steps = stepwise().sql(sql).explain().steps();
-        return steps.get(steps.size() - 1).size().orElseThrow().rows();
+        return PlannedStep.of(steps.get(steps.size() - 1)).size().orElseThrow().rows();
     }
 
     final void assertTheHotKeyIsFound(Source<HitCols> hits) {
-        KeyStats people = stepwise()
+        KeyStats people = PlannedStep.of(stepwise()
                 .withoutRewrites()
                 .explain(from(hits).aggregate(h -> row(key(h.personId), count())))
-                .step("aggregate")
-                .keys()
+                .step("aggregate")).keys()
                 .get("person_id");
 
         assertThat(people.hotShares())
@@ -117,12 +117,11 @@ abstract class SampledTables {
     final void aTextIsAsWideAsInMemoryHoweverWellItCompresses() {
         String texts = table("texts", "", "SELECT repeat('x', 1000) AS text FROM range(0, 20000, 1, 1)");
 
-        assertThat(stepwise()
+        assertThat(PlannedStep.of(stepwise()
                         .sql("SELECT text FROM " + texts)
                         .explain()
                         .steps()
-                        .get(0)
-                        .size()
+                        .get(0)).size()
                         .orElseThrow()
                         .expected())
                 .isCloseTo(20e6, withinPercentage(5));
@@ -139,11 +138,10 @@ abstract class SampledTables {
         assertThat(rows("SELECT id FROM " + hits + " WHERE page_id % 10 = 3 AND score < 50")
                         .expected())
                 .isCloseTo(15_000, withinPercentage(25));
-        assertThat(stepwise()
+        assertThat(PlannedStep.of(stepwise()
                         .explain(from(HIT.catalog(hits)).where(h -> h.pageId.eq(7)))
                         .steps()
-                        .get(0)
-                        .size()
+                        .get(0)).size()
                         .orElseThrow()
                         .rows()
                         .expected())

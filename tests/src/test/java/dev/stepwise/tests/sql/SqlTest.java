@@ -3,9 +3,11 @@ package dev.stepwise.tests.sql;
 import static dev.stepwise.dsl.Dsl.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stepwise.core.explain.PlannedStep;
+import dev.stepwise.dsl.Assumption;
 import dev.stepwise.core.explain.Author;
 import dev.stepwise.core.explain.ExplainedStep;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
@@ -69,9 +71,8 @@ class SqlTest extends OnViews {
                 spark.table("sales").groupBy("id").count().select("id").as(Encoders.LONG());
         Prepared<Long> tuned = stepwise.tune(plain);
 
-        int partitions = tuned.explain()
-                .step("aggregate sales")
-                .settings()
+        int partitions = PlannedStep.of(tuned.explain()
+                .step("aggregate sales")).settings()
                 .get(Setting.PARTITIONS)
                 .orElseThrow();
         assertThat(partitions).isGreaterThan(2);
@@ -136,9 +137,9 @@ class SqlTest extends OnViews {
     @Test
     void runsAsSparkWouldWhenPlanningFails(SparkSession spark, Stepwise stepwise) {
         String sql = "SELECT day, count(*) FROM sales GROUP BY day";
-        Prepared<Row> query = stepwise.assuming(real -> scan -> {
+        Prepared<Row> query = stepwise.assuming(new Assumption(real -> scan -> {
                     throw new IllegalStateException("no profile");
-                })
+                }))
                 .sql(sql);
 
         assertThat(Views.sorted(query.dataFrame())).isEqualTo(Views.sorted(spark.sql(sql)));

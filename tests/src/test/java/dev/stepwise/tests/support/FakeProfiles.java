@@ -1,5 +1,7 @@
 package dev.stepwise.tests.support;
 
+import dev.stepwise.dsl.Assumption;
+import dev.stepwise.core.decision.Evidence;
 import com.google.common.collect.Sets;
 import com.google.common.reflect.Reflection;
 import dev.stepwise.core.catalyst.PlainValues;
@@ -26,9 +28,9 @@ public final class FakeProfiles {
     private FakeProfiles() {}
 
     /** Tables and keys of more than a thousand rows or values are this many times as large. */
-    public static UnaryOperator<Profile> scaled(double factor) {
+    public static Assumption scaled(double factor) {
         DoubleUnaryOperator grown = count -> count > 1000 ? count * factor : count;
-        return real -> scan -> changed(
+        return new Assumption(real -> scan -> changed(
                 real.of(scan),
                 grown.applyAsDouble(
                         real.of(scan).rows(List.of()).map(Count::expected).orElse(1e6)),
@@ -37,50 +39,50 @@ public final class FakeProfiles {
                         grown.applyAsDouble(keys.distinct()),
                         grown.applyAsDouble(keys.domain()),
                         keys.nullShare(),
-                        keys.frequent()));
+                        keys.frequent())));
     }
 
     /** Every table has this many rows, and every key this many values. */
-    public static UnaryOperator<Profile> uniform(double rows, double distinct) {
-        return real -> scan -> changed(
-                real.of(scan),
-                rows,
-                1,
-                (keys, columns) -> new KeyStats(distinct, distinct, keys.nullShare(), keys.frequent()));
+    public static Assumption uniform(double rows, double distinct) {
+        return new Assumption(real -> scan -> uniform(real.of(scan), rows, distinct));
+    }
+
+    public static SourceProfile uniform(SourceProfile real, double rows, double distinct) {
+        return changed(real, rows, 1, (keys, columns) -> new KeyStats(distinct, distinct, keys.nullShare(), keys.frequent()));
     }
 
     /** Every table has this many rows, of which one value of every key has this share. */
-    public static UnaryOperator<Profile> hot(double rows, double share) {
-        return real -> scan -> changed(
+    public static Assumption hot(double rows, double share) {
+        return new Assumption(real -> scan -> changed(
                 real.of(scan),
                 rows,
                 1,
-                (keys, columns) -> new KeyStats(rows / 4, rows / 4, 0, Map.of(PlainValues.hash(List.of(0L)), share)));
+                (keys, columns) -> new KeyStats(rows / 4, rows / 4, 0, Map.of(PlainValues.hash(List.of(0L)), share))));
     }
 
     /** The same, where that share of every key is null. */
-    public static UnaryOperator<Profile> nullKeys(double rows, double share) {
-        return real -> scan ->
-                changed(real.of(scan), rows, 1, (keys, columns) -> new KeyStats(rows / 4, rows / 4, share, Map.of()));
+    public static Assumption nullKeys(double rows, double share) {
+        return new Assumption(real -> scan ->
+                changed(real.of(scan), rows, 1, (keys, columns) -> new KeyStats(rows / 4, rows / 4, share, Map.of())));
     }
 
     /** Every table has this many rows, whatever its filters. */
-    public static UnaryOperator<Profile> unfiltered(double rows) {
-        return real -> scan -> Reflection.newProxy(
+    public static Assumption unfiltered(double rows) {
+        return new Assumption(real -> scan -> Reflection.newProxy(
                 SourceProfile.class,
                 (proxy, method, arguments) -> method.getName().equals("selectivity")
                         ? Optional.of(Selectivity.ALL)
-                        : method.invoke(uniform(rows, rows).apply(real).of(scan), arguments));
+                        : method.invoke(uniform(real.of(scan), rows, rows), arguments)));
     }
 
     /** Every table has ten million rows, and the positions in its sample are changed. */
-    public static UnaryOperator<Profile> withPositions(UnaryOperator<Positions> change) {
-        return real -> scan -> Reflection.newProxy(SourceProfile.class, (proxy, method, arguments) -> {
+    public static Assumption withPositions(UnaryOperator<Positions> change) {
+        return new Assumption(real -> scan -> Reflection.newProxy(SourceProfile.class, (proxy, method, arguments) -> {
             Object answer = method.invoke(uniform(1e7, 1e7).apply(real).of(scan), arguments);
             return answer instanceof Optional<?> known && known.orElse(null) instanceof Positions positions
                     ? Optional.of(change.apply(positions))
                     : answer;
-        });
+        }));
     }
 
     public static SourceProfile withTraits(SourceProfile estimates, SourceProfile.Traits traits) {
@@ -91,8 +93,8 @@ public final class FakeProfiles {
     }
 
     /** Sizes, selectivities, distinct counts, null shares and hot keys that are all drawn at random. */
-    public static UnaryOperator<Profile> wrong(long seed) {
-        return real -> scan -> {
+    public static Assumption wrong(long seed) {
+        return new Assumption(real -> scan -> {
             Random random = new Random(seed * 31
                     + scan.table().name().hashCode() * 7919L
                     + scan.label().name().hashCode() * 104729L);
@@ -112,7 +114,7 @@ public final class FakeProfiles {
                         nulls,
                         frequent.stream().collect(Collectors.toMap(hash -> hash, hash -> hot / frequent.size())));
             });
-        };
+        });
     }
 
     private static SourceProfile changed(
@@ -125,14 +127,14 @@ public final class FakeProfiles {
 
             @Override
             public Optional<Count> rows(List<Expression> filters) {
-                return Optional.of(new Count(rows, rows, Count.UNBOUNDED, Count.Evidence.SAMPLE));
+                return Optional.of(new Count(rows, rows, Count.UNBOUNDED, Evidence.SAMPLE));
             }
 
             @Override
             public Optional<Selectivity> selectivity(List<Expression> filters) {
                 return real.selectivity(filters)
                         .map(kept ->
-                                kept.and(new Selectivity(selectivityError, selectivityError, Count.Evidence.SAMPLE)));
+                                kept.and(new Selectivity(selectivityError, selectivityError, Evidence.SAMPLE)));
             }
 
             /** Tiny files are not sampled, and get points and short ranges among the small numbers. */

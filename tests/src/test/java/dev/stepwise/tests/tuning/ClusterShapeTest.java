@@ -5,6 +5,7 @@ import static dev.stepwise.tests.support.HitTable.HIT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.dsl.Stepwise;
@@ -36,14 +37,13 @@ class ClusterShapeTest {
 
     /** Each side takes 40 bytes a row. */
     private Settings selfJoin(double rows) {
-        return stepwise.assuming(FakeProfiles.uniform(rows, rows))
+        return PlannedStep.of(stepwise.assuming(FakeProfiles.uniform(rows, rows))
                 .explain(from(HIT)
                         .join(HIT)
                         .on((a, b) -> a.id.eq(b.id))
                         .named("join")
                         .select((a, b) -> row(a.score, b.score)))
-                .step("join")
-                .settings();
+                .step("join")).settings();
     }
 
     private int partitions(double rows) {

@@ -3,6 +3,7 @@ package dev.stepwise.tests.tuning;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.stepwise.core.explain.PlannedStep;
 import com.google.common.collect.ImmutableMap;
 import dev.stepwise.core.explain.ExplainedStep;
 import dev.stepwise.dsl.Stepwise;
@@ -37,7 +38,7 @@ class EstimatesTest {
     private double estimate(String sql) {
         List<ExplainedStep> steps =
                 Stepwise.on(spark).withoutRewrites().sql(sql).explain().steps();
-        return steps.get(steps.size() - 1).size().orElseThrow().rows().expected();
+        return PlannedStep.of(steps.get(steps.size() - 1)).size().orElseThrow().rows().expected();
     }
 
     @Test

@@ -5,7 +5,7 @@ import static dev.stepwise.tests.support.HitTable.HIT;
 import static dev.stepwise.tests.support.PersonTable.PERSON;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.query.Query;
@@ -110,7 +110,7 @@ class JoinChoiceTest {
 
         FinalPlan plan = FinalPlan.run(query.dataFrame());
 
-        assertThat(query.explain().step("people").settings().strategy()).contains(JoinStrategy.BROADCAST_RIGHT);
+        assertThat(query.explain().step("people").join()).contains(JoinStrategy.BROADCAST_RIGHT);
         assertThat(plan.all(BroadcastHashJoinExec.class))
                 .singleElement()
                 .returns("BuildLeft", join -> join.buildSide().toString());
@@ -128,7 +128,7 @@ class JoinChoiceTest {
         for (String tier : List.of("big", "none")) {
             Prepared<List<Object>> query =
                     hitsWith(lopsided.where(p -> p.tier.eq(tier).or(p.id.lt(50))));
-            assertThat(query.explain().step("people").settings().strategy()).contains(JoinStrategy.HASH_RIGHT);
+            assertThat(query.explain().step("people").join()).contains(JoinStrategy.HASH_RIGHT);
             assertThat(FinalPlan.run(query.dataFrame()).all(ShuffledHashJoinExec.class))
                     .hasSize(tier.equals("big") ? 0 : 1);
         }

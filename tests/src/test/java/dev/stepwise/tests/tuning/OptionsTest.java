@@ -9,8 +9,10 @@ import static dev.stepwise.tests.support.PersonTable.PERSON;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stepwise.core.explain.PlannedStep;
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.QueryException;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.session.Option;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.dsl.Stepwise;
@@ -83,16 +85,16 @@ class OptionsTest {
     void aPresetSetsDefaultsThatOptionsOverride(SparkSession spark) {
         Stepwise stepwise = Traffic.on(spark, folder);
         Supplier<Count> estimate = () ->
-                stepwise.explain(lowHits()).step("low").size().orElseThrow().rows();
+                PlannedStep.of(stepwise.explain(lowHits()).step("low")).size().orElseThrow().rows();
         Count plain = estimate.get();
 
         spark.conf().set("spark.stepwise.preset", "batch");
         assertThat(estimate.get().high() - estimate.get().expected())
                 .isLessThan((plain.high() - plain.expected()) * 0.6);
         spark.conf().set("spark.stepwise.preset", "interactive");
-        assertThat(estimate.get().evidence()).isEqualTo(Count.Evidence.GUESS);
+        assertThat(estimate.get().evidence()).isEqualTo(Evidence.GUESS);
         spark.conf().set("spark.stepwise.prepass.rows", 4096);
-        assertThat(estimate.get().evidence()).isEqualTo(Count.Evidence.SAMPLE);
+        assertThat(estimate.get().evidence()).isEqualTo(Evidence.SAMPLE);
     }
 
     @Test

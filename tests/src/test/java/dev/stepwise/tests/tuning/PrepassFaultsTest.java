@@ -5,6 +5,7 @@ import static dev.stepwise.tests.support.HitTable.HIT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.dsl.Stepwise;
@@ -58,9 +59,8 @@ class PrepassFaultsTest {
     @Test
     void anUnreadableFooterCostsAnEstimateAndNotTheQuery() {
         TroubledFiles.install(spark, "fails", "part-00003.*");
-        Count some = stepwise.explain(byPage(HIT))
-                .step("read hit")
-                .size()
+        Count some = PlannedStep.of(stepwise.explain(byPage(HIT))
+                .step("read hit")).size()
                 .orElseThrow()
                 .rows();
         assertThat(some.expected()).isBetween(0.9 * Traffic.HITS, 1.1 * Traffic.HITS);
@@ -80,8 +80,7 @@ class PrepassFaultsTest {
         FileUtils.copyDirectory(folder.resolve("hit").toFile(), own.toFile());
         var hits = HIT.parquet("troubled://" + own);
         Supplier<Optional<Size>> another =
-                () -> stepwise.explain(byPage(from(hits).where(h -> h.pageId.lt(100))))
-                        .step("aggregate")
+                () -> PlannedStep.of(stepwise.explain(byPage(from(hits).where(h -> h.pageId.lt(100)))).step("aggregate"))
                         .size();
         TroubledFiles.install(spark, "fails", "");
         spark.conf().set("spark.stepwise.history.enabled", false);

@@ -9,9 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.explain.ExplainedStep;
 import dev.stepwise.core.explain.Explanation;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.query.Query;
@@ -56,13 +57,12 @@ class PrepassTest {
 
     private double rows(Source<?> query) {
         List<ExplainedStep> steps = stepwise.explain(query).steps();
-        return steps.get(steps.size() - 1).size().orElseThrow().rows().expected();
+        return PlannedStep.of(steps.get(steps.size() - 1)).size().orElseThrow().rows().expected();
     }
 
     private KeyStats personKey(Source<HitCols> hits) {
-        return stepwise.explain(from(hits).aggregate(h -> row(key(h.personId), count())))
-                .step("aggregate")
-                .keys()
+        return PlannedStep.of(stepwise.explain(from(hits).aggregate(h -> row(key(h.personId), count())))
+                .step("aggregate")).keys()
                 .get("person_id");
     }
 
@@ -74,16 +74,16 @@ class PrepassTest {
                 .on((h, p) -> h.personId.eq(p.id))
                 .aggregate((h, p) -> row(key(h.referrerId), count())));
 
-        KeyStats people = explanation.step("join person").keys().get("left person_id");
-        assertThat(explanation.step("read hit").size().orElseThrow().rows().expected())
+        KeyStats people = PlannedStep.of(explanation.step("join person")).keys().get("left person_id");
+        assertThat(PlannedStep.of(explanation.step("read hit")).size().orElseThrow().rows().expected())
                 .isEqualTo(Traffic.HITS);
-        assertThat(explanation.step("join person").size().orElseThrow().rows().expected())
+        assertThat(PlannedStep.of(explanation.step("join person")).size().orElseThrow().rows().expected())
                 .isCloseTo(200_000, withinPercentage(15));
         assertThat(people.hotShares())
                 .singleElement()
                 .satisfies(share -> assertThat(share).isCloseTo(0.6, withinPercentage(5)));
         assertThat(people.domain()).isCloseTo(Traffic.PEOPLE, withinPercentage(25));
-        assertThat(explanation.step("aggregate").keys().get("referrer_id").nullShare())
+        assertThat(PlannedStep.of(explanation.step("aggregate")).keys().get("referrer_id").nullShare())
                 .isCloseTo(0.7, withinPercentage(5));
         assertThat(explanation.toString()).contains("PrepassTest.java:", "estimate", "decision", "because");
     }
@@ -182,8 +182,7 @@ class PrepassTest {
                         spark,
                         () -> assertThat(stepwise.explain(query)
                                         .step("join page")
-                                        .settings()
-                                        .strategy())
+                                        .join())
                                 .contains(JoinStrategy.BROADCAST_RIGHT)))
                 .isOne();
         spark.conf().set("spark.stepwise.prepass.probe", false);
@@ -191,8 +190,7 @@ class PrepassTest {
                         spark,
                         () -> assertThat(stepwise.explain(query)
                                         .step("join page")
-                                        .settings()
-                                        .strategy())
+                                        .join())
                                 .contains(JoinStrategy.ADAPTIVE)))
                 .isZero();
     }

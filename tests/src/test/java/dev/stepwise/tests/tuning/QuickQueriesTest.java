@@ -2,6 +2,7 @@ package dev.stepwise.tests.tuning;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.explain.Explanation;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
@@ -26,7 +27,7 @@ class QuickQueriesTest extends OnStar {
         assertThat(explanation.toString()).contains(UNSAMPLED, "skipByKeys");
         assertThat(explanation.steps())
                 .last()
-                .matches(groups -> Math.round(groups.size().orElseThrow().rows().expected()) == 10);
+                .matches(groups -> Math.round(PlannedStep.of(groups).size().orElseThrow().rows().expected()) == 10);
     }
 
     @Test

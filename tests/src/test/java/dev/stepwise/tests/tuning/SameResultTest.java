@@ -5,10 +5,12 @@ import static dev.stepwise.tests.tuning.BuyerTable.BUYER;
 import static dev.stepwise.tests.tuning.SaleTable.SALE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stepwise.core.explain.PlannedStep;
+import dev.stepwise.dsl.Assumption;
 import dev.stepwise.annotations.Table;
 import dev.stepwise.core.explain.ExplainedStep;
 import dev.stepwise.core.plan.Setting;
-import dev.stepwise.core.planner.decide.Reason;
+import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.stats.Profile;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
@@ -189,7 +191,7 @@ class SameResultTest {
 
         assertThat(queries)
                 .allSatisfy(query -> assertThat(
-                                large.explain(query).step("groups").settings().has(Setting.PARTITIONS))
+                                PlannedStep.of(large.explain(query).step("groups")).settings().has(Setting.PARTITIONS))
                         .isTrue());
         assertThat(calls).hasValue(1);
     }
@@ -268,10 +270,10 @@ class SameResultTest {
                 .named("zero")
                 .select((p, z) -> row(p.second));
         UnaryOperator<Profile> trueOnDisk = truth -> scan -> FakeProfiles.withTraits(
-                FakeProfiles.uniform(5e7, 5e7).apply(truth).of(scan),
+                FakeProfiles.uniform(truth.of(scan), 5e7, 5e7),
                 truth.of(scan).traits());
 
-        assertAsUntuned(real.assuming(trueOnDisk), query);
+        assertAsUntuned(real.assuming(new Assumption(trueOnDisk)), query);
         assertThat(real.explain(query).step("zero").reasons()).anyMatch(reason -> reason.kind() == Reason.Kind.HOLD);
     }
 
@@ -286,7 +288,7 @@ class SameResultTest {
 
         assertThat(real.list(query)).containsExactlyInAnyOrder(new Buyer(3), new Buyer(20));
         assertThat(real.explain(query).steps())
-                .allMatch(step -> step.settings().strategy().isEmpty());
+                .allMatch(step -> step.join().isEmpty());
     }
 
     @Test
@@ -321,9 +323,9 @@ class SameResultTest {
 
     @Test
     void aPlannerThatThrowsCostsOnlyTheTuning() {
-        Stepwise broken = real.assuming(profile -> scan -> {
+        Stepwise broken = real.assuming(new Assumption(profile -> scan -> {
             throw new StackOverflowError();
-        });
+        }));
         Prepared<List<Object>> query = broken.prepare(from(BUYER).aggregate(b -> row(key(b.id.remainder(2)), count())));
 
         assertThat(query.list()).containsExactlyInAnyOrder(List.of(0L, 1000L), List.of(1L, 1000L));

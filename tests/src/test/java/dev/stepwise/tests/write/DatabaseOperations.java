@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
+import dev.stepwise.dsl.Assumption;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.query.Writing;
@@ -102,12 +103,12 @@ abstract class DatabaseOperations {
     @Test
     final void aReplaceIsRefusedIfARowWasAddedWhileItRan() {
         AtomicBoolean first = new AtomicBoolean(true);
-        Stepwise interrupted = stepwise.assuming(profile -> {
+        Stepwise interrupted = stepwise.assuming(new Assumption(profile -> {
             if (first.getAndSet(false)) {
                 stepwise.write(Log.days("late", 3), sink(), Writing::append);
             }
             return profile;
-        });
+        }));
 
         assertThatThrownBy(() -> interrupted.write(from(stored()), sink(), Writing::replaceAll))
                 .hasMessageContaining("another writer changed");

@@ -5,6 +5,7 @@ import static dev.stepwise.tests.write.BareTable.BARE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stepwise.dsl.Assumption;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.write.Written;
 import dev.stepwise.dsl.Stepwise;
@@ -105,12 +106,12 @@ abstract class Operations {
         write(Log.days("old", 1, 2), w -> w);
         AtomicBoolean first = new AtomicBoolean(true);
         // The planner is asked after the input has been listed.
-        Stepwise interrupted = stepwise().assuming(profile -> {
+        Stepwise interrupted = stepwise().assuming(new Assumption(profile -> {
             if (first.getAndSet(false)) {
                 write(Log.days("late", 2), Writing::append);
             }
             return profile;
-        });
+        }));
 
         assertThatThrownBy(() -> interrupted.write(
                         from(stored()), sink(), w -> w.partitionBy(e -> e.day).replaceAll()))

@@ -9,6 +9,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.stepwise.core.explain.PlannedStep;
+import dev.stepwise.dsl.Assumption;
 import com.google.common.base.Throwables;
 import dev.stepwise.annotations.Table;
 import dev.stepwise.dsl.Stepwise;
@@ -115,10 +117,10 @@ class PostgresTest extends DatabaseOperations {
 
     @Test
     void aReplaceIsRefusedIfARowWasUpdatedWhileItRan() {
-        Stepwise interrupted = stepwise.assuming(profile -> {
+        Stepwise interrupted = stepwise.assuming(new Assumption(profile -> {
             execute("UPDATE log SET text = 'late' WHERE day = 2");
             return profile;
-        });
+        }));
 
         assertThatThrownBy(() -> interrupted.write(Log.days("new", 1), sink(), Writing::replaceAll))
                 .hasMessageContaining("could not serialize access");
@@ -162,17 +164,15 @@ class PostgresTest extends DatabaseOperations {
         var query = from(HIT).join(pages).on((h, g) -> h.pageId.eq(g.id)).select((h, g) -> row(h.id, g.section));
         Stepwise traffic = Traffic.on(spark, folder);
 
-        assertThat(traffic.explain(query)
-                        .step("read page")
-                        .size()
+        assertThat(PlannedStep.of(traffic.explain(query)
+                        .step("read page")).size()
                         .orElseThrow()
                         .rows()
                         .expected())
                 .isEqualTo(500);
-        assertThat(traffic.explain(from(pages).where(g -> g.section.eq("section3")))
+        assertThat(PlannedStep.of(traffic.explain(from(pages).where(g -> g.section.eq("section3")))
                         .steps()
-                        .get(1)
-                        .size()
+                        .get(1)).size()
                         .orElseThrow()
                         .rows()
                         .expected())

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.collect.Lists;
 import dev.stepwise.core.catalyst.Trees;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Step;
@@ -69,7 +69,7 @@ final class JoinReader {
                         strategy(hints.get(0), Join.Side.LEFT), strategy(hints.get(1), Join.Side.RIGHT))
                 .flatMap(Optional::stream)
                 .collect(toSet());
-        if (asked.size() > 1 || !asked.stream().allMatch(strategy -> strategy.canRun(join))) {
+        if (asked.size() > 1 || !asked.stream().allMatch(join::canRunAs)) {
             throw new Unreadable();
         }
         return asked.stream()
@@ -82,8 +82,8 @@ final class JoinReader {
         return Trees.optional(hint)
                 .flatMap(info -> Trees.optional(info.strategy()))
                 .map(asked -> Optional.ofNullable(Map.of(
-                                        BROADCAST$.MODULE$, JoinStrategy.broadcast(side),
-                                        SHUFFLE_HASH$.MODULE$, JoinStrategy.hash(side),
+                                        BROADCAST$.MODULE$, side.broadcast(),
+                                        SHUFFLE_HASH$.MODULE$, side.hash(),
                                         SHUFFLE_MERGE$.MODULE$, JoinStrategy.SORT_MERGE)
                                 .get(asked))
                         .orElseThrow(Unreadable::new));

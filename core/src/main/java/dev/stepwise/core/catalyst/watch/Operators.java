@@ -13,7 +13,7 @@ import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Scan;
@@ -141,8 +141,8 @@ final class Operators {
                     : input(step, children(running).get(side.equals(BuildLeft$.MODULE$) ? 0 : 1)).stream()
                             .mapToObj(i -> i == 0 ? Join.Side.LEFT : Join.Side.RIGHT)
                             .map(built -> node instanceof ShuffledJoin
-                                    ? JoinStrategy.hash(built)
-                                    : JoinStrategy.broadcast(built))
+                                    ? built.hash()
+                                    : built.broadcast())
                             .findFirst();
         });
     }

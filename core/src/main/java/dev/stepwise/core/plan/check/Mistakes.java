@@ -3,7 +3,7 @@ package dev.stepwise.core.plan.check;
 import com.google.common.collect.Sets;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Reuse;
 import dev.stepwise.core.plan.Step;
@@ -61,7 +61,7 @@ public final class Mistakes {
             join.label()
                     .tuning()
                     .strategy()
-                    .filter(strategy -> !strategy.canRun(join))
+                    .filter(strategy -> !join.canRunAs(strategy))
                     .ifPresent(strategy -> mistakes.add(site + impossible(strategy, join)));
         }
     }

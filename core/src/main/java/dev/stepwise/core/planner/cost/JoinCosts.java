@@ -4,7 +4,7 @@ import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Reuse;
 import dev.stepwise.core.plan.Step;
@@ -37,7 +37,7 @@ record JoinCosts(Operations operations, JoinMethods methods) {
         if (method.strategy() == JoinStrategy.SORT_MERGE || method.strategy() == JoinStrategy.ADAPTIVE) {
             return shuffled(join, Optional.empty(), needed);
         }
-        Side build = method.strategy().side();
+        Side build = Side.heldBy(method.strategy());
         double bytes = operations.rows(join.input(build)) * rowBytes(join, build, needed);
         Environment environment = operations.environment();
         boolean overflows = method.basis() == Basis.MEASURED

@@ -1,6 +1,6 @@
 package dev.stepwise.core.planner.cost;
 
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 
 /** How a join will run, and on what grounds. The same value prices the join and becomes its settings. */
 public record JoinMethod(JoinStrategy strategy, Basis basis) {

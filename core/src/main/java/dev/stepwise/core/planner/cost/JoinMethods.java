@@ -2,11 +2,12 @@ package dev.stepwise.core.planner.cost;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stepwise.core.decision.Evidence;
 import com.google.common.collect.Maps;
 import dev.stepwise.core.plan.Hold;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
@@ -87,31 +88,31 @@ final class JoinMethods {
         Function<Side, Optional<Size>> sizes = Maps.toMap(
                         List.of(Side.values()),
                         side -> estimator.size(join.input(side), requireNonNull(columns.get(side))))::get;
-        List<Side> sparksOwn = sides(join, JoinStrategy::broadcast)
+        List<Side> sparksOwn = sides(join, Side::broadcast)
                 .filter(side -> spark.wouldBroadcast(
                         join.input(side), requireNonNull(columns.get(side)).size()))
                 .toList();
         if (join.label().hold().filter(Hold::leavesAllToSpark).isPresent()) {
             return new JoinMethod(
-                    sparksOwn.stream().map(JoinStrategy::broadcast).findFirst().orElse(JoinStrategy.ADAPTIVE),
+                    sparksOwn.stream().map(Side::broadcast).findFirst().orElse(JoinStrategy.ADAPTIVE),
                     Basis.HELD);
         }
         if (join.spread().isPresent()) {
             return new JoinMethod(JoinStrategy.SORT_MERGE, Basis.SPREAD);
         }
-        List<JoinMethod> broadcasts = sides(join, JoinStrategy::broadcast)
+        List<JoinMethod> broadcasts = sides(join, Side::broadcast)
                 .flatMap(side -> sizes
                         .apply(side)
                         .flatMap(size -> broadcastBasis(
                                 join, side, size, spark.prunesBy(join, side, requireNonNull(columns.get(side)))))
-                        .map(basis -> new JoinMethod(JoinStrategy.broadcast(side), basis))
+                        .map(basis -> new JoinMethod(side.broadcast(), basis))
                         .stream())
                 .toList();
         Optional<JoinMethod> pruning = broadcasts.stream()
                 .filter(method -> spark.prunesBy(
                         join,
-                        method.strategy().side(),
-                        requireNonNull(columns.get(method.strategy().side()))))
+                        Side.heldBy(method.strategy()),
+                        requireNonNull(columns.get(Side.heldBy(method.strategy())))))
                 .findFirst();
         if (pruning.isPresent()) {
             return pruning.get();
@@ -119,7 +120,7 @@ final class JoinMethods {
         // Pricing a shuffle asks for the spread of both keys, which a side within Spark's own threshold is not worth.
         boolean settled = broadcasts.stream()
                 .anyMatch(method -> method.basis() != Basis.MEASURED
-                        && isFree(sizes.apply(method.strategy().side()).orElseThrow()));
+                        && isFree(sizes.apply(Side.heldBy(method.strategy())).orElseThrow()));
         return cheapest(
                 join,
                 needed,
@@ -141,7 +142,7 @@ final class JoinMethods {
 
     private static Stream<Side> sides(Join join, Function<Side, JoinStrategy> strategy) {
         return Stream.of(Side.RIGHT, Side.LEFT)
-                .filter(side -> strategy.apply(side).canRun(join));
+                .filter(side -> join.canRunAs(strategy.apply(side)));
     }
 
     private boolean isFree(Size size) {
@@ -171,7 +172,7 @@ final class JoinMethods {
         }
         return ScanTrace.ofFilteredScan(Plans.belowProjections(join.input(side)), List.of())
                 .flatMap(trace -> estimator.size(trace.scan(), trace.scan().output()))
-                .filter(all -> all.rows().evidence() == Count.Evidence.SAMPLE
+                .filter(all -> all.rows().evidence() == Evidence.SAMPLE
                         && all.rows().error() == 1
                         && all.high() * ROOM_TO_GROW <= limit)
                 .map(any -> Basis.COUNTED);
@@ -189,14 +190,14 @@ final class JoinMethods {
                 .anyMatch(size -> size.expected() > environment.broadcastLimit())) {
             return new JoinMethod(JoinStrategy.SORT_MERGE, Basis.HARMFUL);
         }
-        if (known.size() < 2 || known.stream().anyMatch(size -> size.rows().evidence() == Count.Evidence.GUESS)) {
+        if (known.size() < 2 || known.stream().anyMatch(size -> size.rows().evidence() == Evidence.GUESS)) {
             return new JoinMethod(JoinStrategy.ADAPTIVE, Basis.UNCERTAIN);
         }
-        return sides(join, JoinStrategy::hash)
+        return sides(join, Side::hash)
                 .min(Comparator.comparingDouble(
                         side -> sizes.apply(side).orElseThrow().expected()))
                 .flatMap(side -> hashBasis(sizes.apply(side).orElseThrow())
-                        .map(basis -> new JoinMethod(JoinStrategy.hash(side), basis)))
+                        .map(basis -> new JoinMethod(side.hash(), basis)))
                 .orElse(new JoinMethod(JoinStrategy.ADAPTIVE, Basis.LARGE));
     }
 

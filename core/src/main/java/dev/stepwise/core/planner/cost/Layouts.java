@@ -8,7 +8,7 @@ import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Limit;
 import dev.stepwise.core.plan.Materialize;
 import dev.stepwise.core.plan.Output;
@@ -96,7 +96,7 @@ public record Layouts(
             return own.strategy()
                     .filter(JoinStrategy::isBroadcast)
                     .flatMap(
-                            strategy -> ofInput.apply(step.input(strategy.side().other())));
+                            strategy -> ofInput.apply(step.input(Join.Side.heldBy(strategy).other())));
         }
         List<Set<Expression>> keys = Stream.of(Join.Side.values())
                 .map(side -> Set.copyOf(step.keys(side)))

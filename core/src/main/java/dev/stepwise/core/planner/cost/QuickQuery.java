@@ -4,7 +4,7 @@ import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Limit;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
@@ -132,7 +132,7 @@ public final class QuickQuery {
     /** Spark takes the result of a join for large, whatever its inputs. */
     private Optional<Lookup> lookup(Join join) {
         return Stream.of(Side.RIGHT, Side.LEFT)
-                .filter(side -> JoinStrategy.broadcast(side).canRun(join)
+                .filter(side -> join.canRunAs(side.broadcast())
                         && rows(join.input(side)) <= smallRows
                         && spark.wouldBroadcast(
                                 join.input(side),

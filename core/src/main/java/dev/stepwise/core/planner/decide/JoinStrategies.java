@@ -1,5 +1,7 @@
 package dev.stepwise.core.planner.decide;
 
+import dev.stepwise.core.decision.Evidence;
+import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Quantities;
@@ -72,7 +74,7 @@ record JoinStrategies(Sizes sizes) {
         boolean reserves = environment.extension()
                 && !join.keyPairs().isEmpty()
                 && (size.atMost() > (double) environment.broadcastThreshold()
-                        ? !sizes.sparkPrunesBy(join, method.strategy().side())
+                        ? !sizes.sparkPrunesBy(join, Join.Side.heldBy(method.strategy()))
                         : mayGrow(join, method));
         return because(
                 reserves ? chosen.with(Setting.RESERVE, (long) size.atMost()) : chosen,
@@ -94,7 +96,7 @@ record JoinStrategies(Sizes sizes) {
     private boolean mayGrow(Join join, JoinMethod method) {
         return sizes.environment().extension()
                 && !sizes.environment().filtersAreSettled()
-                && Plans.scans(join.input(method.strategy().side())).stream()
+                && Plans.scans(join.input(Join.Side.heldBy(method.strategy()))).stream()
                         .anyMatch(
                                 scan -> sizes.estimator().traits(scan).storage().live());
     }
@@ -120,13 +122,13 @@ record JoinStrategies(Sizes sizes) {
     }
 
     private Size size(Join join, JoinMethod method) {
-        return sizes.of(join.input(method.strategy().side())).orElseThrow();
+        return sizes.of(join.input(Join.Side.heldBy(method.strategy()))).orElseThrow();
     }
 
     private String built(Join join, JoinMethod method) {
         Size size = size(join, method);
-        return "the " + method.strategy().side() + " side (" + size
-                + (size.rows().evidence() == Count.Evidence.GUESS ? ", by a guess)" : ")");
+        return "the " + Join.Side.heldBy(method.strategy()) + " side (" + size
+                + (size.rows().evidence() == Evidence.GUESS ? ", by a guess)" : ")");
     }
 
     private static Decision because(Settings settings, String words) {

@@ -9,7 +9,7 @@ import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Hold;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Limit;
 import dev.stepwise.core.plan.Materialize;
 import dev.stepwise.core.plan.Output;
@@ -55,7 +55,7 @@ final class OwnDecisions implements Step.Visitor<Optional<Decision>> {
         Decision shuffle = ShuffleSizes.decide(
                 step,
                 sizes,
-                strategy.settings().strategy().filter(JoinStrategy::isHash).map(hash -> step.input(hash.side())));
+                strategy.settings().strategy().filter(JoinStrategy::isHash).map(hash -> step.input(Join.Side.heldBy(hash))));
         return Optional.of(strategy.and(
                 strategy.broadcasts()
                         ? new Decision(shuffle.settings().only(Setting.PARTITIONS::equals), List.of())

@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner.decide;
 
+import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Output;

@@ -1,5 +1,7 @@
 package dev.stepwise.core.planner.decide;
 
+import dev.stepwise.core.decision.Evidence;
+import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Output;
@@ -62,12 +64,12 @@ final class ShuffleSizes {
         // A cluster that can grow does so only for work that keeps the further cores busy.
         int cores = (int) Math.max(environment.cores(), Math.min(environment.mostCores(), work / WORTH_A_CORE));
         boolean guessed = step.inputs().stream()
-                .anyMatch(input -> sizes.of(input).orElseThrow().rows().evidence() == Count.Evidence.GUESS);
+                .anyMatch(input -> sizes.of(input).orElseThrow().rows().evidence() == Evidence.GUESS);
         String amount = (guessed ? "a guessed " : "about ") + Quantities.bytes(shuffled.get()) + " to shuffle";
         if (step instanceof Sorting
                 && sizes.of(step)
                         .map(Size::rows)
-                        .filter(rows -> rows.high() <= FEW_SORTED_ROWS && rows.evidence() != Count.Evidence.GUESS)
+                        .filter(rows -> rows.high() <= FEW_SORTED_ROWS && rows.evidence() != Evidence.GUESS)
                         .isPresent()) {
             return Decision.of(
                     Settings.NONE.with(Setting.PARTITIONS, 1),

@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner.decide;
 
+import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.Quantities;

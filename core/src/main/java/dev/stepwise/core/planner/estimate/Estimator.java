@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner.estimate;
 
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Scan;
@@ -129,7 +130,7 @@ public final class Estimator {
 
     /** An estimate that was about right stays, so that a good plan is not traded for one of which less is known. */
     private Optional<Count> corrected(Step step, Optional<Count> estimate) {
-        if (estimate.filter(rows -> rows.evidence() == Count.Evidence.METADATA).isPresent()) {
+        if (estimate.filter(rows -> rows.evidence() == Evidence.METADATA).isPresent()) {
             return estimate;
         }
         return profile.measuredRows(step)
@@ -139,13 +140,13 @@ public final class Estimator {
                         measured,
                         measured * PROVED_WRONG,
                         estimate.map(Count::atMost).orElse(Count.UNBOUNDED),
-                        Count.Evidence.HISTORY))
+                        Evidence.HISTORY))
                 .or(() -> estimate);
     }
 
     private static boolean wasRight(Count estimate, double measured) {
         double ratio = (estimate.expected() + 1) / (measured + 1);
-        return estimate.evidence() != Count.Evidence.GUESS && ratio < PROVED_WRONG && ratio > 1 / PROVED_WRONG;
+        return estimate.evidence() != Evidence.GUESS && ratio < PROVED_WRONG && ratio > 1 / PROVED_WRONG;
     }
 
     /** The rows of the largest table at or below the step. This asks for no sample. */

@@ -2,6 +2,7 @@ package dev.stepwise.core.planner.estimate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Reuse;
@@ -75,7 +76,7 @@ record GroupTests(Estimator estimator) {
                 .flatMap(size -> share(comparison, constant, rank -> Math.max(0, 1 - rank / size)))
                 // Ties share a rank.
                 .map(share -> new Selectivity(
-                        share, Math.min(1, share * (call.is(Ranking.ROW_NUMBER) ? 2 : 10)), Count.Evidence.SAMPLE));
+                        share, Math.min(1, share * (call.is(Ranking.ROW_NUMBER) ? 2 : 10)), Evidence.SAMPLE));
     }
 
     private Optional<Selectivity> ofTotal(Aggregate groups, Expression call, Scalar comparison, Expression constant) {

@@ -1,9 +1,10 @@
 package dev.stepwise.core.planner.estimate;
 
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.Plans;
-import dev.stepwise.core.plan.Rewrite;
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Slot;
@@ -36,7 +37,7 @@ public record JoinEstimates(Estimator estimator, Join join) {
     /** A count of distinct keys may be this many times too large. */
     private static final double DISTINCT_ERROR = 4;
 
-    private static final Selectivity OF_PAIRS_IN_A_BIN = new Selectivity(0.5, 1, Count.Evidence.SAMPLE);
+    private static final Selectivity OF_PAIRS_IN_A_BIN = new Selectivity(0.5, 1, Evidence.SAMPLE);
 
     Optional<Count> rows() {
         Optional<Count> left = estimator.rows(join.left());
@@ -59,9 +60,9 @@ public record JoinEstimates(Estimator estimator, Join join) {
                             (seen.probing() == Side.LEFT ? l : r).error(),
                             seen.matches().share().error()))
                     .orElseGet(() -> together(residual.error(), ERROR, overlapError(), l.error(), r.error()));
-            Count.Evidence evidence = l.evidence()
+            Evidence evidence = l.evidence()
                     .weaker(r.evidence())
-                    .weaker(paired.isPresent() ? Count.Evidence.SAMPLE : Count.Evidence.GUESS)
+                    .weaker(paired.isPresent() ? Evidence.SAMPLE : Evidence.GUESS)
                     .weaker(residual.evidence());
             return new Count(
                     join.kind() == Join.Kind.INNER ? expected : Math.max(expected, l.expected()),
@@ -147,9 +148,9 @@ public record JoinEstimates(Estimator estimator, Join join) {
         return matchedShare(Side.LEFT)
                 .map(share -> share * (1 - Math.pow(1 - estimator.residual(join).expected(), partners)))
                 .map(share -> join.kind() == Join.Kind.SEMI
-                        ? seen.orElse(new Selectivity(share, Math.min(1, share * 2), Count.Evidence.SAMPLE))
+                        ? seen.orElse(new Selectivity(share, Math.min(1, share * 2), Evidence.SAMPLE))
                         : new Selectivity(
-                                Math.max(seen.isPresent() ? 0.001 : 0.05, 1 - share), 1, Count.Evidence.SAMPLE))
+                                Math.max(seen.isPresent() ? 0.001 : 0.05, 1 - share), 1, Evidence.SAMPLE))
                 .orElse(Selectivity.guessed(0.5));
     }
 

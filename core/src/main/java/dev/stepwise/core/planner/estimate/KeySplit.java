@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner.estimate;
 
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Operator;
@@ -30,7 +31,7 @@ record KeySplit(Operator.AmongKeys among, List<Expression> key, boolean negated)
 
     Selectivity selectivity(Optional<KeyStats> keys) {
         return keys.map(this::keptShare)
-                .map(share -> new Selectivity(share, Math.min(1, share * 2), Count.Evidence.SAMPLE))
+                .map(share -> new Selectivity(share, Math.min(1, share * 2), Evidence.SAMPLE))
                 .orElse(Selectivity.guessed(negated ? 1 : 0.001));
     }
 

@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner.estimate;
 
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Step;
@@ -40,7 +41,7 @@ record ListLengths(Estimator estimator) {
                 rows.expected() * length,
                 rows.high() * length * (known.isPresent() ? 1.5 : 10),
                 Count.UNBOUNDED,
-                rows.evidence().weaker(known.isPresent() ? Count.Evidence.SAMPLE : Count.Evidence.GUESS)));
+                rows.evidence().weaker(known.isPresent() ? Evidence.SAMPLE : Evidence.GUESS)));
     }
 
     private Optional<Double> computed(Step rows, Expression list) {

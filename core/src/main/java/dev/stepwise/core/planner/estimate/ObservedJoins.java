@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner.estimate;
 
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.Plans;
@@ -86,7 +87,7 @@ final class ObservedJoins {
         double error = other.error();
         double kept = 1 - Math.pow(1 - left, all.each());
         return new Matches(
-                all.share().and(new Selectivity(kept, Math.min(1, kept * error), Count.Evidence.SAMPLE)),
+                all.share().and(new Selectivity(kept, Math.min(1, kept * error), Evidence.SAMPLE)),
                 kept > 0 ? all.each() * left / kept : 1);
     }
 

@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner.estimate;
 
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.expr.Axis;
@@ -68,8 +69,8 @@ public record RangeEstimate(Overlap overlap, Axis axis, Selectivity share) {
                                     share,
                                     Math.min(1, share * ERROR),
                                     spans.stream().allMatch(Optional::isPresent)
-                                            ? Count.Evidence.SAMPLE
-                                            : Count.Evidence.GUESS));
+                                            ? Evidence.SAMPLE
+                                            : Evidence.GUESS));
                 });
     }
 

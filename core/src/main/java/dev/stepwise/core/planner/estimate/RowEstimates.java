@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner.estimate;
 
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.Boundary;
@@ -11,7 +12,7 @@ import dev.stepwise.core.plan.Materialize;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Reuse;
-import dev.stepwise.core.plan.Rewrite;
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
@@ -135,7 +136,7 @@ record RowEstimates(Estimator estimator) implements Step.Visitor<Optional<Count>
     Optional<Count> ofScan(ScanTrace trace) {
         SourceProfile source = estimator.source(trace.scan());
         Optional<Count> measured = source.rows(trace.sampleFilters());
-        Optional<Count> read = measured.filter(rows -> rows.evidence() != Count.Evidence.GUESS)
+        Optional<Count> read = measured.filter(rows -> rows.evidence() != Evidence.GUESS)
                 .or(() -> declared(trace.scan().table()))
                 .or(() -> measured);
         if (trace.sampleFilters().isEmpty()) {
@@ -150,7 +151,7 @@ record RowEstimates(Estimator estimator) implements Step.Visitor<Optional<Count>
     private static Optional<Count> declared(TableSpec table) {
         double rows = (double) table.facts().expectedRows();
         return rows > 0
-                ? Optional.of(new Count(rows, rows * 2, Count.UNBOUNDED, Count.Evidence.FACTS))
+                ? Optional.of(new Count(rows, rows * 2, Count.UNBOUNDED, Evidence.FACTS))
                 : Optional.empty();
     }
 
@@ -166,8 +167,8 @@ record RowEstimates(Estimator estimator) implements Step.Visitor<Optional<Count>
                         groups * Math.min(2, sets),
                         Math.min(input.high(), groups * 2) * sets,
                         input.atMost() * sets,
-                        input.evidence().weaker(Count.Evidence.SAMPLE)))
+                        input.evidence().weaker(Evidence.SAMPLE)))
                 .orElse(new Count(
-                        input.expected() / 2, input.high() * sets, input.atMost() * sets, Count.Evidence.GUESS));
+                        input.expected() / 2, input.high() * sets, input.atMost() * sets, Evidence.GUESS));
     }
 }

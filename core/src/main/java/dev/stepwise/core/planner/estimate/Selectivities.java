@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner.estimate;
 
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
@@ -59,7 +60,7 @@ record Selectivities(Estimator estimator, Step input) {
                 .map(keys -> new Selectivity(
                         (1 - keys.nullShare()) / keys.distinct(),
                         Math.min(1, 2 * keys.topShare()),
-                        Count.Evidence.SAMPLE));
+                        Evidence.SAMPLE));
     }
 
     /** A test of a column that only says which branch of a union this is. */
@@ -70,7 +71,7 @@ record Selectivities(Estimator estimator, Step input) {
                 .filter(test -> test.arguments().stream().allMatch(Expression.Literal.class::isInstance))
                 .map(test -> test.argument(0).equals(test.argument(1))
                         ? Selectivity.ALL
-                        : new Selectivity(0, 0, Count.Evidence.SAMPLE));
+                        : new Selectivity(0, 0, Evidence.SAMPLE));
     }
 
     /** A null test of a column that is constant in each branch of a union. */
@@ -78,7 +79,7 @@ record Selectivities(Estimator estimator, Step input) {
         return Optional.of(condition)
                 .filter(test -> test.is(Scalar.IS_NULL))
                 .flatMap(test -> nullShare(input, test.argument(0)))
-                .map(share -> new Selectivity(share, share, Count.Evidence.SAMPLE));
+                .map(share -> new Selectivity(share, share, Evidence.SAMPLE));
     }
 
     private Optional<Double> nullShare(Step step, Expression value) {
@@ -109,7 +110,7 @@ record Selectivities(Estimator estimator, Step input) {
                 .keys(input, condition.arguments())
                 .map(keys -> condition.is(Scalar.IS_NULL) ? keys.nullShare() : 1 - keys.nullShare())
                 .map(share -> new Selectivity(
-                        Math.max(FEW, share), Math.min(1, Math.max(FEW, share) * 2), Count.Evidence.SAMPLE));
+                        Math.max(FEW, share), Math.min(1, Math.max(FEW, share) * 2), Evidence.SAMPLE));
     }
 
     private static boolean mayBePadded(Step step, List<Expression> value) {
@@ -159,7 +160,7 @@ record Selectivities(Estimator estimator, Step input) {
                 && filter.slots().stream()
                         .allMatch(
                                 slot -> scan.table().facts().partitionColumns().contains(slot.name()));
-        return onePartition ? new Selectivity(0.01, 0.1, Count.Evidence.FACTS) : guess(filter);
+        return onePartition ? new Selectivity(0.01, 0.1, Evidence.FACTS) : guess(filter);
     }
 
     static Selectivity guess(Expression condition) {

@@ -1,10 +1,11 @@
 package dev.stepwise.core.planner.estimate;
 
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Limit;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Reuse;
@@ -68,7 +69,7 @@ public final class SparkSizes {
         Step other = join.input(side.other());
         // Of a join without keys, it broadcasts a side whatever its size.
         return join.keyPairs().isEmpty()
-                || (JoinStrategy.broadcast(side.other()).canRun(join)
+                || (join.canRunAs(side.other().broadcast())
                         && wouldBroadcast(other, 0)
                         && !isFarTooLarge(other));
     }
@@ -77,7 +78,7 @@ public final class SparkSizes {
         return Plans.belowProjections(side) instanceof Scan
                 && estimator
                         .size(side, side.output())
-                        .filter(size -> size.rows().evidence() == Count.Evidence.METADATA
+                        .filter(size -> size.rows().evidence() == Evidence.METADATA
                                 && size.expected() > environment.smallestHeap() / 2)
                         .isPresent();
     }

@@ -5,14 +5,14 @@ import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Kind;
 import dev.stepwise.core.plan.Join.Side;
-import dev.stepwise.core.plan.JoinStrategy;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Quantities;
 import dev.stepwise.core.plan.Reuse;
-import dev.stepwise.core.plan.Rewrite;
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;
@@ -78,7 +78,7 @@ final class FilterByOtherSide implements Rule {
                                 .anyMatch(step ->
                                         !(step instanceof Scan || step instanceof Filter || step instanceof Project))
                         || context.costs().method(join, context.needed()).strategy()
-                                != JoinStrategy.broadcast(target.other()));
+                                != target.other().broadcast());
     }
 
     /** Costing each way to filter by a source takes far longer than this one estimate. */

@@ -1,6 +1,6 @@
 package dev.stepwise.core.planner.rewrite;
 
-import dev.stepwise.core.plan.Rewrite;
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.cost.Costs;

@@ -1,5 +1,6 @@
 package dev.stepwise.core.write.size;
 
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.catalyst.DatasetFacts;
 import dev.stepwise.core.catalyst.write.ComputedRows;
@@ -144,7 +145,7 @@ public final class Arranger {
     }
 
     private static double error(Size size) {
-        return size.rows().evidence() == Count.Evidence.GUESS ? GUESS_ERROR : 1;
+        return size.rows().evidence() == Evidence.GUESS ? GUESS_ERROR : 1;
     }
 
     private Optional<Arranged> direct(ComputedRows rows, RowSample sample, RowBytes row) {

@@ -1,7 +1,13 @@
-package dev.stepwise.core.plan;
+package dev.stepwise.core.decision;
+
+import dev.stepwise.core.Internal;
 
 /** What a rule did to a step, and why. */
 public record Rewrite(Kind kind, String reason) {
+    /** @hidden */
+    @Internal
+    public Rewrite {}
+
     /** The rewrites, under the names that the manual gives them. */
     public enum Kind {
         ORDER_JOINS("order joins"),
@@ -32,11 +38,6 @@ public record Rewrite(Kind kind, String reason) {
 
         Kind(String title) {
             this.title = title;
-        }
-
-        /** Whether tuning the step would undo the rewrite. */
-        public boolean needsUntunedStep() {
-            return this != SUM_IN_INTEGERS;
         }
 
         @Override

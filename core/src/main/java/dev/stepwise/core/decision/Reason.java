@@ -1,7 +1,13 @@
-package dev.stepwise.core.planner.decide;
+package dev.stepwise.core.decision;
+
+import dev.stepwise.core.Internal;
 
 /** Why a step has its settings. Code goes by the kind; the words are for people. */
 public record Reason(Kind kind, String words) {
+    /** @hidden */
+    @Internal
+    public Reason {}
+
     /** What a reason is about. */
     public enum Kind {
         USER_TUNING,
@@ -16,6 +22,8 @@ public record Reason(Kind kind, String words) {
         /** The session cannot apply some of the settings. */
         NOT_APPLIED;
 
+        /** @hidden */
+        @Internal
         public Reason because(String words) {
             return new Reason(this, words);
         }
