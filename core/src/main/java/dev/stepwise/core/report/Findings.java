@@ -32,7 +32,7 @@ import java.util.stream.Stream;
  */
 record Findings(
         Step step, PlannedStep explained, StepRun run, List<Stage> stages, List<Stage> charged, Backend backend) {
-    private static final double FAR_OFF = 10;
+    static final double FAR_OFF = 10;
     private static final long FEW_ESTIMATED = 100;
     private static final long MANY_ROWS = 10_000;
     private static final Duration LONG_READ = Duration.ofSeconds(1);

@@ -45,6 +45,26 @@ public record Report(
                 .max(Comparator.comparing(ReportedStep::taskTime));
     }
 
+    /**
+     * The steps that have flags, worst first: tunings that were not honoured, then wrong estimates from the one that is furthest off,
+     * and then the others from the slowest.
+     */
+    public List<ReportedStep> flagged() {
+        return steps.stream()
+                .filter(step -> !step.flags().isEmpty())
+                .sorted(Comparator.<ReportedStep, Boolean>comparing(step -> step.has(Flag.Kind.NOT_HONOURED))
+                        .thenComparingDouble(step -> step.has(Flag.Kind.ESTIMATE_OFF) ? timesOff(step) : 0)
+                        .thenComparing(ReportedStep::taskTime)
+                        .reversed())
+                .toList();
+    }
+
+    private static double timesOff(ReportedStep step) {
+        double actual = (double) Math.max(1, step.actual().orElseThrow().rows());
+        double estimated = (double) Math.max(1, step.estimated().orElseThrow().rows());
+        return Math.max(actual / estimated, estimated / actual);
+    }
+
     public List<Stage> stagesOf(ReportedStep step) {
         return stages.stream()
                 .filter(stage -> step.stages().contains(stage.id()))

@@ -19,6 +19,7 @@ record ReportText(Report report) {
     String all() {
         List<String> lines = new ArrayList<>(List.of(headline()));
         remedy().ifPresent(code -> lines.add("Remedy: " + code));
+        flagged().ifPresent(lines::add);
         lines.addAll(List.of(summary(), ""));
         for (ReportedStep step : report.steps()) {
             lines.add(step.name() + "  (" + step.site() + ")");
@@ -49,6 +50,14 @@ record ReportText(Report report) {
 
     Optional<String> remedy() {
         return report.slowest().flatMap(ReportedStep::remedy);
+    }
+
+    Optional<String> flagged() {
+        return Optional.of(report.flagged())
+                .filter(steps -> !steps.isEmpty())
+                .map(steps -> steps.stream()
+                        .map(step -> step.name() + " (" + step.site() + ")")
+                        .collect(joining(", ", "Flagged, worst first: ", "")));
     }
 
     String summary() {

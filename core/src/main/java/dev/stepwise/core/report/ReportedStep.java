@@ -22,6 +22,7 @@ import java.util.OptionalLong;
  * @param changes what AQE made of the plan
  * @param stages the ids of those in which it ran
  * @param taskTime of the stages in which no other step handled more rows
+ * @param flags those whose cause lies in this step, and not in one below it
  * @param remedy code to put after the step's call
  */
 public record ReportedStep(
@@ -61,5 +62,17 @@ public record ReportedStep(
 
     public boolean has(Flag.Kind kind) {
         return flags.stream().anyMatch(flag -> flag.kind() == kind);
+    }
+
+    /** 1 where either is unknown. */
+    double actualToEstimated() {
+        return actual.isEmpty() || estimated.isEmpty() || actual.get().rows() == estimated.get().rows()
+                ? 1
+                : (double) actual.get().rows() / (double) estimated.get().rows();
+    }
+
+    ReportedStep withFlags(List<Flag> others) {
+        return new ReportedStep(
+                name, site, inputs, estimated, actual, rewrites, decision, reasons, decidedBy, join, changes, shuffles, stages, taskTime, others, remedy);
     }
 }

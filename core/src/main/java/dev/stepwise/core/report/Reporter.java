@@ -66,10 +66,10 @@ public final class Reporter {
                 execution.time(),
                 planningTime,
                 execution.failure(),
-                IntStream.range(0, shown.size())
+                FlagOrigins.only(IntStream.range(0, shown.size())
                         .mapToObj(i ->
                                 reported(shown.get(i), explanation.steps().get(i), charged.getOrDefault(i, List.of())))
-                        .toList(),
+                        .toList()),
                 execution.stages(),
                 explanation.notes(),
                 execution.initialPlan(),

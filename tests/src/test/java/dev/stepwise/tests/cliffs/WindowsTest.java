@@ -1,6 +1,7 @@
 package dev.stepwise.tests.cliffs;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stepwise.core.explain.PlannedStep;
@@ -162,6 +163,18 @@ class WindowsTest extends OnCliffs {
 
         assertThat(plan.rules()).isEmpty();
         assertThat(plan.notes()).isEmpty();
+    }
+
+    @Test
+    void theWorstNoteComesFirstAndOneThatOnlyFollowsFromAnotherIsLeftOut() {
+        String few = "(SELECT * FROM points WHERE id % 10 = 0)";
+        assertThat(stepwise.sql("SELECT cume_dist() OVER (ORDER BY a.x + b.x) FROM " + few + " a, " + few + " b").explain().notes())
+                .singleElement(STRING)
+                .contains("Cartesian product");
+        assertThat(stepwise.sql("SELECT c, rid FROM (SELECT cume_dist() OVER (ORDER BY x) c FROM points), ranges").explain().notes())
+                .satisfiesExactly(
+                        first -> assertThat(first).contains("Cartesian product"),
+                        second -> assertThat(second).contains("through a single task"));
     }
 
     @Test

@@ -157,14 +157,15 @@ class ReportTest {
 
     @Test
     void theRemedyForSkewSplitsThePartition() {
-        ReportedStep skewed = reportOf(from(HIT)
+        Report report = reportOf(from(HIT)
                         .join(PERSON)
                         .on((h, p) -> h.personId.eq(p.id))
                         .named("people")
                         .tune(t -> t.sortMerge().partitions(16).coalesce(false).skew(false))
-                        .select((h, p) -> row(h.score, p.name)))
-                .step("people");
-        assertThat(skewed.has(Flag.Kind.SKEW)).isTrue();
+                        .explode((h, p) -> p.name.split(""))
+                        .select((h, p, letter) -> row(h.score, letter)));
+        ReportedStep skewed = report.step("people");
+        assertThat(report.steps()).filteredOn(step -> step.has(Flag.Kind.SKEW)).containsExactly(skewed);
         assertThat(skewed.remedy().orElseThrow()).contains("skewThreshold");
         assertThat(reportOf(from(HIT)
                                 .join(PAGE)
@@ -203,6 +204,35 @@ class ReportTest {
                 .containsExactly(Flag.Kind.NOT_HONOURED, Flag.Kind.ESTIMATE_OFF);
         assertThat(report.step("ids").has(Flag.Kind.ONE_TASK)).isTrue();
         assertThat(report.step("ids").remedy()).contains(".tune(t -> t.partitions(4).coalesce(false))");
+    }
+
+    /** The planner cannot sample a Java function, so it guesses that each filter keeps far more than it does. */
+    @Test
+    void aWrongEstimateIsFlaggedOnceWhereItArisesAndTheWorstComesFirst() {
+        Report report = reportOf(from(HIT)
+                .where(h -> call(Boolean.class, id -> id % 25 == 0, h.id))
+                .named("rare")
+                .join(PAGE)
+                .on((h, p) -> h.pageId.eq(p.id))
+                .named("pages")
+                .aggregate((h, p) -> row(key(h.id), count(), max(p.section)))
+                .named("ids")
+                .where(g -> call(Boolean.class, (id, n) -> id % 5000 == 0, g.first, g.second))
+                .named("rarer")
+                .join(PERSON)
+                .on((g, p) -> g.second.eq(p.id))
+                .named("people")
+                .select((g, p) -> row(g.first, p.name)));
+
+        for (String above : List.of("pages", "ids", "people")) {
+            assertThat(report.step(above).estimated().orElseThrow().rows()).as(above).isGreaterThan(10 * rows(report, above));
+        }
+        assertThat(report.flagged())
+                .filteredOn(step -> step.has(Flag.Kind.ESTIMATE_OFF))
+                .extracting(ReportedStep::name)
+                .containsExactly("rarer", "rare");
+        assertThat(List.of(report.toString(), report.toHtml())).allMatch(text -> text.contains("Flagged, worst first: rarer ("));
+        assertThat(report.toJson()).containsIgnoringWhitespaces("\"flagged\": [\"rarer\", \"rare\"");
     }
 
     @Test

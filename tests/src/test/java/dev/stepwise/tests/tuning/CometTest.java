@@ -198,7 +198,9 @@ class CometTest {
                 .select(c -> row(
                         c.first,
                         partitionBy(c.first.remainder(7)).orderBy(c.second).rank()))
-                .named("ranks");
+                .named("ranks")
+                .where(r -> r.second.plus(r.first).gt(3))
+                .named("later");
         assertThat(fallenBack(report(query))).isEmpty();
 
         spark.conf().set("spark.comet.exec.window.enabled", false);
