@@ -18,9 +18,10 @@ final class RowDifference {
 
     private RowDifference() {}
 
-    static Optional<String> between(List<?> expected, List<?> actual) {
-        List<Object> missing = without(expected, actual);
-        List<Object> unexpected = without(actual, expected);
+    static Optional<String> between(List<?> expected, List<?> actual, Tolerance tolerance) {
+        RowMatching.Unmatched unmatched = RowMatching.of(expected, actual, tolerance);
+        List<@Nullable Object> missing = unmatched.missing();
+        List<@Nullable Object> unexpected = new ArrayList<>(unmatched.unexpected());
         if (missing.isEmpty() && unexpected.isEmpty()) {
             return Optional.empty();
         }
@@ -30,11 +31,11 @@ final class RowDifference {
             lines.add("  missing     " + row);
             unexpected.stream()
                     .min(Comparator.comparingInt(
-                            other -> differences(row, other).size()))
+                            other -> differences(row, other, tolerance).size()))
                     .filter(other ->
-                            2 * differences(row, other).size() <= Cells.of(row).size())
+                            2 * differences(row, other, tolerance).size() <= Cells.of(row).size())
                     .ifPresent(other -> {
-                        lines.add("  found       " + other + "   <- " + String.join("; ", differences(row, other)));
+                        lines.add("  found       " + other + "   <- " + String.join("; ", differences(row, other, tolerance)));
                         unexpected.remove(other);
                     });
         }
@@ -45,22 +46,11 @@ final class RowDifference {
         return Optional.of(String.join("\n", lines));
     }
 
-    private static List<Object> without(List<?> rows, List<?> others) {
-        Multiset<Object> left = HashMultiset.create(Lists.transform(others, Cells::of));
-        List<Object> rest = new ArrayList<>();
-        for (Object row : rows) {
-            if (!left.remove(Cells.of(row))) {
-                rest.add(row);
-            }
-        }
-        return rest;
-    }
-
-    private static List<String> differences(Object expected, Object actual) {
+    private static List<String> differences(@Nullable Object expected, @Nullable Object actual, Tolerance tolerance) {
         Map<String, @Nullable Object> wanted = Cells.of(expected);
         Map<String, @Nullable Object> found = Cells.of(actual);
         return Sets.union(wanted.keySet(), found.keySet()).stream()
-                .filter(field -> !Objects.equals(wanted.get(field), found.get(field)))
+                .filter(field -> !Cells.areEqual(wanted.get(field), found.get(field), tolerance))
                 .map(field -> field + " is " + shown(found.get(field)) + ", not " + shown(wanted.get(field)))
                 .toList();
     }

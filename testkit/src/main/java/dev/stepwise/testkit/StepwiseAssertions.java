@@ -12,18 +12,28 @@ import org.opentest4j.AssertionFailedError;
 public final class StepwiseAssertions {
     private StepwiseAssertions() {}
 
-    /** The same rows, each as often, in any order. Numbers are equal whatever their class or scale. */
+    /** The same rows, each as often, in any order. Numbers are equal whatever their class or scale, and floating ones within {@link Tolerance#DEFAULT}. */
     public static <R> void assertRows(List<? extends R> expected, List<? extends R> actual) {
-        RowDifference.between(expected, actual).ifPresent(difference -> {
+        assertRows(expected, actual, Tolerance.DEFAULT);
+    }
+
+    /** The same, with floating numbers equal within this tolerance. */
+    public static <R> void assertRows(List<? extends R> expected, List<? extends R> actual, Tolerance tolerance) {
+        RowDifference.between(expected, actual, tolerance).ifPresent(difference -> {
             throw new AssertionFailedError(difference, expected, actual);
         });
     }
 
     /** The same rows in the same order. */
     public static <R> void assertRowsInOrder(List<? extends R> expected, List<? extends R> actual) {
-        assertRows(expected, actual);
+        assertRowsInOrder(expected, actual, Tolerance.DEFAULT);
+    }
+
+    /** The same, with floating numbers equal within this tolerance. */
+    public static <R> void assertRowsInOrder(List<? extends R> expected, List<? extends R> actual, Tolerance tolerance) {
+        assertRows(expected, actual, tolerance);
         for (int i = 0; i < expected.size(); i++) {
-            if (!Cells.of(expected.get(i)).equals(Cells.of(actual.get(i)))) {
+            if (!Cells.areEqual(Cells.of(expected.get(i)), Cells.of(actual.get(i)), tolerance)) {
                 throw new AssertionFailedError(
                         "The rows are right, but not their order: row " + (i + 1) + " is " + actual.get(i)
                                 + " instead of " + expected.get(i),
