@@ -269,6 +269,7 @@
             </goals>
             <configuration>
               <skip>${unpublished}</skip>
+              <excludePackageNames>dev.stepwise.dsl.internal:dev.stepwise.annotations.processor</excludePackageNames>
               <doclint>all,-missing</doclint>
               <quiet>true</quiet>
               <use>false</use>

@@ -56,6 +56,23 @@
     </resources>
     <plugins>
       <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <!-- The packages that are not @Internal. -->
+          <sourceFileIncludes>
+            <include>dev/stepwise/core/*.java</include>
+            <include>dev/stepwise/core/decision/*.java</include>
+            <include>dev/stepwise/core/explain/*.java</include>
+            <include>dev/stepwise/core/report/*.java</include>
+            <include>dev/stepwise/core/run/*.java</include>
+            <include>dev/stepwise/core/write/*.java</include>
+          </sourceFileIncludes>
+          <sourceFileExcludes>
+            <exclude>**/Immutable*.java</exclude>
+          </sourceFileExcludes>
+        </configuration>
+      </plugin>
+      <plugin>
         <!-- The one jar for spark.stepwise.auto: this module and the only library that Spark lacks. -->
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.2</version>

@@ -24,7 +24,7 @@ import org.immutables.value.Value;
  */
 @Internal
 @Value.Immutable
-@Value.Style(jdkOnly = true)
+@Value.Style(jdkOnly = true, passAnnotations = Internal.class)
 public interface WriteRequest {
     /** What becomes of the data that is already there. */
     enum Operation {
