@@ -41,8 +41,9 @@
     <unpublished>true</unpublished>
     <module.name>dev.stepwise.unpublished</module.name>
     <excludedGroups>slow, delta, hive, iceberg, servers, comet</excludedGroups>
-    <!-- Guava 14's Supplier is not Java's, so the method references that adapt it are needed. -->
-    <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* -Xep:UnnecessaryMethodReference:OFF</errorprone>
+    <!-- Guava 14's Supplier is not Java's, so the method references that adapt it are needed.
+         Error Prone refuses the tag @hidden, and a comment that holds only that; Javadoc checks the tags itself. -->
+    <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* -Xep:UnnecessaryMethodReference:OFF -Xep:InvalidBlockTag:OFF -Xep:MissingSummary:OFF</errorprone>
   </properties>
 
   <dependencyManagement>

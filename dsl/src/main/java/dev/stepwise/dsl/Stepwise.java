@@ -68,7 +68,9 @@ public final class Stepwise {
         return new Stepwise(
                 engine,
                 new RunOptions(
-                        options.bindings(), options.rewrites(), Optional.of(real -> assumption.applyTo(before.apply(real)))));
+                        options.bindings(),
+                        options.rewrites(),
+                        Optional.of(real -> assumption.applyTo(before.apply(real)))));
     }
 
     /**

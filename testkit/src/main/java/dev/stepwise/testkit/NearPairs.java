@@ -41,7 +41,8 @@ final class NearPairs {
                 .max(Map.Entry.comparingByValue())
                 .<ToDoubleFunction<Point>>map(widest -> point -> point.at(widest.getKey()))
                 .orElse(point -> 0);
-        List<Point> sorted = points.stream().sorted(Comparator.comparingDouble(place)).toList();
+        List<Point> sorted =
+                points.stream().sorted(Comparator.comparingDouble(place)).toList();
         this.expected = sorted.stream().filter(Point::isExpected).toList();
         this.actual = sorted.stream().filter(point -> !point.isExpected()).toList();
         this.firstInReach = new int[expected.size()];
@@ -62,7 +63,8 @@ final class NearPairs {
 
     /** How many times the values of one number move on by more than the tolerance. */
     private static int spread(List<Point> points, int axis, Tolerance tolerance) {
-        double[] values = points.stream().mapToDouble(point -> point.at(axis)).sorted().toArray();
+        double[] values =
+                points.stream().mapToDouble(point -> point.at(axis)).sorted().toArray();
         int moves = 0;
         double last = values[0];
         for (double value : values) {
@@ -105,7 +107,9 @@ final class NearPairs {
         Deque<Integer> seekers = new ArrayDeque<>(List.of(start));
         while (!seekers.isEmpty()) {
             int row = seekers.remove();
-            for (int found = nextEqual(row, unseen, firstInReach[row]); found != NOBODY; found = nextEqual(row, unseen, found)) {
+            for (int found = nextEqual(row, unseen, firstInReach[row]);
+                    found != NOBODY;
+                    found = nextEqual(row, unseen, found)) {
                 unseen.remove(found);
                 wantedBy.put(found, row);
                 if (partnerOfActual[found] == NOBODY) {
@@ -134,7 +138,8 @@ final class NearPairs {
             if (!isInReach(row, candidate)) {
                 break;
             }
-            if (Cells.areEqual(expected.get(row).numbers(), actual.get(candidate).numbers(), tolerance)) {
+            if (Cells.areEqual(
+                    expected.get(row).numbers(), actual.get(candidate).numbers(), tolerance)) {
                 return candidate;
             }
         }

@@ -2,27 +2,16 @@ package dev.stepwise.testkit;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import dev.stepwise.dsl.Assumption;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
-import dev.stepwise.core.plan.expr.Slot;
-import dev.stepwise.core.stats.Count;
-import dev.stepwise.core.stats.KeyStats;
-import dev.stepwise.core.stats.Positions;
-import dev.stepwise.core.stats.Profile;
-import dev.stepwise.core.stats.Selectivity;
-import dev.stepwise.core.stats.SourceProfile;
-import dev.stepwise.core.stats.Width;
+import dev.stepwise.dsl.Assumption;
 import dev.stepwise.dsl.expr.Typed;
 import dev.stepwise.dsl.table.Columns;
 import dev.stepwise.dsl.table.TableType;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 
 /**
  * A table as the planner is to see it, for {@code stepwise.assuming(...)}. Filters keep the share of rows, and text the width,

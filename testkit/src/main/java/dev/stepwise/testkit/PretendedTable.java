@@ -1,7 +1,5 @@
 package dev.stepwise.testkit;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Slot;
@@ -12,15 +10,11 @@ import dev.stepwise.core.stats.Profile;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.SourceProfile;
 import dev.stepwise.core.stats.Width;
-import dev.stepwise.dsl.expr.Typed;
-import dev.stepwise.dsl.table.Columns;
 import dev.stepwise.dsl.table.TableType;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** The profile of one table as a {@link Pretend} describes it. The maps are by column name. */

@@ -1,14 +1,10 @@
 package dev.stepwise.testkit;
 
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Lists;
-import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -32,10 +28,11 @@ final class RowDifference {
             unexpected.stream()
                     .min(Comparator.comparingInt(
                             other -> differences(row, other, tolerance).size()))
-                    .filter(other ->
-                            2 * differences(row, other, tolerance).size() <= Cells.of(row).size())
+                    .filter(other -> 2 * differences(row, other, tolerance).size()
+                            <= Cells.of(row).size())
                     .ifPresent(other -> {
-                        lines.add("  found       " + other + "   <- " + String.join("; ", differences(row, other, tolerance)));
+                        lines.add("  found       " + other + "   <- "
+                                + String.join("; ", differences(row, other, tolerance)));
                         unexpected.remove(other);
                     });
         }

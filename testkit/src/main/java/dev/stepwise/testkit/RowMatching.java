@@ -60,7 +60,8 @@ final class RowMatching {
         List<Map<String, @Nullable Object>> cells = rows.stream().map(Cells::of).toList();
         Map<@Nullable Object, List<Integer>> alike = new HashMap<>();
         for (int i = 0; i < cells.size(); i++) {
-            alike.computeIfAbsent(Cells.shape(cells.get(i)), shape -> new ArrayList<>()).add(i);
+            alike.computeIfAbsent(Cells.shape(cells.get(i)), shape -> new ArrayList<>())
+                    .add(i);
         }
         List<Group> groups = new ArrayList<>();
         alike.forEach((shape, positions) -> {
@@ -77,7 +78,8 @@ final class RowMatching {
 
     private static List<Group> cut(Group group, Tolerance tolerance) {
         int axis = group.axis();
-        boolean isExact = group.points().stream().allMatch(point -> point.numbers().get(axis) instanceof BigDecimal);
+        boolean isExact =
+                group.points().stream().allMatch(point -> point.numbers().get(axis) instanceof BigDecimal);
         Comparator<Point> order = isExact
                 ? Comparator.comparing(point -> (BigDecimal) point.numbers().get(axis))
                 : Comparator.comparingDouble(point -> point.at(axis));
@@ -88,7 +90,9 @@ final class RowMatching {
             if (end == sorted.size()
                     || (isExact
                             ? order.compare(sorted.get(end - 1), sorted.get(end)) != 0
-                            : !tolerance.accepts(sorted.get(end - 1).at(axis), sorted.get(end).at(axis)))) {
+                            : !tolerance.accepts(
+                                    sorted.get(end - 1).at(axis),
+                                    sorted.get(end).at(axis)))) {
                 parts.add(new Group(sorted.subList(start, end), axis + 1));
                 start = end;
             }

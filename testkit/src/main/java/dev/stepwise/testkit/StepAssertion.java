@@ -1,13 +1,13 @@
 package dev.stepwise.testkit;
 
-import dev.stepwise.core.explain.PlannedStep;
-import java.util.List;
-import dev.stepwise.core.explain.ExplainedStep;
-import dev.stepwise.core.explain.Explanation;
-import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.decision.Rewrite;
+import dev.stepwise.core.explain.ExplainedStep;
+import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.explain.PlannedStep;
+import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Setting;
+import java.util.List;
 import java.util.stream.Stream;
 import org.opentest4j.AssertionFailedError;
 

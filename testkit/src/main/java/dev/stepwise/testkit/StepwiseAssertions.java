@@ -30,7 +30,8 @@ public final class StepwiseAssertions {
     }
 
     /** The same, with floating numbers equal within this tolerance. */
-    public static <R> void assertRowsInOrder(List<? extends R> expected, List<? extends R> actual, Tolerance tolerance) {
+    public static <R> void assertRowsInOrder(
+            List<? extends R> expected, List<? extends R> actual, Tolerance tolerance) {
         assertRows(expected, actual, tolerance);
         for (int i = 0; i < expected.size(); i++) {
             if (!Cells.areEqual(Cells.of(expected.get(i)), Cells.of(actual.get(i)), tolerance)) {

@@ -1,8 +1,8 @@
 package dev.stepwise.core.catalyst;
 
-import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.compile.StepTag;
 import dev.stepwise.core.decision.JoinStrategy;
+import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.Setting;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package dev.stepwise.core.compile;
 
-import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.decision.JoinStrategy;
+import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
@@ -43,8 +43,8 @@ public final class StepSettings {
                 .apply(step)
                 .filter(settings -> !(step instanceof Join join)
                         || settings.strategy()
-                                .filter(strategy ->
-                                        input.equals(join.input(Join.Side.heldBy(strategy).other())))
+                                .filter(strategy -> input.equals(
+                                        join.input(Join.Side.heldBy(strategy).other())))
                                 .isPresent())
                 .flatMap(settings -> settings.get(Setting.DEAL));
     }

@@ -2,7 +2,6 @@ package dev.stepwise.core.explain;
 
 import static java.util.stream.Collectors.toSet;
 
-import java.util.Comparator;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Join;
@@ -19,6 +18,7 @@ import dev.stepwise.core.planner.estimate.Estimator;
 import dev.stepwise.core.planner.property.JoinForms;
 import dev.stepwise.core.planner.property.TopRanks;
 import dev.stepwise.core.stats.Count;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -61,8 +61,10 @@ record Cliffs(Estimator estimator) {
                 .map(Cliff::step)
                 .filter(other -> !other.equals(step) && other.inputs().size() == 2 && below.contains(other))
                 .mapToDouble(join -> {
-                    double larger = Math.max(rows(join.inputs().get(0)), rows(join.inputs().get(1)));
-                    double reaching = step.inputs().stream().mapToDouble(this::rows).max().orElse(0);
+                    double larger = Math.max(
+                            rows(join.inputs().get(0)), rows(join.inputs().get(1)));
+                    double reaching =
+                            step.inputs().stream().mapToDouble(this::rows).max().orElse(0);
                     return Math.max(1, Math.min(rows(join), reaching) / Math.max(1, larger));
                 })
                 .reduce(1, (a, b) -> a * b);
@@ -72,7 +74,10 @@ record Cliffs(Estimator estimator) {
         if (step instanceof Join join && JoinForms.ofNotIn(join).isPresent()) {
             return Optional.of(rows(join.right()))
                     .filter(rows -> rows >= MANY_ROWS)
-                    .map(rows -> new Cliff(step, rows / MANY_ROWS, "is a NOT IN, for which Spark broadcasts about " + Quantities.count(rows) + " rows"));
+                    .map(rows -> new Cliff(
+                            step,
+                            rows / MANY_ROWS,
+                            "is a NOT IN, for which Spark broadcasts about " + Quantities.count(rows) + " rows"));
         }
         boolean keyless = step instanceof Join join
                 ? join.keyPairs().isEmpty()
@@ -81,7 +86,9 @@ record Cliffs(Estimator estimator) {
         if (pairs < MANY_PAIRS) {
             return Optional.empty();
         }
-        return Optional.of(new Cliff(step, pairs / MANY_PAIRS,
+        return Optional.of(new Cliff(
+                step,
+                pairs / MANY_PAIRS,
                 step.expressions().equals(List.of(Expressions.TRUE))
                         ? "is a Cartesian product of about " + Quantities.count(pairs) + " pairs"
                         : "has no equality to join by, so a nested loop tests up to " + Quantities.count(pairs)
@@ -96,7 +103,10 @@ record Cliffs(Estimator estimator) {
                                 && Output.values(total.calls()).stream().anyMatch(Cliffs::keepsItsValues)
                         ? rows(total.input())
                         : step instanceof Limit ? rows(step) : 0;
-        return Optional.of(new Cliff(step, rows / MANY_ROWS, "sends about " + Quantities.count(rows) + " rows through a single task"))
+        return Optional.of(new Cliff(
+                        step,
+                        rows / MANY_ROWS,
+                        "sends about " + Quantities.count(rows) + " rows through a single task"))
                 .filter(any -> rows >= MANY_ROWS);
     }
 

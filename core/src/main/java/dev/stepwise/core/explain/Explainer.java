@@ -3,7 +3,6 @@ package dev.stepwise.core.explain;
 import static java.util.stream.Collectors.joining;
 
 import dev.stepwise.core.Internal;
-import java.util.function.Function;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Join;
@@ -27,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**

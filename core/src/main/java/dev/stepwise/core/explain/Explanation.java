@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.stepwise.core.Internal;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -18,7 +17,6 @@ public record Explanation(List<ExplainedStep> steps, List<String> notes) {
     /** @hidden */
     @Internal
     public Explanation {}
-
 
     /** The step of this name; the last, where a filter has been split or a query is used twice. */
     public ExplainedStep step(String name) {

@@ -1,10 +1,10 @@
 package dev.stepwise.core.explain;
 
 import dev.stepwise.core.Internal;
+import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.StepId;
-import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.stats.KeyStats;
 import java.util.List;

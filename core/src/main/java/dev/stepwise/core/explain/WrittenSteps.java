@@ -2,9 +2,9 @@ package dev.stepwise.core.explain;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.stepwise.core.decision.Rewrite;
 import com.google.common.collect.Multimap;
 import com.google.common.collect.Multimaps;
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Scan;

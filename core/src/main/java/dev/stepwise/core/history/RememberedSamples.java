@@ -1,7 +1,7 @@
 package dev.stepwise.core.history;
 
-import dev.stepwise.core.decision.Evidence;
 import com.google.common.collect.Sets;
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
@@ -187,8 +187,7 @@ final class RememberedSamples {
                                 "partners " + name(partner),
                                 List.of(),
                                 filters,
-                                () -> sample.get()
-                                        .map(found -> stored(found.each(), found.each(), Evidence.SAMPLE)),
+                                () -> sample.get().map(found -> stored(found.each(), found.each(), Evidence.SAMPLE)),
                                 (known, evidence) -> new Matches(share, known.expected())));
             }
 
@@ -204,8 +203,7 @@ final class RememberedSamples {
                     Supplier<Optional<HistoryEntry.Estimate>> sample,
                     BiFunction<HistoryEntry.Estimate, Evidence, T> restore) {
                 String question = fingerprints.of(kind, scan, subject, filters);
-                Evidence evidence =
-                        earlier.estimates().containsKey(question) ? Evidence.HISTORY : Evidence.SAMPLE;
+                Evidence evidence = earlier.estimates().containsKey(question) ? Evidence.HISTORY : Evidence.SAMPLE;
                 return answer(question, sample)
                         .map(known -> restore.apply(known, known.guessed() ? Evidence.GUESS : evidence));
             }

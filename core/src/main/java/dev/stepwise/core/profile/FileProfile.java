@@ -1,12 +1,12 @@
 package dev.stepwise.core.profile;
 
-import dev.stepwise.core.decision.Evidence;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import dev.stepwise.core.catalyst.table.DataFile;
 import dev.stepwise.core.catalyst.table.ListedFiles;
 import dev.stepwise.core.catalyst.table.StoredColumn;
 import dev.stepwise.core.catalyst.table.TableListing;
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.io.OpenedTable;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.expr.Expression;

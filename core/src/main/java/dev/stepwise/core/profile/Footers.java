@@ -1,9 +1,9 @@
 package dev.stepwise.core.profile;
 
-import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.catalyst.table.DataFile;
 import dev.stepwise.core.catalyst.table.ListedFiles;
 import dev.stepwise.core.catalyst.table.StoredColumn;
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.Width;
 import java.util.Comparator;

@@ -1,9 +1,9 @@
 package dev.stepwise.core.profile;
 
-import dev.stepwise.core.decision.Evidence;
 import com.google.common.base.Suppliers;
 import dev.stepwise.core.catalyst.DatasetFacts;
 import dev.stepwise.core.catalyst.probe.ProbedRows;
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.io.OpenedTable;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;

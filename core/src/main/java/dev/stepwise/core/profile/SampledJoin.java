@@ -1,7 +1,6 @@
 package dev.stepwise.core.profile;
 
 import dev.stepwise.core.decision.Evidence;
-import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.Matches;
 import dev.stepwise.core.stats.Selectivity;
 import java.util.BitSet;

@@ -1,10 +1,11 @@
 package dev.stepwise.core.report;
 
 import dev.stepwise.core.decision.Evidence;
+import dev.stepwise.core.decision.JoinStrategy;
+import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.explain.Author;
 import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Quantities;
 import dev.stepwise.core.plan.Scan;
@@ -13,12 +14,10 @@ import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.planner.Backend;
-import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.run.ShuffleRead;
 import dev.stepwise.core.run.Stage;
 import dev.stepwise.core.run.StepRun;
-import dev.stepwise.core.stats.Count;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -122,8 +121,8 @@ record Findings(
         }
         double actual = (double) run.rows().getAsLong();
         return explained.size().map(Size::rows).stream()
-                .filter(rows -> rows.evidence() != Evidence.METADATA
-                        && Math.max(actual, rows.expected()) >= FEW_ESTIMATED)
+                .filter(rows ->
+                        rows.evidence() != Evidence.METADATA && Math.max(actual, rows.expected()) >= FEW_ESTIMATED)
                 .filter(rows ->
                         actual >= FAR_OFF * rows.expected() || (run.whole() && rows.expected() >= FAR_OFF * actual))
                 .map(rows -> "the estimate was off tenfold or more: " + Quantities.count(rows.expected()) + " rows for "

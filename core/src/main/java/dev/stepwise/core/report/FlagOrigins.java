@@ -16,7 +16,9 @@ final class FlagOrigins {
         }
 
         boolean accountsFor(double ratio) {
-            return ratio > greatest ? ratio < Findings.FAR_OFF * greatest : ratio >= least || least < Findings.FAR_OFF * ratio;
+            return ratio > greatest
+                    ? ratio < Findings.FAR_OFF * greatest
+                    : ratio >= least || least < Findings.FAR_OFF * ratio;
         }
 
         /** A step such as an aggregate can absorb an error, after which another one is new. */
@@ -57,7 +59,8 @@ final class FlagOrigins {
         known.add(isNewError ? Known.exactly(ratio) : isComparable ? below.cutTo(ratio) : below);
 
         boolean inputOnSpark = step.inputs().stream().anyMatch(leavesRowsOnSpark::get);
-        leavesRowsOnSpark.add(step.has(Flag.Kind.FELL_BACK) || (inputOnSpark && step.actual().isEmpty()));
+        leavesRowsOnSpark.add(
+                step.has(Flag.Kind.FELL_BACK) || (inputOnSpark && step.actual().isEmpty()));
 
         return step.withFlags(step.flags().stream()
                 .filter(flag -> switch (flag.kind()) {

@@ -1,8 +1,8 @@
 package dev.stepwise.core.report;
 
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Sorting;
@@ -35,8 +35,7 @@ record Remedies(Step step, StepRun run, List<StepRun> inputs, List<Flag> flags, 
             return Optional.empty();
         }
         return Stream.of(Join.Side.RIGHT, Join.Side.LEFT)
-                .filter(side ->
-                        join.canRunAs(side.broadcast()) && input(side).whole())
+                .filter(side -> join.canRunAs(side.broadcast()) && input(side).whole())
                 .filter(side -> {
                     long own = input(side).bytes().orElse(Long.MAX_VALUE);
                     return own <= SMALL_SIDE

@@ -27,7 +27,10 @@ final class ReportJson {
     static String of(Report report) {
         ObjectNode fields = JSON.createObjectNode()
                 .put("slowest", report.slowest().map(ReportedStep::name).orElse(null));
-        fields.set("flagged", JSON.valueToTree(report.flagged().stream().map(ReportedStep::name).toList()));
+        fields.set(
+                "flagged",
+                JSON.valueToTree(
+                        report.flagged().stream().map(ReportedStep::name).toList()));
         return fields.<ObjectNode>setAll(JSON.<ObjectNode>valueToTree(report)).toPrettyString();
     }
 

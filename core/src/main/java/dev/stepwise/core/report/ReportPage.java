@@ -19,7 +19,13 @@ final class ReportPage {
     private static final double WIDEST_BAR = 24;
 
     record Page(
-            String headline, List<String> remedy, List<String> flagged, String summary, StepGraph graph, List<Card> cards, Report report) {}
+            String headline,
+            List<String> remedy,
+            List<String> flagged,
+            String summary,
+            StepGraph graph,
+            List<Card> cards,
+            Report report) {}
 
     record Card(int id, ReportedStep step, boolean slowest, List<ReportText.Line> lines, List<Chart> charts) {}
 

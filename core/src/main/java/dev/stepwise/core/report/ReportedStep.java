@@ -1,12 +1,10 @@
 package dev.stepwise.core.report;
 
 import dev.stepwise.core.Internal;
-import dev.stepwise.core.explain.Estimate;
-import dev.stepwise.core.decision.Evidence;
-import dev.stepwise.core.explain.Author;
 import dev.stepwise.core.decision.JoinStrategy;
+import dev.stepwise.core.explain.Author;
+import dev.stepwise.core.explain.Estimate;
 import dev.stepwise.core.run.ShuffleRead;
-import dev.stepwise.core.stats.Count;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -66,13 +64,16 @@ public record ReportedStep(
 
     /** 1 where either is unknown. */
     double actualToEstimated() {
-        return actual.isEmpty() || estimated.isEmpty() || actual.get().rows() == estimated.get().rows()
+        return actual.isEmpty()
+                        || estimated.isEmpty()
+                        || actual.get().rows() == estimated.get().rows()
                 ? 1
                 : (double) actual.get().rows() / (double) estimated.get().rows();
     }
 
     ReportedStep withFlags(List<Flag> others) {
         return new ReportedStep(
-                name, site, inputs, estimated, actual, rewrites, decision, reasons, decidedBy, join, changes, shuffles, stages, taskTime, others, remedy);
+                name, site, inputs, estimated, actual, rewrites, decision, reasons, decidedBy, join, changes, shuffles,
+                stages, taskTime, others, remedy);
     }
 }

@@ -1,20 +1,20 @@
 package dev.stepwise.core.report;
 
 import dev.stepwise.core.Internal;
-import dev.stepwise.core.explain.PlannedStep;
+import dev.stepwise.core.decision.Reason;
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.explain.ExplainedStep;
 import dev.stepwise.core.explain.Explainer;
 import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.explain.TuningCode;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Plans;
-import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
-import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.run.Execution;
 import dev.stepwise.core.run.Stage;

@@ -1,7 +1,6 @@
 package dev.stepwise.core.run;
 
 import dev.stepwise.core.Internal;
-import dev.stepwise.core.plan.Join;
 
 /**
  * A shuffle as its step read it.

@@ -1,22 +1,21 @@
 package dev.stepwise.core.write;
 
 import dev.stepwise.core.Internal;
-import dev.stepwise.core.explain.Explainer;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.catalyst.write.CatalogTables;
 import dev.stepwise.core.catalyst.write.FileTable;
+import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.engine.PreparedPlan;
 import dev.stepwise.core.explain.Author;
-import dev.stepwise.core.explain.PlannedStep;
+import dev.stepwise.core.explain.Explainer;
 import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.log.Messages;
 import dev.stepwise.core.log.Secrets;
-import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.StepId;
 import dev.stepwise.core.plan.expr.SortKey;
-import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.write.size.Arranger;
 import dev.stepwise.core.write.size.Layout;

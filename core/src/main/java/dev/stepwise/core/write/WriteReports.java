@@ -2,9 +2,9 @@ package dev.stepwise.core.write;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.plan.Plans;
-import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.report.Report;
 import dev.stepwise.core.report.ReportedStep;
 import dev.stepwise.core.run.Stage;

@@ -1,9 +1,9 @@
 package dev.stepwise.dsl.query;
 
-import dev.stepwise.dsl.tuning.Tunings;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.dsl.expr.CallSite;
 import dev.stepwise.dsl.tuning.ShuffleTuning;
+import dev.stepwise.dsl.tuning.Tunings;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
@@ -23,7 +23,6 @@ record Pending(Label label, Function<Label, Relation> build) {
     }
 
     <K extends ShuffleTuning<K>> Pending tuned(K family, UnaryOperator<K> tuning) {
-        return new Pending(
-                label.tuned(Tunings.changed(label.tuning(), family, tuning)), build);
+        return new Pending(label.tuned(Tunings.changed(label.tuning(), family, tuning)), build);
     }
 }

@@ -2,10 +2,10 @@ package dev.stepwise.samples.bench;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import dev.stepwise.dsl.Assumption;
 import com.google.common.base.Stopwatch;
 import com.google.common.reflect.Reflection;
 import dev.stepwise.core.stats.SourceProfile;
+import dev.stepwise.dsl.Assumption;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.samples.bench.PlanningCases.Sale;
@@ -66,8 +66,8 @@ public final class PlanningCommand implements Callable<Integer> {
 
     private static Times timed(SparkSession spark, PlanningCases.Case query) {
         Stopwatch sampling = Stopwatch.createUnstarted();
-        Stepwise stepwise =
-                Stepwise.on(spark).assuming(new Assumption(real -> scan -> timed(sampling, () -> watched(real.of(scan), sampling))));
+        Stepwise stepwise = Stepwise.on(spark)
+                .assuming(new Assumption(real -> scan -> timed(sampling, () -> watched(real.of(scan), sampling))));
         Timed<?> plain = Timed.of(() -> query.plain().get().queryExecution().executedPlan());
         Timed<Prepared<Sale>> prepared =
                 Timed.of(() -> stepwise.prepare(query.query().get()));

@@ -4,8 +4,8 @@ import static dev.stepwise.dsl.Dsl.*;
 import static dev.stepwise.samples.soak.CellTable.CELL;
 import static dev.stepwise.samples.soak.PointTable.POINT;
 
-import dev.stepwise.dsl.Assumption;
 import com.google.common.base.Throwables;
+import dev.stepwise.dsl.Assumption;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.query.Query;

@@ -1,8 +1,8 @@
 package dev.stepwise.samples.soak;
 
-import dev.stepwise.core.decision.Evidence;
 import com.google.common.collect.Maps;
 import dev.stepwise.core.catalyst.PlainValues;
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.plan.Location;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.type.Type;

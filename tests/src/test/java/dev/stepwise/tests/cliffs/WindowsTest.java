@@ -1,11 +1,11 @@
 package dev.stepwise.tests.cliffs;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
-import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.dsl.Prepared;
 import java.util.List;
 import org.apache.spark.sql.Row;
@@ -63,8 +63,9 @@ class WindowsTest extends OnCliffs {
         sameRows(sql, RANGES);
 
         assertThat(PlannedStep.of(stepwise.sql(sql.replace(", lag(x) OVER w", ""))
-                        .explain()
-                        .step("window points")).keys()
+                                .explain()
+                                .step("window points"))
+                        .keys()
                         .values())
                 .singleElement()
                 .matches(keys -> keys.topShare() < 0.1);
@@ -168,10 +169,14 @@ class WindowsTest extends OnCliffs {
     @Test
     void theWorstNoteComesFirstAndOneThatOnlyFollowsFromAnotherIsLeftOut() {
         String few = "(SELECT * FROM points WHERE id % 10 = 0)";
-        assertThat(stepwise.sql("SELECT cume_dist() OVER (ORDER BY a.x + b.x) FROM " + few + " a, " + few + " b").explain().notes())
+        assertThat(stepwise.sql("SELECT cume_dist() OVER (ORDER BY a.x + b.x) FROM " + few + " a, " + few + " b")
+                        .explain()
+                        .notes())
                 .singleElement(STRING)
                 .contains("Cartesian product");
-        assertThat(stepwise.sql("SELECT c, rid FROM (SELECT cume_dist() OVER (ORDER BY x) c FROM points), ranges").explain().notes())
+        assertThat(stepwise.sql("SELECT c, rid FROM (SELECT cume_dist() OVER (ORDER BY x) c FROM points), ranges")
+                        .explain()
+                        .notes())
                 .satisfiesExactly(
                         first -> assertThat(first).contains("Cartesian product"),
                         second -> assertThat(second).contains("through a single task"));

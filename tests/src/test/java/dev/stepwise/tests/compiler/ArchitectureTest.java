@@ -24,7 +24,12 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideInAnyPackage(
-                        "..core.decision..", "..core.plan..", "..core.stats..", "..core.planner..", "..core.explain..", "..core.run..")
+                        "..core.decision..",
+                        "..core.plan..",
+                        "..core.stats..",
+                        "..core.planner..",
+                        "..core.explain..",
+                        "..core.run..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(

@@ -28,7 +28,8 @@ class SurfaceTest {
 
     private static Stream<JavaClass> api() {
         return LIBRARY.stream()
-                .filter(type -> !type.getPackageName().matches("dev.stepwise.(tests.*|dsl.(expr|function|query|table))"))
+                .filter(type ->
+                        !type.getPackageName().matches("dev.stepwise.(tests.*|dsl.(expr|function|query|table))"))
                 .filter(type -> isVisible(type) && !isInternal(type));
     }
 
@@ -91,7 +92,8 @@ class SurfaceTest {
                 type.getAllMembers().stream()
                         .filter(member -> isVisible(member) && !member.isAnnotatedWith(Internal.class))
                         .filter(member -> member.getOwner().equals(type) || !isConstructor(member))
-                        .flatMap(member -> internalAmong(member.getAllInvolvedRawTypes().stream(), member.getFullName())));
+                        .flatMap(member ->
+                                internalAmong(member.getAllInvolvedRawTypes().stream(), member.getFullName())));
     }
 
     private static Stream<String> internalAmong(Stream<JavaClass> types, String where) {

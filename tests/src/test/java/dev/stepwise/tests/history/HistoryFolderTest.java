@@ -5,16 +5,15 @@ import static dev.stepwise.tests.support.HitTable.HIT;
 import static dev.stepwise.tests.support.PersonTable.PERSON;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stepwise.core.explain.PlannedStep;
-import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.catalyst.PlainValues;
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.explain.Author;
 import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.history.HistoryEntry;
 import dev.stepwise.core.history.HistoryFolder;
 import dev.stepwise.core.history.HistoryStore;
 import dev.stepwise.core.log.Warnings;
-import dev.stepwise.core.stats.Count;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.testkit.LocalSpark;
@@ -104,7 +103,11 @@ class HistoryFolderTest {
                 .explain();
 
         assertThat(explanation.step("people").decidedBy()).isEqualTo(Author.HISTORY);
-        assertThat(PlannedStep.of(explanation.step("most")).size().orElseThrow().rows().evidence())
+        assertThat(PlannedStep.of(explanation.step("most"))
+                        .size()
+                        .orElseThrow()
+                        .rows()
+                        .evidence())
                 .isEqualTo(Evidence.HISTORY);
     }
 

@@ -6,11 +6,11 @@ import static dev.stepwise.tests.support.PersonTable.PERSON;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stepwise.core.explain.PlannedStep;
-import dev.stepwise.core.decision.Evidence;
 import com.google.common.collect.Iterators;
-import dev.stepwise.core.explain.Author;
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.decision.JoinStrategy;
+import dev.stepwise.core.explain.Author;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.report.Flag;
 import dev.stepwise.core.report.Report;
 import dev.stepwise.core.run.Stage;
@@ -147,7 +147,8 @@ class HistoryTest {
                 .rows();
 
         assertThat(PlannedStep.of(plain.explain(pairs.select((a, b) -> row(a.id, b.id)))
-                        .step("pairs")).size()
+                                .step("pairs"))
+                        .size()
                         .orElseThrow()
                         .rows())
                 .returns(Evidence.HISTORY, Count::evidence)

@@ -7,16 +7,16 @@ import static dev.stepwise.tests.support.PageTable.PAGE;
 import static dev.stepwise.tests.support.PersonTable.PERSON;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stepwise.core.explain.PlannedStep;
-import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.annotations.Partitioned;
 import dev.stepwise.annotations.Skewed;
 import dev.stepwise.annotations.Table;
+import dev.stepwise.core.decision.Evidence;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.explain.Author;
 import dev.stepwise.core.explain.Explainer;
 import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.plan.Copies;
-import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
@@ -110,7 +110,11 @@ class PlannerTest {
         Explanation explanation = plan(hitsByPeople(), CLUSTER);
         Settings people = PlannedStep.of(explanation.step("people")).settings();
 
-        assertThat(PlannedStep.of(explanation.step("read hit")).size().orElseThrow().expected()).isGreaterThan(9.5 * 1024 * GB);
+        assertThat(PlannedStep.of(explanation.step("read hit"))
+                        .size()
+                        .orElseThrow()
+                        .expected())
+                .isGreaterThan(9.5 * 1024 * GB);
         assertThat(people.get(Setting.PARTITIONS).orElseThrow()).isBetween(40_000, 100_000);
         assertThat(people.get(Setting.MIN_PARTITIONS).orElseThrow()).isGreaterThanOrEqualTo(2000);
         assertThat(people.strategy().orElseThrow().isBroadcast()).isFalse();
@@ -121,7 +125,8 @@ class PlannerTest {
     @Test
     void withoutRewritesTheHotKeyIsSplitByAqe() {
         assertThat(PlannedStep.of(plan(hitsByPeople(), CLUSTER.withRewrites(false))
-                        .step("people")).settings()
+                                .step("people"))
+                        .settings()
                         .is(Setting.SKEW, true))
                 .isTrue();
     }
@@ -140,8 +145,10 @@ class PlannerTest {
                 .on((h, a, b, c, d) -> h.pageId.eq(d.id))
                 .named("fourth")
                 .select((h, a, b, c, d) -> row(a.section, b.section, c.section, d.section));
-        BiPredicate<Environment, String> broadcasts = (environment, step) ->
-                PlannedStep.of(plan(pages, environment).step(step)).settings().is(Setting.JOIN, JoinStrategy.BROADCAST_RIGHT);
+        BiPredicate<Environment, String> broadcasts =
+                (environment, step) -> PlannedStep.of(plan(pages, environment).step(step))
+                        .settings()
+                        .is(Setting.JOIN, JoinStrategy.BROADCAST_RIGHT);
 
         assertThat(broadcasts.test(CLUSTER, "fourth")).isTrue();
         assertThat(broadcasts.test(CLUSTER.withMaxResultSize(1 << 20), "first")).isFalse();

@@ -6,8 +6,8 @@ import static dev.stepwise.tests.query.QuoteTable.QUOTE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.annotations.Table;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.query.Join2;
 import dev.stepwise.dsl.query.Query;
@@ -61,7 +61,9 @@ class AsOfJoinTest {
         assertThat(stepwise.explain(latest.select((d, q) -> row(d.id)).orderBy(r -> r.first))
                         .steps())
                 .last()
-                .matches(sort -> Math.round(PlannedStep.of(sort).size().orElseThrow().rows().expected()) == 6);
+                .matches(sort -> Math.round(
+                                PlannedStep.of(sort).size().orElseThrow().rows().expected())
+                        == 6);
     }
 
     @Test

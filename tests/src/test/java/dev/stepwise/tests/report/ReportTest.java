@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.stepwise.core.explain.Author;
 import dev.stepwise.core.decision.JoinStrategy;
+import dev.stepwise.core.explain.Author;
 import dev.stepwise.core.report.Flag;
 import dev.stepwise.core.report.Report;
 import dev.stepwise.core.report.ReportedStep;
@@ -158,12 +158,12 @@ class ReportTest {
     @Test
     void theRemedyForSkewSplitsThePartition() {
         Report report = reportOf(from(HIT)
-                        .join(PERSON)
-                        .on((h, p) -> h.personId.eq(p.id))
-                        .named("people")
-                        .tune(t -> t.sortMerge().partitions(16).coalesce(false).skew(false))
-                        .explode((h, p) -> p.name.split(""))
-                        .select((h, p, letter) -> row(h.score, letter)));
+                .join(PERSON)
+                .on((h, p) -> h.personId.eq(p.id))
+                .named("people")
+                .tune(t -> t.sortMerge().partitions(16).coalesce(false).skew(false))
+                .explode((h, p) -> p.name.split(""))
+                .select((h, p, letter) -> row(h.score, letter)));
         ReportedStep skewed = report.step("people");
         assertThat(report.steps()).filteredOn(step -> step.has(Flag.Kind.SKEW)).containsExactly(skewed);
         assertThat(skewed.remedy().orElseThrow()).contains("skewThreshold");
@@ -225,13 +225,16 @@ class ReportTest {
                 .select((g, p) -> row(g.first, p.name)));
 
         for (String above : List.of("pages", "ids", "people")) {
-            assertThat(report.step(above).estimated().orElseThrow().rows()).as(above).isGreaterThan(10 * rows(report, above));
+            assertThat(report.step(above).estimated().orElseThrow().rows())
+                    .as(above)
+                    .isGreaterThan(10 * rows(report, above));
         }
         assertThat(report.flagged())
                 .filteredOn(step -> step.has(Flag.Kind.ESTIMATE_OFF))
                 .extracting(ReportedStep::name)
                 .containsExactly("rarer", "rare");
-        assertThat(List.of(report.toString(), report.toHtml())).allMatch(text -> text.contains("Flagged, worst first: rarer ("));
+        assertThat(List.of(report.toString(), report.toHtml()))
+                .allMatch(text -> text.contains("Flagged, worst first: rarer ("));
         assertThat(report.toJson()).containsIgnoringWhitespaces("\"flagged\": [\"rarer\", \"rare\"");
     }
 

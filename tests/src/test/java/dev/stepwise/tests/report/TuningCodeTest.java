@@ -5,11 +5,11 @@ import static dev.stepwise.tests.support.HitTable.HIT;
 import static dev.stepwise.tests.support.PersonTable.PERSON;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stepwise.dsl.Assumption;
-import dev.stepwise.core.explain.PlannedStep;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.explain.Author;
 import dev.stepwise.core.explain.Explanation;
-import dev.stepwise.core.decision.JoinStrategy;
+import dev.stepwise.core.explain.PlannedStep;
+import dev.stepwise.dsl.Assumption;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Source;
 import dev.stepwise.dsl.tuning.JoinTuning;

@@ -54,10 +54,11 @@ class KryoTest {
                                     .on((h, p) -> h.personId.eq(p.id))
                                     .total((h, p) -> row(ALL.count()))))
                     .containsExactly(Integer.toString(Traffic.HITS));
-            assertThat(PlannedStep.of(stepwise.explain(from(PAGE.dataset(
-                                            spark.sql("SELECT int(id) AS id, 'abcd' AS section FROM range(990000)")))
-                                    .distinct())
-                            .step("read page")).size()
+            assertThat(PlannedStep.of(stepwise.explain(from(PAGE.dataset(spark.sql(
+                                                    "SELECT int(id) AS id, 'abcd' AS section FROM range(990000)")))
+                                            .distinct())
+                                    .step("read page"))
+                            .size()
                             .orElseThrow()
                             .rowBytes())
                     .as("the width that a probe found")

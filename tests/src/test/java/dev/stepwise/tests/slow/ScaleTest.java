@@ -115,8 +115,8 @@ class ScaleTest {
                 long held = liveHeap() - before;
                 System.out.println("10,000 files: " + held / MB + " MB held");
                 assertThat(query.explain().notes()).isEmpty();
-                assertThat(PlannedStep.of(query.explain()
-                                .step("where")).size()
+                assertThat(PlannedStep.of(query.explain().step("where"))
+                                .size()
                                 .orElseThrow()
                                 .rows()
                                 .expected())

@@ -5,9 +5,9 @@ import static dev.stepwise.tests.slow.DocTable.DOC;
 import static dev.stepwise.tests.slow.SeriesTable.SERIES;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.annotations.Table;
 import dev.stepwise.core.decision.JoinStrategy;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Binding;
@@ -102,11 +102,15 @@ class SmallHeapTest {
                         .total(g -> row(ALL.count())));
 
         assertThat(query.list()).containsExactly(List.of(500L));
-        assertThat(PlannedStep.of(query.explain().step("aggregate")).keys().get("body").distinct())
+        assertThat(PlannedStep.of(query.explain().step("aggregate"))
+                        .keys()
+                        .get("body")
+                        .distinct())
                 .isBetween(250.0, 2000.0);
         assertThat(PlannedStep.of(Stepwise.on(spark)
-                        .explain(from(DOC.dataset(unsampled)).aggregate(d -> row(key(d.body), count())))
-                        .step("read doc")).size()
+                                .explain(from(DOC.dataset(unsampled)).aggregate(d -> row(key(d.body), count())))
+                                .step("read doc"))
+                        .size()
                         .orElseThrow()
                         .rowBytes())
                 .isGreaterThan(128 << 10);
@@ -195,7 +199,10 @@ class SmallHeapTest {
                         .on((f, s) -> f.k.eq(s.id))
                         .total((f, s) -> row(ALL.countIf(s.points.contains(f.id)))));
 
-        assertThat(PlannedStep.of(query.explain().step("read series")).size().orElseThrow().atMost())
+        assertThat(PlannedStep.of(query.explain().step("read series"))
+                        .size()
+                        .orElseThrow()
+                        .atMost())
                 .isGreaterThan(160e6);
         assertThat(query.list()).containsExactly(List.of(1000L));
     }

@@ -9,8 +9,8 @@ import static dev.stepwise.tests.support.PageTable.PAGE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Source;
 import dev.stepwise.testkit.LocalSpark;
@@ -69,11 +69,22 @@ class OtherSourcesTest {
         Explanation explanation =
                 stepwise.explain(from(hits).where(h -> h.id.ge(200_000)).aggregate(h -> row(key(h.personId), count())));
 
-        assertThat(PlannedStep.of(explanation.steps().get(0)).size().orElseThrow().rows().expected())
+        assertThat(PlannedStep.of(explanation.steps().get(0))
+                        .size()
+                        .orElseThrow()
+                        .rows()
+                        .expected())
                 .isCloseTo(300_000, withinPercentage(10));
-        assertThat(PlannedStep.of(explanation.steps().get(1)).size().orElseThrow().rows().expected())
+        assertThat(PlannedStep.of(explanation.steps().get(1))
+                        .size()
+                        .orElseThrow()
+                        .rows()
+                        .expected())
                 .isCloseTo(200_000, withinPercentage(15));
-        assertThat(PlannedStep.of(explanation.step("aggregate")).keys().get("person_id").hotShares())
+        assertThat(PlannedStep.of(explanation.step("aggregate"))
+                        .keys()
+                        .get("person_id")
+                        .hotShares())
                 .singleElement()
                 .satisfies(share -> assertThat(share).isCloseTo(0.8, withinPercentage(15)));
     }

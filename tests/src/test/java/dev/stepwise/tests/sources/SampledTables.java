@@ -11,8 +11,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.explain.ExplainedStep;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.dsl.Stepwise;
@@ -68,9 +68,10 @@ abstract class SampledTables {
 
     final void assertTheHotKeyIsFound(Source<HitCols> hits) {
         KeyStats people = PlannedStep.of(stepwise()
-                .withoutRewrites()
-                .explain(from(hits).aggregate(h -> row(key(h.personId), count())))
-                .step("aggregate")).keys()
+                        .withoutRewrites()
+                        .explain(from(hits).aggregate(h -> row(key(h.personId), count())))
+                        .step("aggregate"))
+                .keys()
                 .get("person_id");
 
         assertThat(people.hotShares())
@@ -118,10 +119,11 @@ abstract class SampledTables {
         String texts = table("texts", "", "SELECT repeat('x', 1000) AS text FROM range(0, 20000, 1, 1)");
 
         assertThat(PlannedStep.of(stepwise()
-                        .sql("SELECT text FROM " + texts)
-                        .explain()
-                        .steps()
-                        .get(0)).size()
+                                .sql("SELECT text FROM " + texts)
+                                .explain()
+                                .steps()
+                                .get(0))
+                        .size()
                         .orElseThrow()
                         .expected())
                 .isCloseTo(20e6, withinPercentage(5));
@@ -139,9 +141,10 @@ abstract class SampledTables {
                         .expected())
                 .isCloseTo(15_000, withinPercentage(25));
         assertThat(PlannedStep.of(stepwise()
-                        .explain(from(HIT.catalog(hits)).where(h -> h.pageId.eq(7)))
-                        .steps()
-                        .get(0)).size()
+                                .explain(from(HIT.catalog(hits)).where(h -> h.pageId.eq(7)))
+                                .steps()
+                                .get(0))
+                        .size()
                         .orElseThrow()
                         .rows()
                         .expected())

@@ -7,10 +7,10 @@ import static dev.stepwise.dsl.Dsl.row;
 import static dev.stepwise.dsl.Dsl.sum;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stepwise.core.explain.PlannedStep;
-import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.annotations.Digits;
 import dev.stepwise.annotations.Table;
+import dev.stepwise.core.decision.Evidence;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
@@ -50,12 +50,11 @@ class MixedQueriesTest extends OnViews {
         assertThat(Views.sorted(prepared.dataFrame()))
                 .isEqualTo(Views.sorted(
                         spark.sql("SELECT region, sum(paid) FROM (" + JOINED + ") WHERE day = 2 GROUP BY 1")));
-        assertThat(PlannedStep.of(prepared.explain()
-                        .step("join shops in sold")).size()
+        assertThat(PlannedStep.of(prepared.explain().step("join shops in sold"))
+                        .size()
                         .orElseThrow()
                         .rows())
-                .matches(rows ->
-                        rows.evidence() == Evidence.SAMPLE && rows.expected() > 400 && rows.expected() < 1000);
+                .matches(rows -> rows.evidence() == Evidence.SAMPLE && rows.expected() > 400 && rows.expected() < 1000);
         assertThat(prepared.report().step("join shops in sold").actual()).isPresent();
     }
 
@@ -84,8 +83,9 @@ class MixedQueriesTest extends OnViews {
     @Test
     void aRangeIsCountedExactly(SparkSession spark, Stepwise stepwise) {
         assertThat(PlannedStep.of(stepwise.explain(CountedTable.COUNTED.dataset(spark.range(900_000)))
-                        .steps()
-                        .get(0)).size()
+                                .steps()
+                                .get(0))
+                        .size()
                         .orElseThrow()
                         .rows())
                 .isEqualTo(Count.exactly(900_000));

@@ -161,7 +161,7 @@ class SparksMeaningTest extends OnViews {
         Prepared<Row> query = stepwise.sql(
                 "SELECT count(*) FROM sales JOIN ids ON value = shop_id WHERE counted(sales.id) > 5 AND value > 2");
 
-        assertThat(query.explain().step("read sales").size()).isPresent();
+        assertThat(query.explain().step("read sales").estimated()).isPresent();
         assertThat(calls.value()).isZero();
     }
 

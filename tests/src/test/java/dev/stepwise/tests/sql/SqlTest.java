@@ -3,12 +3,12 @@ package dev.stepwise.tests.sql;
 import static dev.stepwise.dsl.Dsl.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stepwise.core.explain.PlannedStep;
-import dev.stepwise.dsl.Assumption;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.explain.Author;
 import dev.stepwise.core.explain.ExplainedStep;
-import dev.stepwise.core.decision.JoinStrategy;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.plan.Setting;
+import dev.stepwise.dsl.Assumption;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.tests.support.FinalPlan;
@@ -71,8 +71,8 @@ class SqlTest extends OnViews {
                 spark.table("sales").groupBy("id").count().select("id").as(Encoders.LONG());
         Prepared<Long> tuned = stepwise.tune(plain);
 
-        int partitions = PlannedStep.of(tuned.explain()
-                .step("aggregate sales")).settings()
+        int partitions = PlannedStep.of(tuned.explain().step("aggregate sales"))
+                .settings()
                 .get(Setting.PARTITIONS)
                 .orElseThrow();
         assertThat(partitions).isGreaterThan(2);

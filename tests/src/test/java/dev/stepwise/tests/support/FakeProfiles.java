@@ -1,17 +1,16 @@
 package dev.stepwise.tests.support;
 
-import dev.stepwise.dsl.Assumption;
-import dev.stepwise.core.decision.Evidence;
 import com.google.common.collect.Sets;
 import com.google.common.reflect.Reflection;
 import dev.stepwise.core.catalyst.PlainValues;
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Positions;
-import dev.stepwise.core.stats.Profile;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.SourceProfile;
+import dev.stepwise.dsl.Assumption;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +47,8 @@ public final class FakeProfiles {
     }
 
     public static SourceProfile uniform(SourceProfile real, double rows, double distinct) {
-        return changed(real, rows, 1, (keys, columns) -> new KeyStats(distinct, distinct, keys.nullShare(), keys.frequent()));
+        return changed(
+                real, rows, 1, (keys, columns) -> new KeyStats(distinct, distinct, keys.nullShare(), keys.frequent()));
     }
 
     /** Every table has this many rows, of which one value of every key has this share. */
@@ -78,7 +78,7 @@ public final class FakeProfiles {
     /** Every table has ten million rows, and the positions in its sample are changed. */
     public static Assumption withPositions(UnaryOperator<Positions> change) {
         return new Assumption(real -> scan -> Reflection.newProxy(SourceProfile.class, (proxy, method, arguments) -> {
-            Object answer = method.invoke(uniform(1e7, 1e7).apply(real).of(scan), arguments);
+            Object answer = method.invoke(uniform(real.of(scan), 1e7, 1e7), arguments);
             return answer instanceof Optional<?> known && known.orElse(null) instanceof Positions positions
                     ? Optional.of(change.apply(positions))
                     : answer;
@@ -133,8 +133,7 @@ public final class FakeProfiles {
             @Override
             public Optional<Selectivity> selectivity(List<Expression> filters) {
                 return real.selectivity(filters)
-                        .map(kept ->
-                                kept.and(new Selectivity(selectivityError, selectivityError, Evidence.SAMPLE)));
+                        .map(kept -> kept.and(new Selectivity(selectivityError, selectivityError, Evidence.SAMPLE)));
             }
 
             /** Tiny files are not sampled, and get points and short ranges among the small numbers. */

@@ -8,10 +8,10 @@ import static dev.stepwise.tests.tables.AwkwardTable.AWKWARD;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.annotations.Col;
 import dev.stepwise.annotations.Table;
 import dev.stepwise.core.QueryException;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.testkit.LocalSpark;
 import dev.stepwise.tests.support.Shop;
@@ -102,7 +102,8 @@ class BindingTest {
                 .containsExactly(new Awkward(1, "x' OR '1'='1", 1, 1), new Awkward(2, "y", 7, 1));
         assertThat(stepwise.dataFrame(query).columns()).containsExactly("a.b", "two words", "tick`ed", "select");
         assertThat(PlannedStep.of(stepwise.explain(from(table).aggregate(a -> row(key(a.dotted), count())))
-                        .step("aggregate")).keys()
+                                .step("aggregate"))
+                        .keys()
                         .get("a.b")
                         .distinct())
                 .isEqualTo(5);

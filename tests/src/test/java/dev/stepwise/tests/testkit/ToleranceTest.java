@@ -121,7 +121,8 @@ class ToleranceTest {
         List<List<Double>> later = expected.subList(1, expected.size());
         int most = mostPairs(later, actual);
         for (List<Double> row : actual) {
-            if (IntStream.range(0, row.size()).allMatch(i -> Math.abs(row.get(i) - expected.get(0).get(i)) <= 1)) {
+            if (IntStream.range(0, row.size())
+                    .allMatch(i -> Math.abs(row.get(i) - expected.get(0).get(i)) <= 1)) {
                 List<List<Double>> rest = new ArrayList<>(actual);
                 rest.remove(row);
                 most = Math.max(most, 1 + mostPairs(later, rest));
@@ -137,13 +138,16 @@ class ToleranceTest {
         Random random = new Random(1);
         List<IntFunction<List<Double>>> results = List.of(
                 i -> List.of(0.3, 0.7),
-                i -> List.of(i % 40 + 0.1, i / 40 % 40 + 0.1, i / 1600 + 0.1),
+                i -> List.of(i % 37 + 0.1, i % 41 + 0.1, i % 43 + 0.1),
                 // Each is within the tolerance of its neighbours, so no gap divides them.
                 i -> List.of(0.3, 2e9 + i));
         for (IntFunction<List<Double>> result : results) {
-            List<List<Double>> expected = IntStream.range(0, 50_000).mapToObj(result).toList();
+            List<List<Double>> expected =
+                    IntStream.range(0, 50_000).mapToObj(result).toList();
             List<List<Double>> actual = new ArrayList<>();
-            expected.forEach(row -> actual.add(row.stream().map(x -> x * (1 + 1e-12 * random.nextGaussian())).toList()));
+            expected.forEach(row -> actual.add(row.stream()
+                    .map(x -> x * (1 + 1e-12 * random.nextGaussian()))
+                    .toList()));
             Collections.shuffle(actual, random);
             assertRows(expected, actual);
         }

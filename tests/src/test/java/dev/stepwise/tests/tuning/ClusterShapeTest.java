@@ -38,12 +38,13 @@ class ClusterShapeTest {
     /** Each side takes 40 bytes a row. */
     private Settings selfJoin(double rows) {
         return PlannedStep.of(stepwise.assuming(FakeProfiles.uniform(rows, rows))
-                .explain(from(HIT)
-                        .join(HIT)
-                        .on((a, b) -> a.id.eq(b.id))
-                        .named("join")
-                        .select((a, b) -> row(a.score, b.score)))
-                .step("join")).settings();
+                        .explain(from(HIT)
+                                .join(HIT)
+                                .on((a, b) -> a.id.eq(b.id))
+                                .named("join")
+                                .select((a, b) -> row(a.score, b.score)))
+                        .step("join"))
+                .settings();
     }
 
     private int partitions(double rows) {

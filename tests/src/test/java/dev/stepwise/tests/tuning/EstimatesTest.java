@@ -3,9 +3,9 @@ package dev.stepwise.tests.tuning;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.stepwise.core.explain.PlannedStep;
 import com.google.common.collect.ImmutableMap;
 import dev.stepwise.core.explain.ExplainedStep;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.testkit.LocalSpark;
 import dev.stepwise.tests.support.Star;
@@ -38,7 +38,11 @@ class EstimatesTest {
     private double estimate(String sql) {
         List<ExplainedStep> steps =
                 Stepwise.on(spark).withoutRewrites().sql(sql).explain().steps();
-        return PlannedStep.of(steps.get(steps.size() - 1)).size().orElseThrow().rows().expected();
+        return PlannedStep.of(steps.get(steps.size() - 1))
+                .size()
+                .orElseThrow()
+                .rows()
+                .expected();
     }
 
     @Test

@@ -66,7 +66,7 @@ class LargeQueriesTest {
         Explanation plan = stepwise.explain(grown.where(h -> h.score.gt(5)).aggregate(h -> row(key(h.score), count())));
 
         assertThat(plan.notes()).isEmpty();
-        assertThat(plan.step("aggregate").size()).isPresent();
+        assertThat(plan.step("aggregate").estimated()).isPresent();
     }
 
     @Test

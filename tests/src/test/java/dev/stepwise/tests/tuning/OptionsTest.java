@@ -9,10 +9,10 @@ import static dev.stepwise.tests.support.PersonTable.PERSON;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stepwise.core.explain.PlannedStep;
-import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.QueryException;
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.decision.JoinStrategy;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.session.Option;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.dsl.Stepwise;
@@ -84,8 +84,11 @@ class OptionsTest {
     @Test
     void aPresetSetsDefaultsThatOptionsOverride(SparkSession spark) {
         Stepwise stepwise = Traffic.on(spark, folder);
-        Supplier<Count> estimate = () ->
-                PlannedStep.of(stepwise.explain(lowHits()).step("low")).size().orElseThrow().rows();
+        Supplier<Count> estimate =
+                () -> PlannedStep.of(stepwise.explain(lowHits()).step("low"))
+                        .size()
+                        .orElseThrow()
+                        .rows();
         Count plain = estimate.get();
 
         spark.conf().set("spark.stepwise.preset", "batch");

@@ -59,8 +59,8 @@ class PrepassFaultsTest {
     @Test
     void anUnreadableFooterCostsAnEstimateAndNotTheQuery() {
         TroubledFiles.install(spark, "fails", "part-00003.*");
-        Count some = PlannedStep.of(stepwise.explain(byPage(HIT))
-                .step("read hit")).size()
+        Count some = PlannedStep.of(stepwise.explain(byPage(HIT)).step("read hit"))
+                .size()
                 .orElseThrow()
                 .rows();
         assertThat(some.expected()).isBetween(0.9 * Traffic.HITS, 1.1 * Traffic.HITS);
@@ -80,7 +80,8 @@ class PrepassFaultsTest {
         FileUtils.copyDirectory(folder.resolve("hit").toFile(), own.toFile());
         var hits = HIT.parquet("troubled://" + own);
         Supplier<Optional<Size>> another =
-                () -> PlannedStep.of(stepwise.explain(byPage(from(hits).where(h -> h.pageId.lt(100)))).step("aggregate"))
+                () -> PlannedStep.of(stepwise.explain(byPage(from(hits).where(h -> h.pageId.lt(100))))
+                                .step("aggregate"))
                         .size();
         TroubledFiles.install(spark, "fails", "");
         spark.conf().set("spark.stepwise.history.enabled", false);

@@ -9,10 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.stepwise.core.explain.PlannedStep;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.explain.ExplainedStep;
 import dev.stepwise.core.explain.Explanation;
-import dev.stepwise.core.decision.JoinStrategy;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.query.Query;
@@ -57,12 +57,17 @@ class PrepassTest {
 
     private double rows(Source<?> query) {
         List<ExplainedStep> steps = stepwise.explain(query).steps();
-        return PlannedStep.of(steps.get(steps.size() - 1)).size().orElseThrow().rows().expected();
+        return PlannedStep.of(steps.get(steps.size() - 1))
+                .size()
+                .orElseThrow()
+                .rows()
+                .expected();
     }
 
     private KeyStats personKey(Source<HitCols> hits) {
         return PlannedStep.of(stepwise.explain(from(hits).aggregate(h -> row(key(h.personId), count())))
-                .step("aggregate")).keys()
+                        .step("aggregate"))
+                .keys()
                 .get("person_id");
     }
 
@@ -75,15 +80,26 @@ class PrepassTest {
                 .aggregate((h, p) -> row(key(h.referrerId), count())));
 
         KeyStats people = PlannedStep.of(explanation.step("join person")).keys().get("left person_id");
-        assertThat(PlannedStep.of(explanation.step("read hit")).size().orElseThrow().rows().expected())
+        assertThat(PlannedStep.of(explanation.step("read hit"))
+                        .size()
+                        .orElseThrow()
+                        .rows()
+                        .expected())
                 .isEqualTo(Traffic.HITS);
-        assertThat(PlannedStep.of(explanation.step("join person")).size().orElseThrow().rows().expected())
+        assertThat(PlannedStep.of(explanation.step("join person"))
+                        .size()
+                        .orElseThrow()
+                        .rows()
+                        .expected())
                 .isCloseTo(200_000, withinPercentage(15));
         assertThat(people.hotShares())
                 .singleElement()
                 .satisfies(share -> assertThat(share).isCloseTo(0.6, withinPercentage(5)));
         assertThat(people.domain()).isCloseTo(Traffic.PEOPLE, withinPercentage(25));
-        assertThat(PlannedStep.of(explanation.step("aggregate")).keys().get("referrer_id").nullShare())
+        assertThat(PlannedStep.of(explanation.step("aggregate"))
+                        .keys()
+                        .get("referrer_id")
+                        .nullShare())
                 .isCloseTo(0.7, withinPercentage(5));
         assertThat(explanation.toString()).contains("PrepassTest.java:", "estimate", "decision", "because");
     }

@@ -2,8 +2,8 @@ package dev.stepwise.tests.tuning;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.explain.PlannedStep;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,7 +27,12 @@ class QuickQueriesTest extends OnStar {
         assertThat(explanation.toString()).contains(UNSAMPLED, "skipByKeys");
         assertThat(explanation.steps())
                 .last()
-                .matches(groups -> Math.round(PlannedStep.of(groups).size().orElseThrow().rows().expected()) == 10);
+                .matches(groups -> Math.round(PlannedStep.of(groups)
+                                .size()
+                                .orElseThrow()
+                                .rows()
+                                .expected())
+                        == 10);
     }
 
     @Test

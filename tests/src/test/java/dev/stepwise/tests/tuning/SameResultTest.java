@@ -5,13 +5,13 @@ import static dev.stepwise.tests.tuning.BuyerTable.BUYER;
 import static dev.stepwise.tests.tuning.SaleTable.SALE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stepwise.core.explain.PlannedStep;
-import dev.stepwise.dsl.Assumption;
 import dev.stepwise.annotations.Table;
-import dev.stepwise.core.explain.ExplainedStep;
-import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.decision.Reason;
+import dev.stepwise.core.explain.ExplainedStep;
+import dev.stepwise.core.explain.PlannedStep;
+import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.stats.Profile;
+import dev.stepwise.dsl.Assumption;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.query.Query;
@@ -190,9 +190,11 @@ class SameResultTest {
                 groups.transform(BUYER, all -> all.where("id > " + calls.incrementAndGet())));
 
         assertThat(queries)
-                .allSatisfy(query -> assertThat(
-                                PlannedStep.of(large.explain(query).step("groups")).settings().has(Setting.PARTITIONS))
-                        .isTrue());
+                .allSatisfy(
+                        query -> assertThat(PlannedStep.of(large.explain(query).step("groups"))
+                                        .settings()
+                                        .has(Setting.PARTITIONS))
+                                .isTrue());
         assertThat(calls).hasValue(1);
     }
 
@@ -270,8 +272,7 @@ class SameResultTest {
                 .named("zero")
                 .select((p, z) -> row(p.second));
         UnaryOperator<Profile> trueOnDisk = truth -> scan -> FakeProfiles.withTraits(
-                FakeProfiles.uniform(truth.of(scan), 5e7, 5e7),
-                truth.of(scan).traits());
+                FakeProfiles.uniform(truth.of(scan), 5e7, 5e7), truth.of(scan).traits());
 
         assertAsUntuned(real.assuming(new Assumption(trueOnDisk)), query);
         assertThat(real.explain(query).step("zero").reasons()).anyMatch(reason -> reason.kind() == Reason.Kind.HOLD);
@@ -287,8 +288,7 @@ class SameResultTest {
         spark.conf().set("spark.sql.autoBroadcastJoinThreshold", -1);
 
         assertThat(real.list(query)).containsExactlyInAnyOrder(new Buyer(3), new Buyer(20));
-        assertThat(real.explain(query).steps())
-                .allMatch(step -> step.join().isEmpty());
+        assertThat(real.explain(query).steps()).allMatch(step -> step.join().isEmpty());
     }
 
     @Test

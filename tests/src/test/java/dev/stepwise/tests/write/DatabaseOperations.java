@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
-import dev.stepwise.dsl.Assumption;
 import dev.stepwise.core.QueryException;
+import dev.stepwise.dsl.Assumption;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.query.Writing;
 import dev.stepwise.dsl.table.Binding;

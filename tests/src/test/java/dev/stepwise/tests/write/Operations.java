@@ -5,9 +5,9 @@ import static dev.stepwise.tests.write.BareTable.BARE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stepwise.dsl.Assumption;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.write.Written;
+import dev.stepwise.dsl.Assumption;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.query.Writing;
 import dev.stepwise.dsl.table.Binding;

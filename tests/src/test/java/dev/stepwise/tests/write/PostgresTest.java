@@ -9,10 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.stepwise.core.explain.PlannedStep;
-import dev.stepwise.dsl.Assumption;
 import com.google.common.base.Throwables;
 import dev.stepwise.annotations.Table;
+import dev.stepwise.core.explain.PlannedStep;
+import dev.stepwise.dsl.Assumption;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.query.Writing;
 import dev.stepwise.dsl.table.Sink;
@@ -149,7 +149,7 @@ class PostgresTest extends DatabaseOperations {
         var few =
                 from(PAGE.jdbc(url, "endless", Map.of())).where(g -> g.id.lt(3)).select(g -> row(g.id));
 
-        assertThat(stepwise.explain(few).steps().get(0).size()).isEmpty();
+        assertThat(stepwise.explain(few).steps().get(0).estimated()).isEmpty();
         assertThat(Results.lines(stepwise, few)).containsExactly("1", "2");
     }
 
@@ -164,15 +164,16 @@ class PostgresTest extends DatabaseOperations {
         var query = from(HIT).join(pages).on((h, g) -> h.pageId.eq(g.id)).select((h, g) -> row(h.id, g.section));
         Stepwise traffic = Traffic.on(spark, folder);
 
-        assertThat(PlannedStep.of(traffic.explain(query)
-                        .step("read page")).size()
+        assertThat(PlannedStep.of(traffic.explain(query).step("read page"))
+                        .size()
                         .orElseThrow()
                         .rows()
                         .expected())
                 .isEqualTo(500);
         assertThat(PlannedStep.of(traffic.explain(from(pages).where(g -> g.section.eq("section3")))
-                        .steps()
-                        .get(1)).size()
+                                .steps()
+                                .get(1))
+                        .size()
                         .orElseThrow()
                         .rows()
                         .expected())

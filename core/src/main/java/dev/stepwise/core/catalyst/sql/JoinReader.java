@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
 import dev.stepwise.core.catalyst.Trees;
-import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.decision.JoinStrategy;
+import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Step;

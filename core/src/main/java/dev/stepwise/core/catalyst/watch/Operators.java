@@ -7,13 +7,13 @@ import com.google.common.collect.ListMultimap;
 import dev.stepwise.core.catalyst.NativeOperators;
 import dev.stepwise.core.catalyst.SkipByKeys;
 import dev.stepwise.core.catalyst.Trees;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Scan;
@@ -140,9 +140,7 @@ final class Operators {
                     ? Optional.empty()
                     : input(step, children(running).get(side.equals(BuildLeft$.MODULE$) ? 0 : 1)).stream()
                             .mapToObj(i -> i == 0 ? Join.Side.LEFT : Join.Side.RIGHT)
-                            .map(built -> node instanceof ShuffledJoin
-                                    ? built.hash()
-                                    : built.broadcast())
+                            .map(built -> node instanceof ShuffledJoin ? built.hash() : built.broadcast())
                             .findFirst();
         });
     }

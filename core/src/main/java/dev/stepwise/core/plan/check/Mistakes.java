@@ -1,9 +1,9 @@
 package dev.stepwise.core.plan.check;
 
 import com.google.common.collect.Sets;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Reuse;
 import dev.stepwise.core.plan.Step;

@@ -1,10 +1,10 @@
 package dev.stepwise.core.planner.cost;
 
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
-import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Reuse;
 import dev.stepwise.core.plan.Step;

@@ -2,12 +2,12 @@ package dev.stepwise.core.planner.cost;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.stepwise.core.decision.Evidence;
 import com.google.common.collect.Maps;
+import dev.stepwise.core.decision.Evidence;
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Hold;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
-import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
@@ -20,7 +20,6 @@ import dev.stepwise.core.planner.estimate.ScanTrace;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.planner.estimate.SparkSizes;
 import dev.stepwise.core.planner.property.RequiredColumns;
-import dev.stepwise.core.stats.Count;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -94,8 +93,7 @@ final class JoinMethods {
                 .toList();
         if (join.label().hold().filter(Hold::leavesAllToSpark).isPresent()) {
             return new JoinMethod(
-                    sparksOwn.stream().map(Side::broadcast).findFirst().orElse(JoinStrategy.ADAPTIVE),
-                    Basis.HELD);
+                    sparksOwn.stream().map(Side::broadcast).findFirst().orElse(JoinStrategy.ADAPTIVE), Basis.HELD);
         }
         if (join.spread().isPresent()) {
             return new JoinMethod(JoinStrategy.SORT_MERGE, Basis.SPREAD);
@@ -141,8 +139,7 @@ final class JoinMethods {
     }
 
     private static Stream<Side> sides(Join join, Function<Side, JoinStrategy> strategy) {
-        return Stream.of(Side.RIGHT, Side.LEFT)
-                .filter(side -> join.canRunAs(strategy.apply(side)));
+        return Stream.of(Side.RIGHT, Side.LEFT).filter(side -> join.canRunAs(strategy.apply(side)));
     }
 
     private boolean isFree(Size size) {
@@ -196,8 +193,8 @@ final class JoinMethods {
         return sides(join, Side::hash)
                 .min(Comparator.comparingDouble(
                         side -> sizes.apply(side).orElseThrow().expected()))
-                .flatMap(side -> hashBasis(sizes.apply(side).orElseThrow())
-                        .map(basis -> new JoinMethod(side.hash(), basis)))
+                .flatMap(side ->
+                        hashBasis(sizes.apply(side).orElseThrow()).map(basis -> new JoinMethod(side.hash(), basis)))
                 .orElse(new JoinMethod(JoinStrategy.ADAPTIVE, Basis.LARGE));
     }
 

@@ -2,13 +2,13 @@ package dev.stepwise.core.planner.cost;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Limit;
 import dev.stepwise.core.plan.Materialize;
 import dev.stepwise.core.plan.Output;
@@ -95,8 +95,8 @@ public record Layouts(
         if (!shuffles(step)) {
             return own.strategy()
                     .filter(JoinStrategy::isBroadcast)
-                    .flatMap(
-                            strategy -> ofInput.apply(step.input(Join.Side.heldBy(strategy).other())));
+                    .flatMap(strategy ->
+                            ofInput.apply(step.input(Join.Side.heldBy(strategy).other())));
         }
         List<Set<Expression>> keys = Stream.of(Join.Side.values())
                 .map(side -> Set.copyOf(step.keys(side)))

@@ -4,7 +4,6 @@ import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
-import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Limit;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;

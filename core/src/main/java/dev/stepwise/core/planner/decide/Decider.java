@@ -2,13 +2,13 @@ package dev.stepwise.core.planner.decide;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.decision.Reason;
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Plans;
-import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Sorting;

@@ -1,7 +1,7 @@
 package dev.stepwise.core.planner.decide;
 
-import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.decision.JoinStrategy;
+import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Settings;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.stepwise.core.planner.decide;
 
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Hold;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;

@@ -2,6 +2,7 @@ package dev.stepwise.core.planner.decide;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.Boundary;
@@ -9,7 +10,6 @@ import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Hold;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Limit;
 import dev.stepwise.core.plan.Materialize;
 import dev.stepwise.core.plan.Output;
@@ -55,7 +55,10 @@ final class OwnDecisions implements Step.Visitor<Optional<Decision>> {
         Decision shuffle = ShuffleSizes.decide(
                 step,
                 sizes,
-                strategy.settings().strategy().filter(JoinStrategy::isHash).map(hash -> step.input(Join.Side.heldBy(hash))));
+                strategy.settings()
+                        .strategy()
+                        .filter(JoinStrategy::isHash)
+                        .map(hash -> step.input(Join.Side.heldBy(hash))));
         return Optional.of(strategy.and(
                 strategy.broadcasts()
                         ? new Decision(shuffle.settings().only(Setting.PARTITIONS::equals), List.of())

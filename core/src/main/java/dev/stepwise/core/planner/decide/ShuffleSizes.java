@@ -14,7 +14,6 @@ import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.planner.Environment;
 import dev.stepwise.core.planner.estimate.Size;
-import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import java.util.List;
 import java.util.Optional;

@@ -2,12 +2,12 @@ package dev.stepwise.core.planner.decide;
 
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
+import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Hold;
 import dev.stepwise.core.plan.Join;
-import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Materialize;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
@@ -110,7 +110,8 @@ record StreamedRows(Sizes sizes, Set<Step> unskipped) {
             return Math.max(sizes.estimator().source(scan).files().orElse(1), rows(scan) / ROWS_OF_A_ROW_GROUP);
         }
         if (rows instanceof Join join && sizes.method(join).strategy().isBroadcast()) {
-            return tasks(join.input(Join.Side.heldBy(sizes.method(join).strategy()).other()));
+            return tasks(
+                    join.input(Join.Side.heldBy(sizes.method(join).strategy()).other()));
         }
         return rows instanceof Filter || rows instanceof Project || rows instanceof Explode
                 ? tasks(rows.inputs().get(0))

@@ -17,7 +17,6 @@ import dev.stepwise.core.plan.expr.Ranking;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.type.Type;
-import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.Selectivity;
 import java.util.List;
 import java.util.Map;

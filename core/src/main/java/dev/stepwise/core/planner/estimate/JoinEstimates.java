@@ -1,10 +1,10 @@
 package dev.stepwise.core.planner.estimate;
 
 import dev.stepwise.core.decision.Evidence;
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.Plans;
-import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Slot;
@@ -149,8 +149,7 @@ public record JoinEstimates(Estimator estimator, Join join) {
                 .map(share -> share * (1 - Math.pow(1 - estimator.residual(join).expected(), partners)))
                 .map(share -> join.kind() == Join.Kind.SEMI
                         ? seen.orElse(new Selectivity(share, Math.min(1, share * 2), Evidence.SAMPLE))
-                        : new Selectivity(
-                                Math.max(seen.isPresent() ? 0.001 : 0.05, 1 - share), 1, Evidence.SAMPLE))
+                        : new Selectivity(Math.max(seen.isPresent() ? 0.001 : 0.05, 1 - share), 1, Evidence.SAMPLE))
                 .orElse(Selectivity.guessed(0.5));
     }
 

@@ -5,7 +5,6 @@ import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.expr.Scalar;
-import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Selectivity;
 import java.util.HashMap;

@@ -68,9 +68,7 @@ public record RangeEstimate(Overlap overlap, Axis axis, Selectivity share) {
                             new Selectivity(
                                     share,
                                     Math.min(1, share * ERROR),
-                                    spans.stream().allMatch(Optional::isPresent)
-                                            ? Evidence.SAMPLE
-                                            : Evidence.GUESS));
+                                    spans.stream().allMatch(Optional::isPresent) ? Evidence.SAMPLE : Evidence.GUESS));
                 });
     }
 

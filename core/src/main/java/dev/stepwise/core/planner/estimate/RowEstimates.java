@@ -1,6 +1,7 @@
 package dev.stepwise.core.planner.estimate;
 
 import dev.stepwise.core.decision.Evidence;
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.Boundary;
@@ -12,7 +13,6 @@ import dev.stepwise.core.plan.Materialize;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Reuse;
-import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
@@ -150,9 +150,7 @@ record RowEstimates(Estimator estimator) implements Step.Visitor<Optional<Count>
 
     private static Optional<Count> declared(TableSpec table) {
         double rows = (double) table.facts().expectedRows();
-        return rows > 0
-                ? Optional.of(new Count(rows, rows * 2, Count.UNBOUNDED, Evidence.FACTS))
-                : Optional.empty();
+        return rows > 0 ? Optional.of(new Count(rows, rows * 2, Count.UNBOUNDED, Evidence.FACTS)) : Optional.empty();
     }
 
     private Count groups(Aggregate aggregate, Count input) {
@@ -168,7 +166,6 @@ record RowEstimates(Estimator estimator) implements Step.Visitor<Optional<Count>
                         Math.min(input.high(), groups * 2) * sets,
                         input.atMost() * sets,
                         input.evidence().weaker(Evidence.SAMPLE)))
-                .orElse(new Count(
-                        input.expected() / 2, input.high() * sets, input.atMost() * sets, Evidence.GUESS));
+                .orElse(new Count(input.expected() / 2, input.high() * sets, input.atMost() * sets, Evidence.GUESS));
     }
 }

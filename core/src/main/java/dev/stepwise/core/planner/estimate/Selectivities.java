@@ -58,9 +58,7 @@ record Selectivities(Estimator estimator, Step input) {
                 .filter(any -> tested.size() == 1 && tested.get(0).subqueries().isEmpty())
                 .flatMap(key -> estimator.keys(input, key))
                 .map(keys -> new Selectivity(
-                        (1 - keys.nullShare()) / keys.distinct(),
-                        Math.min(1, 2 * keys.topShare()),
-                        Evidence.SAMPLE));
+                        (1 - keys.nullShare()) / keys.distinct(), Math.min(1, 2 * keys.topShare()), Evidence.SAMPLE));
     }
 
     /** A test of a column that only says which branch of a union this is. */
@@ -109,8 +107,8 @@ record Selectivities(Estimator estimator, Step input) {
         return estimator
                 .keys(input, condition.arguments())
                 .map(keys -> condition.is(Scalar.IS_NULL) ? keys.nullShare() : 1 - keys.nullShare())
-                .map(share -> new Selectivity(
-                        Math.max(FEW, share), Math.min(1, Math.max(FEW, share) * 2), Evidence.SAMPLE));
+                .map(share ->
+                        new Selectivity(Math.max(FEW, share), Math.min(1, Math.max(FEW, share) * 2), Evidence.SAMPLE));
     }
 
     private static boolean mayBePadded(Step step, List<Expression> value) {

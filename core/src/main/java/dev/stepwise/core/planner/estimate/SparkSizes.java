@@ -5,7 +5,6 @@ import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
-import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Limit;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Reuse;
@@ -15,7 +14,6 @@ import dev.stepwise.core.plan.StepProperty;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.Environment;
-import dev.stepwise.core.stats.Count;
 import java.util.List;
 import java.util.Set;
 
@@ -69,9 +67,7 @@ public final class SparkSizes {
         Step other = join.input(side.other());
         // Of a join without keys, it broadcasts a side whatever its size.
         return join.keyPairs().isEmpty()
-                || (join.canRunAs(side.other().broadcast())
-                        && wouldBroadcast(other, 0)
-                        && !isFarTooLarge(other));
+                || (join.canRunAs(side.other().broadcast()) && wouldBroadcast(other, 0) && !isFarTooLarge(other));
     }
 
     private boolean isFarTooLarge(Step side) {

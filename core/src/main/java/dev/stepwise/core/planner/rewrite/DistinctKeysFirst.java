@@ -1,10 +1,10 @@
 package dev.stepwise.core.planner.rewrite;
 
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Quantities;
-import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Step;
 import java.util.stream.Stream;
 

@@ -1,18 +1,17 @@
 package dev.stepwise.core.planner.rewrite;
 
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Kind;
 import dev.stepwise.core.plan.Join.Side;
-import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Quantities;
 import dev.stepwise.core.plan.Reuse;
-import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;

@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner.rewrite;
 
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
@@ -8,7 +9,6 @@ import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Quantities;
-import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Aggregation;

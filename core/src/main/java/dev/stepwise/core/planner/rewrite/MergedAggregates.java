@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Copies;
 import dev.stepwise.core.plan.Filter;
@@ -12,7 +13,6 @@ import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
-import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Expression;

@@ -1,8 +1,8 @@
 package dev.stepwise.core.planner.rewrite;
 
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Project;
-import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Aggregation;

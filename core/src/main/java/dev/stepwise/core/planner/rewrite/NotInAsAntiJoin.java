@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner.rewrite;
 
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Copies;
 import dev.stepwise.core.plan.Filter;
@@ -8,7 +9,6 @@ import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Quantities;
-import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Expression;

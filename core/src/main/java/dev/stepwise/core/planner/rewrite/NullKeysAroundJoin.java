@@ -1,10 +1,10 @@
 package dev.stepwise.core.planner.rewrite;
 
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Quantities;
-import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Operator;

@@ -1,8 +1,8 @@
 package dev.stepwise.core.planner.rewrite;
 
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Plans;
-import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;

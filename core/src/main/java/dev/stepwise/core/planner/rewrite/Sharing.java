@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner.rewrite;
 
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Copies;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Label;
@@ -8,7 +9,6 @@ import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Quantities;
 import dev.stepwise.core.plan.Reuse;
-import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Scalar;

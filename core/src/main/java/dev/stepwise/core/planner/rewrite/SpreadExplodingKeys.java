@@ -1,12 +1,12 @@
 package dev.stepwise.core.planner.rewrite;
 
 import com.google.common.collect.Sets;
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Join.Side;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Quantities;
-import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Slot;

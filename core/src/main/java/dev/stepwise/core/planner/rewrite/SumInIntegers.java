@@ -1,9 +1,9 @@
 package dev.stepwise.core.planner.rewrite;
 
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Output;
-import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Aggregation;

@@ -1,10 +1,10 @@
 package dev.stepwise.core.planner.rewrite;
 
 import com.google.common.collect.Sets;
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Project;
-import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;

@@ -1,6 +1,7 @@
 package dev.stepwise.core.planner.rewrite;
 
 import com.google.common.collect.Lists;
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Label;
@@ -8,7 +9,6 @@ import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Quantities;
-import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Expression;

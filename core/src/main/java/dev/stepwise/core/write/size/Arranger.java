@@ -1,6 +1,5 @@
 package dev.stepwise.core.write.size;
 
-import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.catalyst.DatasetFacts;
 import dev.stepwise.core.catalyst.write.ComputedRows;
@@ -10,11 +9,11 @@ import dev.stepwise.core.catalyst.write.ShuffledRows;
 import dev.stepwise.core.catalyst.write.ShuffledRows.Piece;
 import dev.stepwise.core.catalyst.write.ShuffledRows.Slot;
 import dev.stepwise.core.compile.ExpressionCompiler;
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.plan.Quantities;
 import dev.stepwise.core.plan.expr.SortKey;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.schema.ColumnNames;
-import dev.stepwise.core.stats.Count;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
