@@ -65,11 +65,9 @@
             <include>dev/stepwise/core/explain/*.java</include>
             <include>dev/stepwise/core/report/*.java</include>
             <include>dev/stepwise/core/run/*.java</include>
-            <include>dev/stepwise/core/write/*.java</include>
+            <include>dev/stepwise/core/write/Written.java</include>
+            <include>dev/stepwise/core/write/package-info.java</include>
           </sourceFileIncludes>
-          <sourceFileExcludes>
-            <exclude>**/Immutable*.java</exclude>
-          </sourceFileExcludes>
         </configuration>
       </plugin>
       <plugin>

@@ -4,7 +4,11 @@ import dev.stepwise.core.Internal;
 
 /** Why a step has its settings. Code goes by the kind; the words are for people. */
 public record Reason(Kind kind, String words) {
-    /** @hidden */
+    /**
+     * Only Stepwise makes these.
+     *
+     * @hidden
+     */
     @Internal
     public Reason {}
 

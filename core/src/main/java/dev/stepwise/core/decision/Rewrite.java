@@ -4,7 +4,11 @@ import dev.stepwise.core.Internal;
 
 /** What a rule did to a step, and why. */
 public record Rewrite(Kind kind, String reason) {
-    /** @hidden */
+    /**
+     * Only Stepwise makes these.
+     *
+     * @hidden
+     */
     @Internal
     public Rewrite {}
 

@@ -9,7 +9,11 @@ import dev.stepwise.core.decision.Evidence;
  * @param bytes in memory
  */
 public record Estimate(long rows, long bytes, Evidence evidence) {
-    /** @hidden */
+    /**
+     * Only Stepwise makes these.
+     *
+     * @hidden
+     */
     @Internal
     public Estimate {}
 }

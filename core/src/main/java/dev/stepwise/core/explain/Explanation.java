@@ -14,7 +14,11 @@ import java.util.stream.Stream;
  * @param notes what holds for the whole query, such as a tuning that cannot be applied
  */
 public record Explanation(List<ExplainedStep> steps, List<String> notes) {
-    /** @hidden */
+    /**
+     * Only Stepwise makes these.
+     *
+     * @hidden
+     */
     @Internal
     public Explanation {}
 

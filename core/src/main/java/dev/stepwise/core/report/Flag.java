@@ -4,7 +4,11 @@ import dev.stepwise.core.Internal;
 
 /** Something about a step that deserves a look. */
 public record Flag(Kind kind, String text) {
-    /** @hidden */
+    /**
+     * Only Stepwise makes these.
+     *
+     * @hidden
+     */
     @Internal
     public Flag {}
 

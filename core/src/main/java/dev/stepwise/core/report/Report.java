@@ -29,7 +29,11 @@ public record Report(
         List<String> notes,
         String initialPlan,
         String finalPlan) {
-    /** @hidden */
+    /**
+     * Only Stepwise makes these.
+     *
+     * @hidden
+     */
     @Internal
     public Report {}
 

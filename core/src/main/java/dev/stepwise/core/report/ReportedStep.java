@@ -40,7 +40,11 @@ public record ReportedStep(
         Duration taskTime,
         List<Flag> flags,
         Optional<String> remedy) {
-    /** @hidden */
+    /**
+     * Only Stepwise makes these.
+     *
+     * @hidden
+     */
     @Internal
     public ReportedStep {}
 
@@ -53,7 +57,11 @@ public record ReportedStep(
      * @param kept the rows that then passed the step's {@code having} or {@code qualify}
      */
     public record Actual(long rows, OptionalLong bytes, boolean bytesMeasured, boolean whole, OptionalLong kept) {
-        /** @hidden */
+        /**
+         * Only Stepwise makes these.
+         *
+         * @hidden
+         */
         @Internal
         public Actual {}
     }

@@ -23,7 +23,11 @@ public record ShuffleRead(
         long totalBytes) {
     private static final int SKEW_FACTOR = 3;
 
-    /** @hidden */
+    /**
+     * Only Stepwise makes these.
+     *
+     * @hidden
+     */
     @Internal
     public ShuffleRead {}
 

@@ -22,13 +22,21 @@ public record Stage(
         Task largest,
         Task median,
         List<Long> rowsByTask) {
-    /** @hidden */
+    /**
+     * Only Stepwise makes these.
+     *
+     * @hidden
+     */
     @Internal
     public Stage {}
 
     /** A task's time, and the rows that it read from a source or a shuffle. */
     public record Task(Duration time, long rows) {
-        /** @hidden */
+        /**
+         * Only Stepwise makes these.
+         *
+         * @hidden
+         */
         @Internal
         public Task {}
     }
