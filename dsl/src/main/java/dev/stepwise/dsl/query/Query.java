@@ -13,6 +13,7 @@ import dev.stepwise.core.plan.Transform;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.expr.SortKey;
 import dev.stepwise.core.plan.type.TableSpec;
+import dev.stepwise.core.tosql.SqlText;
 import dev.stepwise.dsl.expr.Sort;
 import dev.stepwise.dsl.function.Fn1;
 import dev.stepwise.dsl.phase.PerRow;
@@ -100,6 +101,16 @@ public class Query<A> extends Join1<A> implements Source<A> {
                 "transform",
                 label -> Relation.of(
                         new Transform(label, relation.plan(), origin().row(), function, result, output), type));
+    }
+
+    /**
+     * This query as Spark SQL that returns the same rows. It needs no session, and reads each table as a view of the table's name, unless
+     * that is bound to a catalog's table or to a list.
+     *
+     * @throws dev.stepwise.core.QueryException if the query has a mistake, or a part that SQL cannot say, such as a Java function
+     */
+    public final String toSql() {
+        return SqlText.of(relation.plan(), origin().row());
     }
 
     private static Step copyOf(Source<?> source) {

@@ -19,6 +19,7 @@ public final class Soak {
     private long tablesSeed;
     private int compared;
     private int plans;
+    private int asSql;
     private int skipped;
 
     /** It changes the session's options, and writes its tables into the folder. */
@@ -37,6 +38,7 @@ public final class Soak {
         compared += outcome.plans() > 0 || outcome.failure().isPresent() ? 1 : 0;
         skipped += outcome.plans() > 0 || outcome.failure().isPresent() ? 0 : 1;
         plans += outcome.plans();
+        asSql += outcome.asSql() ? 1 : 0;
         rules.addAll(outcome.rules());
         return outcome.failure();
     }
@@ -45,9 +47,13 @@ public final class Soak {
         return compared;
     }
 
+    public int comparedAsSql() {
+        return asSql;
+    }
+
     @Override
     public String toString() {
-        return "Compared " + compared + " queries, in " + plans + " tuned plans; " + skipped
-                + " others fail untuned too.\nQueries by rule: " + rules;
+        return "Compared " + compared + " queries, in " + plans + " tuned plans, and " + asSql + " of them as SQL; "
+                + skipped + " others fail untuned too.\nQueries by rule: " + rules;
     }
 }

@@ -7,6 +7,7 @@ import com.google.common.base.Suppliers;
 import dev.stepwise.annotations.Digits;
 import dev.stepwise.annotations.Result;
 import dev.stepwise.annotations.Table;
+import dev.stepwise.dsl.Dsl;
 import dev.stepwise.dsl.table.Source;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -37,6 +38,7 @@ final class Tables {
     /** Just too large to pass for tiny, so that it is really sampled. */
     private static final int LARGE = 50_000;
 
+    private static final String LIST = "list";
     private static final List<Long> KEYS = List.of(0L, 2L, 3L, 63L, 64L, -1L, Long.MIN_VALUE, Long.MAX_VALUE);
     private static final List<String> TEXTS = List.of("", HOT_TEXT, HOT_TEXT, HOT_TEXT, "A", "abc", "åabc\n", "å");
     private static final List<Double> DOUBLES = List.of(Double.NaN, 0.0, -0.0, 1.5, -2.0, Double.NEGATIVE_INFINITY);
@@ -76,15 +78,40 @@ final class Tables {
         Built files = parquet("parquet", rows(60).repartition(3), 60, folder);
         Built partitioned = parquet("partitioned", rows(50), 50, folder, "kind");
         Dataset<Row> stored = spark.read().parquet(folder.resolve("parquet").toString());
+        stored.createOrReplaceTempView("parquetPath");
         small.add(Built.table(CELL.parquet(folder.resolve("parquet").toString()), "parquetPath", 60));
-        small.addAll(
-                List.of(files, files, files, partitioned, partitioned, Built.table(CELL.dataset(local), "local", 40)));
-        small.add(collated ? files : Built.table(CELL.list(cells(30)), "list", 30));
-        small.add(Built.table(CELL.dataset(rows(random.nextInt(2))), "nearlyEmpty", 1));
-        small.add(Built.table(CELL.dataset(stored.orderBy(col("id").desc())), "sorted", 60)
+        small.addAll(List.of(files, files, files, partitioned, partitioned, dataset("local", local, 40)));
+        small.add(collated ? files : Built.table(CELL.list(cells(30)), LIST, 30));
+        small.add(dataset("nearlyEmpty", rows(random.nextInt(2)), 1));
+        small.add(dataset("sorted", stored.orderBy(col("id").desc()), 60)
                 .unplaced()
                 .inOrder(Built.Order.OF_SOURCE));
         this.large = Suppliers.memoize(() -> parquet("large", rows(LARGE), LARGE, folder))::get;
+    }
+
+    private Tables(Tables bound) {
+        this.random = bound.random;
+        this.spark = bound.spark;
+        this.collated = bound.collated;
+        this.local = bound.local;
+        bound.small.forEach(table -> small.add(asView(table)));
+        this.large = () -> asView(bound.large.get());
+    }
+
+    /** The same tables, each bound to the view of its name, so that a query's SQL can tell them apart. */
+    Tables asViews() {
+        return new Tables(this);
+    }
+
+    private static Built asView(Built table) {
+        return table.text().equals(LIST)
+                ? table
+                : new Built(
+                        Dsl.from(CELL.catalog(table.text())),
+                        table.text(),
+                        table.order(),
+                        table.placed(),
+                        table.rows());
     }
 
     Built any(Random choice) {
@@ -96,15 +123,21 @@ final class Tables {
         UDF0<@Nullable Long> key = () -> ThreadLocalRandom.current().nextInt(3) == 0
                 ? null
                 : (Long) ThreadLocalRandom.current().nextLong(3);
-        return CELL.dataset(local.withColumn(
-                "k", functions.udf(key, DataTypes.LongType).asNondeterministic().apply()));
+        Dataset<Row> rows = local.withColumn(
+                "k", functions.udf(key, DataTypes.LongType).asNondeterministic().apply());
+        rows.createOrReplaceTempView("cell");
+        return CELL.dataset(rows);
     }
 
     /** Bound as a Dataset, which spares each query the listing. */
     private Built parquet(String name, Dataset<Row> rows, int count, Path folder, String... partitions) {
         rows.write().partitionBy(partitions).parquet(folder.resolve(name).toString());
-        return Built.table(
-                CELL.dataset(spark.read().parquet(folder.resolve(name).toString())), name, count);
+        return dataset(name, spark.read().parquet(folder.resolve(name).toString()), count);
+    }
+
+    private static Built dataset(String name, Dataset<Row> rows, int count) {
+        rows.createOrReplaceTempView(name);
+        return Built.table(CELL.dataset(rows), name, count);
     }
 
     private Dataset<Row> rows(int count) {

@@ -5,6 +5,7 @@ import static dev.stepwise.samples.soak.CellTable.CELL;
 import static dev.stepwise.samples.soak.PointTable.POINT;
 
 import com.google.common.base.Throwables;
+import dev.stepwise.core.QueryException;
 import dev.stepwise.dsl.Assumption;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
@@ -19,6 +20,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -26,7 +28,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
-/** One seed's query, under that seed's session options: untuned, tuned, and tuned from wrong profiles. */
+/** One seed's query, under that seed's session options: untuned, as SQL, tuned, and tuned from wrong profiles. */
 final class Trial {
     private static final int WRONG_PROFILES = 4;
 
@@ -41,12 +43,15 @@ final class Trial {
             "spark.sql.adaptive.optimizer.excludedRules",
                     "org.apache.spark.sql.execution.adaptive.AQEPropagateEmptyRelation");
 
+    private static final Pattern USER_CODE = Pattern.compile("SQL cannot (call|say a (sparkColumn|transform))");
+
     /**
      * What became of a query.
      *
      * @param plans how many tuned plans ran; 0 where the untuned one fails, so that there is nothing to compare with
+     * @param asSql whether its {@code toSql()} ran
      */
-    record Outcome(int plans, Set<String> rules, Optional<String> failure) {}
+    record Outcome(int plans, boolean asSql, Set<String> rules, Optional<String> failure) {}
 
     private record Result(StructType schema, boolean deterministic, List<String> rows) {}
 
@@ -112,6 +117,11 @@ final class Trial {
         Stepwise stepwise = Stepwise.on(spark);
         Optional<Result> expected = untuned(stepwise, query, ordered);
         Set<String> rules = new TreeSet<>();
+        Optional<String> sql = expected.flatMap(any -> sqlOf(recipe));
+        Optional<String> wrongSql = sql.flatMap(text -> difference(expected.orElseThrow(), text, ordered));
+        if (wrongSql.isPresent()) {
+            return new Outcome(0, true, rules, Optional.of(failure(wrongSql.get(), built, sql.orElseThrow())));
+        }
         Set<List<Object>> seen = new HashSet<>();
         for (int profile = 0; profile <= WRONG_PROFILES + PROFILES_OF_DATASET && expected.isPresent(); profile++) {
             boolean typed = profile <= WRONG_PROFILES;
@@ -131,26 +141,55 @@ final class Trial {
                 rules.addAll(tuned.explain().rules());
                 difference = difference(expected.get(), tuned, ordered);
             } catch (Exception e) {
-                difference = Optional.of("it fails only when tuned: "
-                        + Throwables.getRootCause(e)
-                                .toString()
-                                .lines()
-                                .findFirst()
-                                .orElse(""));
+                difference = Optional.of("it fails only when tuned: " + cause(e));
             }
             if (difference.isPresent()) {
                 return new Outcome(
-                        seen.size(),
-                        rules,
-                        Optional.of(String.join(
-                                "\n",
-                                "seed " + seed + ": " + difference.get(),
-                                options.toString(),
-                                (built.text() + columns.text()).indent(4),
-                                plan)));
+                        seen.size(), sql.isPresent(), rules, Optional.of(failure(difference.get(), built, plan)));
             }
         }
-        return new Outcome(seen.size(), rules, Optional.empty());
+        return new Outcome(seen.size(), sql.isPresent(), rules, Optional.empty());
+    }
+
+    private String failure(String difference, Built built, String plan) {
+        return String.join(
+                "\n",
+                "seed " + seed + ": " + difference,
+                options.toString(),
+                (built.text() + columns.text()).indent(4),
+                plan);
+    }
+
+    private static String cause(Exception failure) {
+        return Throwables.getRootCause(failure).toString().lines().findFirst().orElse("");
+    }
+
+    /** Empty where the query holds a part that SQL cannot say. */
+    private Optional<String> sqlOf(Recipe recipe) {
+        try {
+            return Optional.of(columns.value()
+                    .apply(recipe.build(tables.asViews()).query())
+                    .toSql());
+        } catch (QueryException refused) {
+            if (!USER_CODE.matcher(refused.toString()).find()) {
+                throw refused;
+            }
+            return Optional.empty();
+        }
+    }
+
+    private Optional<String> difference(Result expected, String sql, boolean ordered) {
+        try {
+            Dataset<Row> rows = spark.sql(sql);
+            String types = rows.schema().catalogString();
+            return types.equals(expected.schema().catalogString())
+                    ? difference(expected, texts(rows.as(CELL.encoder()).collectAsList(), ordered))
+                            .map(difference -> "in its SQL, " + difference)
+                    : Optional.of("its SQL gives " + types + ", but untuned "
+                            + expected.schema().catalogString());
+        } catch (Exception e) {
+            return Optional.of("it fails only as SQL: " + cause(e));
+        }
     }
 
     private Optional<Result> untuned(Stepwise stepwise, Query<CellCols> query, boolean ordered) {
@@ -184,28 +223,35 @@ final class Trial {
         if (expected.deterministic() && !actual.deterministic()) {
             return Optional.of("it is not deterministic");
         }
-        return IntStream.range(0, Math.max(expected.rows().size(), actual.rows().size()))
+        return difference(expected, actual.rows());
+    }
+
+    private static Optional<String> difference(Result untuned, List<String> actual) {
+        List<String> expected = untuned.rows();
+        return IntStream.range(0, Math.max(expected.size(), actual.size()))
                 .filter(i -> !row(expected, i).equals(row(actual, i)))
-                .mapToObj(i -> "row " + (i + 1) + " of " + actual.rows().size() + " is " + row(actual, i)
-                        + ", but untuned, of " + expected.rows().size() + ", " + row(expected, i))
+                .mapToObj(i -> "row " + (i + 1) + " of " + actual.size() + " is " + row(actual, i)
+                        + ", but untuned, of " + expected.size() + ", " + row(expected, i))
                 .findFirst();
     }
 
-    private static String row(Result result, int position) {
-        return position < result.rows().size() ? result.rows().get(position) : "missing";
+    private static String row(List<String> rows, int position) {
+        return position < rows.size() ? rows.get(position) : "missing";
+    }
+
+    private static Result result(Prepared<Cell> query, boolean ordered) {
+        List<String> rows = texts(query.list(), ordered);
+        Dataset<Row> frame = query.dataFrame();
+        return new Result(frame.schema(), frame.queryExecution().analyzed().deterministic(), rows);
     }
 
     /** Which of 0.0 and -0.0, or of two collated spellings, stands for a group is left open. */
-    private static Result result(Prepared<Cell> query, boolean ordered) {
-        Stream<String> rows = query.list().stream()
+    private static List<String> texts(List<Cell> cells, boolean ordered) {
+        Stream<String> rows = cells.stream()
                 .map(cell -> cell.toString()
                         .replace("d=-0.0,", "d=0.0,")
                         .replace("c=X,", "c=x,")
                         .replace("c=Y,", "c=y,"));
-        Dataset<Row> frame = query.dataFrame();
-        return new Result(
-                frame.schema(),
-                frame.queryExecution().analyzed().deterministic(),
-                (ordered ? rows : rows.sorted()).toList());
+        return (ordered ? rows : rows.sorted()).toList();
     }
 }

@@ -23,5 +23,6 @@ class SoakTest {
         assertThat(LongStream.range(0, QUERIES).mapToObj(soak::run).flatMap(Optional::stream))
                 .isEmpty();
         assertThat(soak.compared()).isGreaterThan(QUERIES / 2);
+        assertThat(soak.comparedAsSql()).isPositive();
     }
 }

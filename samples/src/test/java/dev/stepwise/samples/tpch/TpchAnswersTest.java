@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.Resources;
 import dev.stepwise.dsl.Stepwise;
+import dev.stepwise.dsl.query.Query;
 import dev.stepwise.testkit.LocalSpark;
 import io.trino.tpch.TpchTable;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,6 +29,7 @@ class TpchAnswersTest {
     @TempDir
     static Path folder;
 
+    private static SparkSession session;
     private static Stepwise stepwise;
 
     @BeforeAll
@@ -34,6 +37,7 @@ class TpchAnswersTest {
         TpchData.generate(spark, folder, 0.01);
         TpchData.TABLES.forEach(
                 table -> spark.read().parquet(folder.resolve(table).toString()).createOrReplaceTempView(table));
+        session = spark;
         stepwise = TpchData.bind(spark);
     }
 
@@ -44,6 +48,19 @@ class TpchAnswersTest {
     @ParameterizedTest
     @MethodSource("numbers")
     void matchesTheAnswer(int number) throws IOException {
+        assertAnswer(number, stepwise.dataFrame(TpchQueries.query(number)).collectAsList());
+    }
+
+    @ParameterizedTest
+    @MethodSource("numbers")
+    @Tag("slow")
+    void itsSqlMatchesTheAnswer(int number) throws IOException {
+        assertAnswer(
+                number,
+                session.sql(((Query<?>) TpchQueries.query(number)).toSql()).collectAsList());
+    }
+
+    private static void assertAnswer(int number, List<Row> rows) throws IOException {
         List<List<String>> expected = Resources.readLines(
                         Resources.getResource(TpchTable.class, "queries/q" + number + ".result"),
                         StandardCharsets.UTF_8)
@@ -51,8 +68,6 @@ class TpchAnswersTest {
                 .filter(line -> !line.startsWith("--") && !line.isBlank())
                 .map(line -> List.of(line.split("\\|", 0)))
                 .toList();
-
-        List<Row> rows = stepwise.dataFrame(TpchQueries.query(number)).collectAsList();
 
         assertThat(rows).hasSameSizeAs(expected);
         for (int r = 0; r < rows.size(); r++) {

@@ -4,8 +4,10 @@ import static dev.stepwise.tests.support.CustomerTable.CUSTOMER;
 import static dev.stepwise.tests.support.ItemTable.ITEM;
 import static dev.stepwise.tests.support.OrderTable.ORDER;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stepwise.dsl.Stepwise;
+import dev.stepwise.dsl.query.Query;
 import dev.stepwise.dsl.table.Source;
 import dev.stepwise.tests.support.ChildJvm;
 import dev.stepwise.tests.support.Shop;
@@ -25,7 +27,8 @@ public final class DocsProgram {
             Stepwise shop = Shop.on(spark);
             shop.dataFrame(ORDER).write().parquet("data/orders");
             shop.dataFrame(CUSTOMER).coalesce(1).write().option("header", true).csv("data/customers.csv");
-            Map.<String, Source<?>>of("orders", ORDER, "customers", CUSTOMER, "items", ITEM)
+            Map.<String, Source<?>>of(
+                            "orders", ORDER, "customers", CUSTOMER, "items", ITEM, "customer", CUSTOMER, "item", ITEM)
                     .forEach((view, table) -> shop.dataFrame(table).createOrReplaceTempView(view));
             spark.conf().set("spark.sql.shuffle.partitions", 2);
             for (String page : pages) {
@@ -36,13 +39,21 @@ public final class DocsProgram {
         }
     }
 
-    public static void same(SparkSession spark, String sql, Source<?> query) {
+    /** The query gives the rows of the SQL. So does its own {@code toSql()}, under the same names and types, unless that cannot exist. */
+    public static void same(SparkSession spark, String sql, Query<?> query, boolean leavesSql) {
         Function<Dataset<Row>, List<String>> text =
                 rows -> rows.collectAsList().stream().map(Row::toString).toList();
         List<String> expected = text.apply(spark.sql(sql));
-        assertThat(text.apply(Shop.on(spark).dataFrame(query)))
-                .as(sql)
-                .isNotEmpty()
-                .containsExactlyInAnyOrderElementsOf(expected);
+        Dataset<Row> typed = Shop.on(spark).dataFrame(query);
+        assertThat(text.apply(typed)).as(sql).isNotEmpty().containsExactlyInAnyOrderElementsOf(expected);
+        if (leavesSql) {
+            assertThatThrownBy(query::toSql).as(sql).hasMessageContaining("SQL cannot");
+            return;
+        }
+        Dataset<Row> written = spark.sql(query.toSql());
+        assertThat(text.apply(written)).as(query.toSql()).containsExactlyInAnyOrderElementsOf(expected);
+        assertThat(written.schema().catalogString())
+                .as(query.toSql())
+                .isEqualTo(typed.schema().catalogString());
     }
 }

@@ -26,6 +26,7 @@ class DocsTest {
     private static final Pattern RECORD = Pattern.compile("record (\\w+)\\(");
     private static final Pattern ROW = Pattern.compile("(?m)^\\| `(.+?)` \\| `(.+?)` \\|");
 
+    private static final Pattern WAY_OUT = Pattern.compile("\\b(spark[A-Z]\\w*|call|callOrNull|transform)\\(");
     private static final String IMPORTS = Stream.of(
                     "static dev.stepwise.dsl.Dsl",
                     "static dev.stepwise.testkit.StepwiseAssertions",
@@ -113,7 +114,7 @@ class DocsTest {
                                 : "from(ORDER).select(o -> row(o.id, " + query + "))";
                     }
                     return DocsProgram.class.getName() + ".same(spark, \"" + sql.replace("\\", "\\\\") + "\", " + query
-                            + ");";
+                            + ", " + WAY_OUT.matcher(query).find() + ");";
                 })
                 .toList();
         assertThat(checks).hasSizeGreaterThan(40);

@@ -38,7 +38,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
- * Random queries over random tables give DuckDB's rows: untuned, tuned, and tuned from profiles that are wrong on purpose.
+ * Random queries over random tables give DuckDB's rows: untuned, as their {@code toSql()}, tuned, and tuned from profiles that are wrong on purpose.
  * For a longer or different run, set {@code -Dstepwise.queries} and {@code -Dstepwise.seed}.
  */
 @Tag("every-engine")
@@ -71,6 +71,10 @@ class RandomQueriesTest {
             if (!searches) {
                 assertThat(Results.untuned(spark, () -> sorted(stepwise.list(drawn.query()))))
                         .as("untuned, %s", what)
+                        .isEqualTo(expected);
+                String written = drawn.query().toSql();
+                assertThat(sorted(cells(spark.sql(written).collectAsList())))
+                        .as("%s%n%s", what, written)
                         .isEqualTo(expected);
             }
             Set<Set<String>> seen = new HashSet<>();
@@ -138,10 +142,7 @@ class RandomQueriesTest {
                 if (searches
                         ? !fired.containsAll(tuned.explain().rules())
                         : seen.add(tuned.explain().rules())) {
-                    assertThat(sorted(tuned.list().stream()
-                                    .map(row -> new RandomTables.Cell(
-                                            row.getAs(0), row.getAs(1), row.getAs(2), row.getAs(3), row.getAs(4)))
-                                    .toList()))
+                    assertThat(sorted(cells(tuned.list())))
                             .as("seed %s: %s%n%s", seed, sql, tuned.explain())
                             .isEqualTo(expected);
                     fired.addAll(tuned.explain().rules());
@@ -191,6 +192,12 @@ class RandomQueriesTest {
                 .as("%s%n%s", what, report)
                 .isGreaterThanOrEqualTo(rows);
         return true;
+    }
+
+    private static List<RandomTables.Cell> cells(List<Row> rows) {
+        return rows.stream()
+                .map(row -> new RandomTables.Cell(row.getAs(0), row.getAs(1), row.getAs(2), row.getAs(3), row.getAs(4)))
+                .toList();
     }
 
     /** Which of 0.0 and -0.0 stands for a group is left open. */
