@@ -1,6 +1,8 @@
-<#-- The stages of a query over one to eight tables. What they do is in RowSteps, GroupSteps and JoinSteps. -->
+<#-- The stages of a query over one to sixteen tables. What they do is in RowSteps, GroupSteps, ExplodeSteps and JoinSteps. -->
 <@pp.dropOutputFile />
-<#assign most = 8 letters = ["A", "B", "C", "D", "E", "F", "G", "H"]>
+<#assign most = 16 letters = ["A", "B", "C", "D", "E", "F", "G", "H", "I", "J", "L", "M", "O", "Q", "S", "U"]
+         ordinals = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh", "twelfth",
+                     "thirteenth", "fourteenth", "fifteenth", "sixteenth"]>
 <#function tables n suffix="">
   <#return letters[0..<n]?map(letter -> letter + suffix)?join(", ")>
 </#function>
@@ -18,22 +20,26 @@
 package dev.stepwise.dsl.query;
 
 import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.tosql.SqlText;
 import dev.stepwise.dsl.expr.*;
 import dev.stepwise.dsl.function.*;
+import dev.stepwise.dsl.internal.*;
 import dev.stepwise.dsl.phase.*;
 import dev.stepwise.dsl.table.*;
 import dev.stepwise.dsl.tuning.*;
+import java.util.List;
 import java.util.function.*;
 
 </#macro>
 <#list 1..most as n>
 <#assign all = tables(n) same = "${step(n)}<${all}, Tuning>">
 <@file "Join" + n />
-/** <#if n == 1>The steps that a {@link Query} shares with joins.<#else>Rows of ${n} joined tables. Each lambda gets the columns of each, in order.</#if> */
-public <#if n == 1>abstract </#if>class Join${n}<${all}> {
+/** <#if n == 1>The steps that a {@link Query} shares with joins.<#else>Rows of ${n} joined tables. Each lambda gets the columns of each, in order. As a result, they lie side by side.</#if> */
+public <#if n == 1>abstract </#if>class Join${n}<${all}> extends Opaque<#if n != 1> implements Source<Joined${n}<${all}>></#if> {
     final Relation relation;
 
     Join${n}(Relation relation) {
+        super((Origin.Giver) () -> relation.origin(<#if n != 1>Joined${n}::new</#if>));
         this.relation = relation;
     }
 
@@ -49,12 +55,21 @@ public <#if n == 1>abstract </#if>class Join${n}<${all}> {
 
     /** {@code QUALIFY}: filters by a window function. */
     public final ${same} qualify(Fn${n}<${all}, Expr<Boolean, Windowed>> condition) {
-        return new ${step(n)}<>(RowSteps.qualify("qualify", relation, ${call("condition", n)}), Tuning.NONE);
+        return new ${step(n)}<>(RowSteps.qualify(relation, ${call("condition", n)}), Tuning.NONE);
     }
 
     /** Keeps one row of each partition: the first in the window's order, or any if it has none. */
     public final ${same} onePer(Fn${n}<${all}, WindowAggregates> window) {
-        return new ${step(n)}<>(RowSteps.qualify("one per key", relation, ${call("window", n)}.isFirst()), Tuning.NONE);
+        return new ${step(n)}<>(RowSteps.onePer(relation, ${call("window", n)}), Tuning.NONE);
+    }
+
+    /** {@code ORDER BY}. Only {@code where}, {@code limit}, and a {@code select} or {@code add} without windows keep the order. */
+    public final ${same} orderBy(Fn${n}<${all}, Sort<PerRow>> order) {
+        return new ${step(n)}<>(RowSteps.orderBy(relation, ${call("order", n)}), Tuning.NONE);
+    }
+
+    public final ${same} limit(int rows) {
+        return new ${step(n)}<>(RowSteps.limit(relation, rows), Tuning.NONE);
     }
 
     /** {@code SELECT}: one row for each row, of plain and window values. */
@@ -72,8 +87,13 @@ public <#if n == 1>abstract </#if>class Join${n}<${all}> {
         return new QueryStep<>(GroupSteps.aggregate(relation, ${call("output", n)}, false), Tuning.NONE);
     }
 
-    /** A scalar subquery. Inside another query's lambda, these rows may be filtered by that query's columns. */
-    public final <T> ValOpt<T, PerRow> scalar(Fn${n}<${all}, Expr<T, Total>> value) {
+    /**
+     * A scalar subquery: an aggregate from {@code ALL}, or a value of the only row, where more than one is an error. Inside another query's
+     * lambda, these rows may be filtered by that query's columns.
+     *
+     * @param <X> the nullable class of the value's kind
+     */
+    public final <X extends Computed<BoolOpt<PerRow>>> X scalar(Fn${n}<${all}, RowKind<?, ? extends OfScalar, ?, X>> value) {
         return GroupSteps.scalar(relation, ${call("value", n)});
     }
 
@@ -92,12 +112,32 @@ public <#if n == 1>abstract </#if>class Join${n}<${all}> {
         return exists().not();
     }
 
+    /**
+     * This query as Spark SQL that returns the same rows. It needs no session, and reads each table as a view of the table's name, unless
+     * that is bound to a catalog's table or to a list.
+     *
+     * @throws dev.stepwise.core.QueryException if the query has a mistake, or a part that SQL cannot say, such as a Java function
+     */
+    public final String toSql() {
+        return SqlText.of(relation.plan(), relation.origin(<#if n != 1>Joined${n}::new</#if>).row());
+    }
+
     /** Applies steps that a method holds: {@code query.apply(Orders::recent)}. */
     public final <R> R apply(Function<? super ${stage(n)}<${all}>, R> steps) {
         return steps.apply(new ${stage(n)}<>(relation));
     }
 <#if n < most>
-<#assign wider = step(n + 1) on = "On${n + 1}<${all}, X">
+<#assign wider = step(n + 1) on = "On${n + 1}<${all}, X" list = "Listed<?, X, PerRow, ?, ?, ?>">
+
+    /** Adds a row's columns to these. The next lambda gets that row as a further parameter. */
+    public final <X> ${wider}<${all}, X, Tuning> add(Fn${n}<${all}, Projection<X, Select>> columns) {
+        return new ${wider}<>(RowSteps.add(relation, ${call("columns", n)}), Tuning.NONE);
+    }
+
+    /** Adds one column, like {@code withColumn}. The next lambda gets it as a further parameter. */
+    public final <X> ${wider}<${all}, X, Tuning> add(String column, Fn${n}<${all}, Selectable<? extends In<Select>, X, ?>> value) {
+        return new ${wider}<>(RowSteps.add(relation, column, ${call("value", n)}), Tuning.NONE);
+    }
 
     /** An inner join. */
     public final <X> ${on}, ${wider}<${all}, X, JoinTuning>> join(Source<X> right) {
@@ -130,8 +170,41 @@ public <#if n == 1>abstract </#if>class Join${n}<${all}> {
     }
 
     /** One row for each element of a list, which the next lambda gets as a further parameter. An empty list gives none. */
-    public final <X> ${wider}<${all}, X, Tuning> explode(Fn${n}<${all}, Listed<?, X, PerRow, ?, ?, ?, ?>> list) {
-        return new ${wider}<>(RowSteps.explode(relation, ${call("list", n)}), Tuning.NONE);
+    public final <X> ${wider}<${all}, X, Tuning> explode(Fn${n}<${all}, ${list}> list) {
+        return new ${wider}<>(ExplodeSteps.elements(relation, ${call("list", n)}, false), Tuning.NONE);
+    }
+
+    /** The same, but an empty or null list gives one row, with null. */
+    public final <X extends Selectable<?, ?, N>, N> ${wider}<${all}, N, Tuning> explodeOuter(Fn${n}<${all}, ${list}> list) {
+        return new ${wider}<>(ExplodeSteps.elements(relation, ${call("list", n)}, true), Tuning.NONE);
+    }
+</#if>
+<#if n + 1 < most>
+<#assign wider = step(n + 2) map = "Mapped<X, V, PerRow, ?, ?, ?>">
+
+    /** {@code POSEXPLODE}: the next lambda gets the position, from 0, and the element. */
+    public final <X> ${wider}<${all}, Int<PerRow>, X, Tuning> explodeNumbered(Fn${n}<${all}, ${list}> list) {
+        return new ${wider}<>(ExplodeSteps.numbered(relation, ${call("list", n)}, false), Tuning.NONE);
+    }
+
+    /** The same, but an empty or null list gives one row, with nulls. */
+    public final <X extends Selectable<?, ?, N>, N> ${wider}<${all}, IntOpt<PerRow>, N, Tuning> explodeNumberedOuter(Fn${n}<${all}, ${list}> list) {
+        return new ${wider}<>(ExplodeSteps.numbered(relation, ${call("list", n)}, true), Tuning.NONE);
+    }
+
+    /** One row for each entry of a map. The next lambda gets its key and its value. */
+    public final <X, V> ${wider}<${all}, Val<X, PerRow>, ValOpt<V, PerRow>, Tuning> explodeMap(Fn${n}<${all}, ${map}> map) {
+        return new ${wider}<>(ExplodeSteps.entries(relation, ${call("map", n)}, false), Tuning.NONE);
+    }
+
+    /** The same, but an empty or null map gives one row, with nulls. */
+    public final <X, V> ${wider}<${all}, ValOpt<X, PerRow>, ValOpt<V, PerRow>, Tuning> explodeMapOuter(Fn${n}<${all}, ${map}> map) {
+        return new ${wider}<>(ExplodeSteps.entries(relation, ${call("map", n)}, true), Tuning.NONE);
+    }
+
+    /** {@code UNPIVOT INCLUDE NULLS}: one row for each of these {@code columns(...)}. The next lambda gets the column's name and its value. */
+    public final <X> ${wider}<${all}, Str<PerRow>, X, Tuning> unpivot(Fn${n}<${all}, Unpivoted<X>> columns) {
+        return new ${wider}<>(ExplodeSteps.unpivot(relation, ${call("columns", n)}), Tuning.NONE);
     }
 </#if>
 }
@@ -158,6 +231,21 @@ public final class ${step(n)}<${all}, K extends ShuffleTuning<K>> extends ${stag
     }
 }
 <#if n != 1>
+<@file "Joined" + n />
+/** The rows of ${n} tables as one, where a join is written or is the source of another query. It is collected as a list of all their values. */
+public final class Joined${n}<${all}> extends Codegen.ColumnsBase implements Cols<List<Object>, Object> {
+<#list 0..<n as i>
+    public final ${letters[i]} ${ordinals[i]};
+</#list>
+
+    @SuppressWarnings("unchecked")
+    Joined${n}(Columns columns, List<Object> rows) {
+        super(columns);
+<#list 0..<n as i>
+        ${ordinals[i]} = (${letters[i]}) rows.get(${i});
+</#list>
+    }
+}
 <@file "On" + n />
 /** A join that still needs its condition. */
 public final class On${n}<${all}, NEXT> {
@@ -174,6 +262,14 @@ public final class On${n}<${all}, NEXT> {
         Relation.Lambda<Typed> lambda = ${call("condition", n)};
         return next.apply(join.apply(lambda));
     }
+<#if n != 2>
+
+    /** The same for a condition on only the first table and the one that is being joined, as a fact table and a dimension have. */
+    public NEXT onFirst(Fn2<A, ${letters[n - 1]}, Expr<Boolean, PerRow>> condition) {
+        Relation.Lambda<Typed> lambda = row -> condition.apply(row.get(0), row.get(${n - 1}));
+        return next.apply(join.apply(lambda));
+    }
+</#if>
 }
 <@file "AsOf" + n />
 /** An as-of join that still needs its condition. */

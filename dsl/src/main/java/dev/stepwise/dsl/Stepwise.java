@@ -15,6 +15,9 @@ import dev.stepwise.core.stats.Profile;
 import dev.stepwise.core.write.Write;
 import dev.stepwise.core.write.WriteRequest;
 import dev.stepwise.core.write.Written;
+import dev.stepwise.dsl.internal.BoundTable;
+import dev.stepwise.dsl.internal.Internals;
+import dev.stepwise.dsl.internal.Origin;
 import dev.stepwise.dsl.query.Writing;
 import dev.stepwise.dsl.table.Binding;
 import dev.stepwise.dsl.table.Cols;
@@ -53,7 +56,7 @@ public final class Stepwise {
     /** A runner on which queries that name a bare table, as in {@code from(ORDER)}, read these bindings. */
     public Stepwise with(Binding<?>... tables) {
         Map<TableSpec, Input> all = new HashMap<>(options.bindings());
-        Arrays.stream(tables).forEach(binding -> all.put(binding.table(), binding.input()));
+        Arrays.stream(tables).map(Internals::tableOf).forEach(binding -> all.put(binding.table(), binding.input()));
         return new Stepwise(engine, new RunOptions(Map.copyOf(all), options.rewrites(), options.profileOverride()));
     }
 
@@ -79,7 +82,7 @@ public final class Stepwise {
      * @throws QueryException listing every mistake in the query and every mismatch with its data
      */
     public <R> Prepared<R> prepare(Source<? extends Cols<R, ?>> query) {
-        Source.Origin origin = query.origin();
+        Origin origin = Internals.originOf(query);
         return Prepared.typed(plan(origin), origin.row());
     }
 
@@ -119,7 +122,7 @@ public final class Stepwise {
     }
 
     public Dataset<Row> dataFrame(Source<?> query) {
-        return plan(query.origin()).rows();
+        return plan(Internals.originOf(query)).rows();
     }
 
     /** Writes the query's rows where there is no data yet, in files of about 128 MB. */
@@ -134,10 +137,10 @@ public final class Stepwise {
      */
     public <C> Written write(Source<C> query, Sink sink, UnaryOperator<Writing<C>> options) {
         Sessions.requireClassic(engine.spark(), "A sized write", "use dataFrame(query).write()");
-        Source.Origin origin = query.origin();
+        Origin origin = Internals.originOf(query);
         WriteRequest request = Writing.request(origin, options);
-        return RunFailures.explained(() ->
-                Write.run(engine.spark(), sink.destination(), request, () -> plan(origin, PreparedPlan::explained)));
+        return RunFailures.explained(() -> Write.run(
+                engine.spark(), Internals.destinationOf(sink), request, () -> plan(origin, PreparedPlan::explained)));
     }
 
     /**
@@ -146,12 +149,12 @@ public final class Stepwise {
      */
     public void recover(Sink sink) {
         Sessions.requireClassic(engine.spark(), "Recovering a write", "use a classic session");
-        Write.recover(engine.spark(), sink.destination());
+        Write.recover(engine.spark(), Internals.destinationOf(sink));
     }
 
     /** Each step with its estimates, decision and reason. The query does not run. */
     public Explanation explain(Source<?> query) {
-        return plan(query.origin(), plan -> plan.explanation().get());
+        return plan(Internals.originOf(query), plan -> plan.explanation().get());
     }
 
     /**
@@ -173,7 +176,7 @@ public final class Stepwise {
             // Cached, so that counting and sampling it do not read the stream's source again.
             Dataset<Row> rows = SessionState.moved(batch, engine.spark()).persist();
             try {
-                work.accept(with(table.bound(new Input.MicroBatch(rows))), id);
+                work.accept(with(new Binding<>(Internals.definitionOf(table).bound(new Input.MicroBatch(rows)))), id);
             } finally {
                 rows.unpersist();
             }
@@ -182,12 +185,12 @@ public final class Stepwise {
 
     /** Persists the query's rows when they are first read. Queries over the result need no further pre-pass of it. */
     public <C> Cached<C> cache(Source<C> query) {
-        Source.Origin origin = query.origin();
+        Origin origin = Internals.originOf(query);
         TableSpec table = new TableSpec("cached " + origin.row(), origin.row(), TableSpec.Facts.NONE);
         return plan(origin, plan -> {
             Dataset<Row> rows = plan.rows().persist();
             return new Cached<>(
-                    new Binding<>(
+                    new BoundTable(
                             table, new Input.Existing(rows, plan.estimates().get()), origin.shape()),
                     rows);
         });
@@ -200,16 +203,16 @@ public final class Stepwise {
      */
     public void validate(Binding<?> table) {
         RunFailures.explained(() -> {
-            engine.validate((Scan) table.origin().plan());
+            engine.validate((Scan) Internals.originOf(table).plan());
             return table;
         });
     }
 
-    private PreparedPlan plan(Source.Origin origin) {
+    private PreparedPlan plan(Origin origin) {
         return plan(origin, plan -> plan);
     }
 
-    private <T> T plan(Source.Origin origin, Function<PreparedPlan, T> whileSampled) {
+    private <T> T plan(Origin origin, Function<PreparedPlan, T> whileSampled) {
         return engine.prepare(origin.plan(), origin.row(), options, whileSampled);
     }
 }

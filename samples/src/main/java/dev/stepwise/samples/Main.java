@@ -11,6 +11,7 @@ import dev.stepwise.samples.events.EventsSample;
 import dev.stepwise.samples.files.ImportSample;
 import dev.stepwise.samples.files.RecordSample;
 import dev.stepwise.samples.flights.FlightsSample;
+import dev.stepwise.samples.jobs.JobsSample;
 import dev.stepwise.samples.soak.SoakCommand;
 import dev.stepwise.samples.support.Workspace;
 import dev.stepwise.samples.wide.WideSample;
@@ -31,6 +32,7 @@ import picocli.CommandLine.ScopeType;
             FlightsSample.class,
             ArrowFlightSample.class,
             WideSample.class,
+            JobsSample.class,
             ImportSample.class,
             RecordSample.class,
             BenchCommand.class,

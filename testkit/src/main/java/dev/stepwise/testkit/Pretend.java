@@ -1,16 +1,18 @@
 package dev.stepwise.testkit;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static dev.stepwise.dsl.internal.Internals.expressionOf;
 
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.dsl.Assumption;
 import dev.stepwise.dsl.expr.Typed;
-import dev.stepwise.dsl.table.Columns;
+import dev.stepwise.dsl.internal.Columns;
+import dev.stepwise.dsl.internal.Internals;
+import dev.stepwise.dsl.internal.Origin;
 import dev.stepwise.dsl.table.TableType;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -49,8 +51,9 @@ public final class Pretend<C> extends Assumption {
 
     @SuppressWarnings("unchecked")
     private <V> Map<String, V> with(Map<String, V> facts, Function<C, ? extends Typed> column, V value) {
-        Columns all = new Columns(table, Expressions.refs(table.origin().plan().output()), false, Optional.empty());
-        Expression chosen = column.apply((C) table.present(all)).expression();
+        Origin origin = Internals.originOf(table);
+        Columns all = new Columns(origin.shape(), Expressions.refs(origin.plan().output()), false);
+        Expression chosen = expressionOf(column.apply((C) origin.shape().present(all)));
         checkArgument(chosen instanceof Expression.Ref, "name one of the table's columns, as in o -> o.customerId");
         Map<String, V> more = new HashMap<>(facts);
         more.put(((Expression.Ref) chosen).slot().name(), value);

@@ -10,6 +10,7 @@ import dev.stepwise.core.stats.Profile;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.SourceProfile;
 import dev.stepwise.core.stats.Width;
+import dev.stepwise.dsl.internal.Internals;
 import dev.stepwise.dsl.table.TableType;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,9 @@ record PretendedTable(TableType<?, ?> table, long rows, Map<String, Long> distin
 
     @Override
     public Profile apply(Profile real) {
-        return scan -> scan.table().row().codec().equals(table) ? pretended(real.of(scan)) : real.of(scan);
+        return scan -> scan.table().row().codec().equals(Internals.definitionOf(table))
+                ? pretended(real.of(scan))
+                : real.of(scan);
     }
 
     private SourceProfile pretended(SourceProfile real) {

@@ -3,29 +3,38 @@ package dev.stepwise.annotations.processor;
 import com.palantir.javapoet.ClassName;
 import com.palantir.javapoet.ParameterizedTypeName;
 import com.palantir.javapoet.TypeName;
+import com.palantir.javapoet.WildcardTypeName;
 
 /** The library's classes that generated code names. The processor does not depend on them. */
 final class Api {
-    private static final String EXPR = "dev.stepwise.dsl.expr";
-    private static final String PHASE = "dev.stepwise.dsl.phase";
-    private static final String TABLE = "dev.stepwise.dsl.table";
-    private static final String TYPES = "dev.stepwise.core.plan.type";
+    static final String DSL = "dev.stepwise.dsl";
 
-    static final ClassName TYPE = ClassName.get(TYPES, "Type");
-    static final ClassName FIELD = ClassName.get(TYPES, "Field");
-    static final ClassName FACTS = ClassName.get(TYPES, "TableSpec", "Facts");
-    static final ClassName PER_ROW = ClassName.get(PHASE, "PerRow");
-    static final ClassName SELECT = ClassName.get(PHASE, "Select");
-    static final ClassName IN = ClassName.get(PHASE, "In");
+    /** The only internal class among them. */
+    static final ClassName CODEGEN = ClassName.get(DSL + ".internal", "Codegen");
+
+    static final ClassName VALUES = CODEGEN.nestedClass("Values");
+    static final ClassName COLUMNS_BASE = CODEGEN.nestedClass("ColumnsBase");
+    static final ClassName PER_ROW = ClassName.get(DSL + ".phase", "PerRow");
+    static final ClassName SELECT = ClassName.get(DSL + ".phase", "Select");
+    static final TypeName ANY = WildcardTypeName.subtypeOf(Object.class);
 
     private Api() {}
 
     static ClassName expr(String name) {
-        return ClassName.get(EXPR, name);
+        return ClassName.get(DSL + ".expr", name);
     }
 
-    static ClassName table(String name, String... nested) {
-        return ClassName.get(TABLE, name, nested);
+    static ClassName table(String name) {
+        return ClassName.get(DSL + ".table", name);
+    }
+
+    static ClassName function(String name) {
+        return ClassName.get(DSL + ".function", name);
+    }
+
+    /** Any phase that a step of the family may put out. */
+    static TypeName phaseOf(TypeName family) {
+        return WildcardTypeName.subtypeOf(of(ClassName.get(DSL + ".phase", "In"), family));
     }
 
     static TypeName of(ClassName generic, TypeName... arguments) {

@@ -1,8 +1,10 @@
 package dev.stepwise.annotations.processor;
 
 import com.palantir.javapoet.CodeBlock;
+import com.palantir.javapoet.ParameterizedTypeName;
 import com.palantir.javapoet.TypeName;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -23,6 +25,13 @@ record ColumnType(CodeBlock declaration, TypeName value, TypeName required, Type
                 Api.of(Api.expr(kind), arguments),
                 Api.of(Api.expr(kind + "Opt"), arguments),
                 false);
+    }
+
+    /** The parameter that takes a plain Java value; empty for a record, a list or a map. */
+    Optional<TypeName> literal() {
+        return Optional.of(value)
+                .filter(type -> !isRecord && !(type instanceof ParameterizedTypeName))
+                .map(type -> type.isBoxedPrimitive() ? type.unbox() : type);
     }
 
     TypeName column(boolean isNullable) {

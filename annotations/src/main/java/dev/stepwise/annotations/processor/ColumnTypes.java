@@ -12,6 +12,7 @@ import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.Stream;
 import javax.lang.model.element.AnnotationMirror;
 import javax.lang.model.element.Element;
@@ -24,31 +25,30 @@ import javax.lang.model.type.TypeMirror;
 
 /** Maps the type of one field to a column type, or says why it has none. */
 record ColumnTypes(Element field, Optional<Digits> digits, boolean digitsRequired) {
-    private record Atom(String type, Class<?> value, String kind) {}
+    private record Atom(Class<?> value, String kind) {}
 
     private static final Map<String, Atom> ATOMS = Map.ofEntries(
-            Map.entry("java.lang.Boolean", new Atom("BOOLEAN", Boolean.class, "Bool")),
-            Map.entry("java.lang.Byte", new Atom("BYTE", Long.class, "Int")),
-            Map.entry("java.lang.Short", new Atom("SHORT", Long.class, "Int")),
-            Map.entry("java.lang.Integer", new Atom("INT", Long.class, "Int")),
-            Map.entry("java.lang.Long", new Atom("LONG", Long.class, "Int")),
-            Map.entry("java.lang.Float", new Atom("FLOAT", Double.class, "Dbl")),
-            Map.entry("java.lang.Double", new Atom("DOUBLE", Double.class, "Dbl")),
-            Map.entry("java.lang.String", new Atom("STRING", String.class, "Str")),
-            Map.entry("java.time.LocalDate", new Atom("DATE", LocalDate.class, "Day")),
-            Map.entry("java.time.LocalDateTime", new Atom("DATE_TIME", LocalDateTime.class, "DateTime")),
-            Map.entry("java.time.Instant", new Atom("INSTANT", Instant.class, "Moment")));
+            Map.entry("java.lang.Boolean", new Atom(Boolean.class, "Bool")),
+            Map.entry("java.lang.Byte", new Atom(Long.class, "Int")),
+            Map.entry("java.lang.Short", new Atom(Long.class, "Int")),
+            Map.entry("java.lang.Integer", new Atom(Long.class, "Int")),
+            Map.entry("java.lang.Long", new Atom(Long.class, "Int")),
+            Map.entry("java.lang.Float", new Atom(Double.class, "Dbl")),
+            Map.entry("java.lang.Double", new Atom(Double.class, "Dbl")),
+            Map.entry("java.lang.String", new Atom(String.class, "Str")),
+            Map.entry("java.time.LocalDate", new Atom(LocalDate.class, "Day")),
+            Map.entry("java.time.LocalDateTime", new Atom(LocalDateTime.class, "DateTime")),
+            Map.entry("java.time.Instant", new Atom(Instant.class, "Moment")));
 
     ColumnType of(TypeMirror type) throws Mistake {
         String name = nameOf(type);
         Atom atom = ATOMS.get(name);
         if (atom != null) {
-            return ColumnType.of(
-                    CodeBlock.of("$T.Atom.$L", Api.TYPE, atom.type()), ClassName.get(atom.value()), atom.kind());
+            return ColumnType.of(flat(ClassName.bestGuess(name)), ClassName.get(atom.value()), atom.kind());
         }
         if (type instanceof ArrayType array && array.getComponentType().getKind() == TypeKind.BYTE) {
             TypeName bytes = ArrayTypeName.of(TypeName.BYTE);
-            return ColumnType.of(CodeBlock.of("$T.Atom.BINARY", Api.TYPE), bytes, "Val", bytes);
+            return ColumnType.of(flat(bytes), bytes, "Val", bytes);
         }
         if (name.equals(BigDecimal.class.getName())) {
             return ColumnType.of(decimal(), ClassName.get(BigDecimal.class), "Dec");
@@ -62,15 +62,14 @@ record ColumnTypes(Element field, Optional<Digits> digits, boolean digitsRequire
             if (name.equals(Map.class.getName()) && arguments.size() == 2) {
                 return map(of(arguments.get(0)), of(arguments.get(1)), isNullable(arguments.get(1)));
             }
-            if (element.getKind() == ElementKind.ENUM) {
-                ClassName constants = ClassName.get(element);
-                return ColumnType.of(
-                        CodeBlock.of("new $T.Enumeration($T.class)", Api.TYPE, constants), constants, "Val", constants);
+            if (element.getKind() == ElementKind.ENUM || name.equals(UUID.class.getName())) {
+                ClassName own = ClassName.get(element);
+                return ColumnType.of(flat(own), own, "Val", own);
             }
             if (RowClassReader.isRowClass(element)) {
                 Names names = Names.of(element);
                 return new ColumnType(
-                        CodeBlock.of("$T.$L.row()", names.descriptor(), names.constant()),
+                        CodeBlock.of("$T.nested($T.$L)", Api.CODEGEN, names.descriptor(), names.constant()),
                         names.row(),
                         names.columns(),
                         names.optionalColumns(),
@@ -80,12 +79,16 @@ record ColumnTypes(Element field, Optional<Digits> digits, boolean digitsRequire
         throw new Mistake(
                 field,
                 "the type " + type + " is not supported. Use a whole or floating number, boolean, String, BigDecimal, "
-                        + "LocalDate, LocalDateTime, Instant, byte[], an enum, a @Table or @Result class, or a List or Map of these");
+                        + "LocalDate, LocalDateTime, Instant, UUID, byte[], an enum, a @Table or @Result class, or a List or Map of these");
+    }
+
+    private static CodeBlock flat(TypeName boxed) {
+        return CodeBlock.of("$T.type($T.class)", Api.CODEGEN, boxed);
     }
 
     private static ColumnType list(ColumnType element, boolean nullable) {
         return ColumnType.of(
-                CodeBlock.of("new $T.ListOf($L, $L)", Api.TYPE, element.declaration(), nullable),
+                CodeBlock.of("$T.list($L, $L)", Api.CODEGEN, element.declaration(), nullable),
                 Api.of(ClassName.get(List.class), element.value()),
                 "Lst",
                 element.value(),
@@ -94,7 +97,7 @@ record ColumnTypes(Element field, Optional<Digits> digits, boolean digitsRequire
 
     private static ColumnType map(ColumnType key, ColumnType value, boolean nullable) {
         return ColumnType.of(
-                CodeBlock.of("new $T.MapOf($L, $L, $L)", Api.TYPE, key.declaration(), value.declaration(), nullable),
+                CodeBlock.of("$T.map($L, $L, $L)", Api.CODEGEN, key.declaration(), value.declaration(), nullable),
                 Api.of(ClassName.get(Map.class), key.value(), value.value()),
                 "Dict",
                 key.value(),
@@ -109,8 +112,8 @@ record ColumnTypes(Element field, Optional<Digits> digits, boolean digitsRequire
                 .isPresent()) {
             throw new Mistake(field, "@Digits needs a precision from 1 to 38 and a scale from 0 to the precision");
         }
-        return digits.map(d -> CodeBlock.of("new $T.Decimal($L, $L)", Api.TYPE, d.precision(), d.scale()))
-                .orElse(CodeBlock.of("$T.Decimal.ANY", Api.TYPE));
+        return digits.map(d -> CodeBlock.of("$T.decimal($L, $L)", Api.CODEGEN, d.precision(), d.scale()))
+                .orElse(CodeBlock.of("$T.decimal(0, 0)", Api.CODEGEN));
     }
 
     /** Of the boxed class, without type arguments or annotations. */

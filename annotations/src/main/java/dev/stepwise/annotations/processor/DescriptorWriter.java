@@ -1,12 +1,10 @@
 package dev.stepwise.annotations.processor;
 
-import com.palantir.javapoet.ClassName;
 import com.palantir.javapoet.CodeBlock;
 import com.palantir.javapoet.FieldSpec;
 import com.palantir.javapoet.MethodSpec;
-import com.palantir.javapoet.TypeName;
 import com.palantir.javapoet.TypeSpec;
-import com.palantir.javapoet.WildcardTypeName;
+import dev.stepwise.annotations.Table;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -18,68 +16,67 @@ import javax.lang.model.element.Modifier;
 
 /** Writes a row class's descriptor: its constant, schema and codec. */
 record DescriptorWriter(RowClass row) {
-    private static final TypeName VALUES = Api.of(ClassName.get(List.class), WildcardTypeName.subtypeOf(Object.class));
-
     TypeSpec.Builder write() {
         Names names = row.names();
-        TypeSpec.Builder type = TypeSpec.classBuilder(names.descriptor())
-                .addJavadoc("Describes {@link $T} to Stepwise.\n", names.row())
+        TypeSpec.Builder type = singleton(names)
                 .superclass(Api.of(
                         Api.table(row.table().isPresent() ? "TableType" : "RowType"), names.row(), names.columns()))
-                .addField(FieldSpec.builder(
-                                names.descriptor(), names.constant(), Modifier.PUBLIC, Modifier.STATIC, Modifier.FINAL)
-                        .initializer("new $T()", names.descriptor())
-                        .build())
                 .addMethod(MethodSpec.constructorBuilder()
                         .addModifiers(Modifier.PRIVATE)
-                        .addStatement("super($L)", lines(declaration()))
+                        .addStatement("super($T.describe($L))", Api.CODEGEN, lines(description()))
                         .build());
         BuilderWriter builders = new BuilderWriter(row);
         builders.addStages(type);
         builders.addCopy(type);
-        return type.addMethod(overriding("present", TypeName.get(Object.class), Api.table("Columns"), "columns")
-                        .addStatement(
-                                "return columns.optional() ? new $T(columns) : new $T(columns)",
-                                names.optionalColumns(),
-                                names.columns())
-                        .build())
-                .addMethod(overriding("decode", names.row(), VALUES, "values")
-                        .addStatement("return $L", construction())
-                        .build())
-                .addMethod(overriding("encode", VALUES, names.row(), "row")
-                        .addStatement(
-                                "return $T.<Object>asList($L)",
-                                Arrays.class,
-                                lines(row.properties().stream()
-                                        .map(p -> CodeBlock.of(
-                                                p.wrapped() ? "row.$N().orElse(null)" : "row.$N()", p.accessor()))))
+        return type;
+    }
+
+    /** The descriptor's class with its constant. */
+    static TypeSpec.Builder singleton(Names names) {
+        return TypeSpec.classBuilder(names.descriptor())
+                .addJavadoc("Describes {@link $T} to Stepwise.\n", names.row())
+                .addModifiers(Modifier.FINAL)
+                .addField(FieldSpec.builder(
+                                names.descriptor(), names.constant(), Modifier.PUBLIC, Modifier.STATIC, Modifier.FINAL)
+                        .initializer("new $T()", names.descriptor())
                         .build());
     }
 
-    private Stream<CodeBlock> declaration() {
-        Stream<CodeBlock> table = row.table().stream()
-                .flatMap(annotation -> Stream.of(
-                        CodeBlock.of(
-                                "$S",
-                                annotation.name().isEmpty()
-                                        ? Names.snakeCase(row.names().row().simpleName())
-                                        : annotation.name()),
-                        CodeBlock.of(
-                                "new $T($LL, $L, $L)",
-                                Api.FACTS,
-                                Long.toString(annotation.expectedRows()),
-                                columns(RowClass.Property::partitioned),
-                                columns(RowClass.Property::skewed))));
-        Stream<CodeBlock> fields = row.properties().stream()
-                .map(p -> CodeBlock.of(
-                        "new $T($S, $S, $L, $L)",
-                        Api.FIELD,
-                        p.name(),
-                        p.column(),
-                        p.type().declaration(),
-                        p.nullable()));
-        return Stream.of(Stream.of(CodeBlock.of("$T.class", row.names().row())), table, fields)
-                .flatMap(part -> part);
+    private Stream<CodeBlock> description() {
+        Names names = row.names();
+        String name = row.table()
+                .map(Table::name)
+                .filter(own -> !own.isEmpty())
+                .orElse(Names.snakeCase(names.row().simpleName()));
+        return Stream.of(
+                CodeBlock.of("$T.class", names.row()),
+                CodeBlock.of("$S", name),
+                CodeBlock.of(
+                        "$T.facts($LL, $L, $L)",
+                        Api.CODEGEN,
+                        Long.toString(row.table().map(Table::expectedRows).orElse(0L)),
+                        columns(RowClass.Property::partitioned),
+                        columns(RowClass.Property::skewed)),
+                CodeBlock.of(
+                        "$T.of($>$L$<)",
+                        List.class,
+                        lines(row.properties().stream()
+                                .map(p -> CodeBlock.of(
+                                        "$T.field($S, $S, $L, $L)",
+                                        Api.CODEGEN,
+                                        p.name(),
+                                        p.column(),
+                                        p.type().declaration(),
+                                        p.nullable())))),
+                CodeBlock.of("$T::new", names.columns()),
+                CodeBlock.of("$T::new", names.optionalColumns()),
+                CodeBlock.of("values -> $>$L$<", construction()),
+                CodeBlock.of(
+                        "row -> $T.<Object>asList($>$L$<)",
+                        Arrays.class,
+                        lines(row.properties().stream()
+                                .map(p -> CodeBlock.of(
+                                        p.wrapped() ? "row.$N().orElse(null)" : "row.$N()", p.accessor())))));
     }
 
     private CodeBlock columns(Predicate<RowClass.Property> marked) {
@@ -110,21 +107,11 @@ record DescriptorWriter(RowClass row) {
 
     private CodeBlock value(int index) {
         RowClass.Property property = row.properties().get(index);
-        CodeBlock value =
-                CodeBlock.of("$T.<$T>value(values, $L)", row.names().descriptor(), property.javaType(), index);
+        CodeBlock value = CodeBlock.of("values.<$T>get($L)", property.javaType(), index);
         return property.wrapped() ? CodeBlock.of("$T.ofNullable($L)", Optional.class, value) : value;
     }
 
     private static CodeBlock lines(Stream<CodeBlock> arguments) {
         return arguments.collect(CodeBlock.joining(",\n", "\n", ""));
-    }
-
-    private static MethodSpec.Builder overriding(
-            String name, TypeName result, TypeName parameter, String parameterName) {
-        return MethodSpec.methodBuilder(name)
-                .addAnnotation(Override.class)
-                .addModifiers(Modifier.PUBLIC)
-                .returns(result)
-                .addParameter(parameter, parameterName);
     }
 }

@@ -23,6 +23,10 @@ record Names(ClassName row) {
         return sibling("Opt");
     }
 
+    ClassName columns(boolean optional) {
+        return optional ? optionalColumns() : columns();
+    }
+
     String constant() {
         return snakeCase(row.simpleName()).toUpperCase(Locale.ROOT);
     }

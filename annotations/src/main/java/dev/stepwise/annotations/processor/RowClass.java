@@ -4,10 +4,9 @@ import com.palantir.javapoet.TypeName;
 import dev.stepwise.annotations.Table;
 import java.util.List;
 import java.util.Optional;
-import javax.lang.model.element.Modifier;
 import javax.lang.model.element.TypeElement;
 
-/** An annotated class, as far as generation needs it. {@code table} is empty for a {@code @Result}. */
+/** An annotated class, as far as generation needs it. {@code table} is empty unless it is a {@code @Table}. */
 record RowClass(
         TypeElement element, Optional<Table> table, List<Property> properties, Optional<ImmutablesStyle> immutables) {
 
@@ -27,9 +26,8 @@ record RowClass(
         return Names.of(element);
     }
 
-    Modifier[] modifiers() {
-        return element.getModifiers().contains(Modifier.PUBLIC)
-                ? new Modifier[] {Modifier.PUBLIC, Modifier.FINAL}
-                : new Modifier[] {Modifier.FINAL};
+    /** Of the field that has this accessor, or -1. */
+    int position(String accessor) {
+        return properties.stream().map(Property::accessor).toList().indexOf(accessor);
     }
 }

@@ -5,10 +5,12 @@ import dev.stepwise.annotations.Col;
 import dev.stepwise.annotations.Digits;
 import dev.stepwise.annotations.Partitioned;
 import dev.stepwise.annotations.Result;
+import dev.stepwise.annotations.SharedColumns;
 import dev.stepwise.annotations.Skewed;
 import dev.stepwise.annotations.Table;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -34,8 +36,50 @@ record RowClassReader(Elements elements, Consumer<Mistake> mistakes) {
         return type.getAnnotation(Table.class) != null || type.getAnnotation(Result.class) != null;
     }
 
+    static boolean isShared(Element type) {
+        return type.getAnnotation(SharedColumns.class) != null;
+    }
+
+    static boolean isHidden(Element type) {
+        return Stream.iterate(type, Objects::nonNull, Element::getEnclosingElement)
+                .anyMatch(scope -> scope.getModifiers().contains(Modifier.PRIVATE));
+    }
+
+    /** The interface of shared columns that the class implements. One that is mistaken is reported where it is declared. */
+    Optional<RowClass> sharedBy(RowClass row) throws Mistake {
+        List<TypeElement> shared = row.element().getInterfaces().stream()
+                .map(type -> (TypeElement) ((DeclaredType) type).asElement())
+                .filter(RowClassReader::isShared)
+                .toList();
+        if (shared.size() > 1) {
+            throw new Mistake(row.element(), "a row class can implement only one @SharedColumns interface");
+        }
+        Optional<RowClass> base =
+                shared.stream().findFirst().flatMap(new RowClassReader(elements, mistake -> {})::read);
+        for (RowClass.Property column : base.map(RowClass::properties).orElse(List.of())) {
+            int position = row.position(column.accessor());
+            if (position < 0 || (row.properties().get(position).nullable() && !column.nullable())) {
+                throw new Mistake(
+                        row.element(),
+                        "'" + column.name() + "' of " + shared.get(0).getSimpleName()
+                                + (position < 0
+                                        ? " must be a field here, not a computed method"
+                                        : " is non-null, so it must be here too"));
+            }
+        }
+        return base;
+    }
+
     /** The accessor of each field. A record's component annotations are on it too, and it has their line. */
     List<ExecutableElement> accessors(TypeElement type) {
+        if (isShared(type)) {
+            return ElementFilter.methodsIn(elements.getAllMembers(type)).stream()
+                    .filter(method -> method.getModifiers().contains(Modifier.ABSTRACT)
+                            && method.getParameters().isEmpty())
+                    .sorted(Comparator.comparing(
+                            method -> method.getSimpleName().toString()))
+                    .toList();
+        }
         return ImmutablesStyle.of(type)
                 .map(style -> style.attributes(elements))
                 .orElseGet(() -> type.getRecordComponents().stream()
@@ -70,7 +114,12 @@ record RowClassReader(Elements elements, Consumer<Mistake> mistakes) {
 
     private Optional<String> unusable(TypeElement type) {
         Table table = type.getAnnotation(Table.class);
-        if (type.getKind() != ElementKind.RECORD && ImmutablesStyle.of(type).isEmpty()) {
+        if (isShared(type) && (type.getKind() != ElementKind.INTERFACE || isRowClass(type))) {
+            return Optional.of("@SharedColumns goes on a plain interface, which @Table and @Result classes implement");
+        }
+        if (!isShared(type)
+                && type.getKind() != ElementKind.RECORD
+                && ImmutablesStyle.of(type).isEmpty()) {
             return Optional.of("a row class must be a record or a @Value.Immutable type");
         }
         if (table != null && type.getAnnotation(Result.class) != null) {
@@ -79,8 +128,7 @@ record RowClassReader(Elements elements, Consumer<Mistake> mistakes) {
         if (!type.getTypeParameters().isEmpty()) {
             return Optional.of("a row class cannot have type parameters");
         }
-        if (Stream.<Element>iterate(type, Objects::nonNull, Element::getEnclosingElement)
-                .anyMatch(scope -> scope.getModifiers().contains(Modifier.PRIVATE))) {
+        if (isHidden(type)) {
             return Optional.of(
                     "a row class cannot be private or inside a private class, since generated code must reach it");
         }

@@ -4,11 +4,14 @@ import com.google.auto.service.AutoService;
 import com.palantir.javapoet.AnnotationSpec;
 import com.palantir.javapoet.JavaFile;
 import com.palantir.javapoet.TypeSpec;
+import dev.stepwise.annotations.Columns;
 import dev.stepwise.annotations.Result;
+import dev.stepwise.annotations.SharedColumns;
 import dev.stepwise.annotations.Table;
 import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import javax.annotation.processing.AbstractProcessor;
@@ -17,13 +20,14 @@ import javax.annotation.processing.Processor;
 import javax.annotation.processing.RoundEnvironment;
 import javax.annotation.processing.SupportedAnnotationTypes;
 import javax.lang.model.SourceVersion;
+import javax.lang.model.element.Modifier;
 import javax.lang.model.element.TypeElement;
 import javax.lang.model.type.TypeKind;
 import javax.lang.model.util.ElementFilter;
 import javax.lang.model.util.Elements;
 import javax.tools.Diagnostic;
 
-/** Generates the descriptor and the columns of each {@code @Table} and {@code @Result} class. */
+/** Generates the descriptor and the columns of each annotated class. */
 @AutoService(Processor.class)
 @SupportedAnnotationTypes("dev.stepwise.annotations.*")
 public final class TableProcessor extends AbstractProcessor {
@@ -41,7 +45,8 @@ public final class TableProcessor extends AbstractProcessor {
         RowClassReader reader = new RowClassReader(elements, this::report);
         List<TypeElement> types = Stream.concat(
                         deferred.stream().map(elements::getTypeElement),
-                        ElementFilter.typesIn(round.getElementsAnnotatedWithAny(Set.of(Table.class, Result.class)))
+                        ElementFilter.typesIn(round.getElementsAnnotatedWithAny(
+                                        Set.of(Table.class, Result.class, SharedColumns.class, Columns.class)))
                                 .stream())
                 .toList();
         deferred.clear();
@@ -52,38 +57,59 @@ public final class TableProcessor extends AbstractProcessor {
                     .anyMatch(part -> part.getKind() == TypeKind.ERROR)) {
                 deferred.add(type.getQualifiedName().toString());
             } else {
-                reader.read(type).ifPresent(this::generate);
+                generate(type, reader);
             }
         }
         return false;
     }
 
-    private void generate(RowClass row) {
+    private void generate(TypeElement element, RowClassReader reader) {
+        Names names = Names.of(element);
         try {
-            for (TypeSpec.Builder type : List.of(
-                    new DescriptorWriter(row).write(),
-                    ColumnsWriter.write(row, false),
-                    ColumnsWriter.write(row, true))) {
-                type.addModifiers(row.modifiers())
-                        .addOriginatingElement(row.element())
+            for (TypeSpec.Builder type : classes(element, reader)) {
+                if (element.getModifiers().contains(Modifier.PUBLIC)) {
+                    type.addModifiers(Modifier.PUBLIC);
+                }
+                type.addOriginatingElement(element)
                         .addAnnotation(AnnotationSpec.builder(Generated.class)
                                 .addMember("value", "$S", TableProcessor.class.getName())
                                 .build())
                         .addAnnotation(AnnotationSpec.builder(SuppressWarnings.class)
                                 .addMember("value", "{$S, $S}", "all", "serial")
                                 .build());
-                JavaFile.builder(row.names().row().packageName(), type.build())
+                JavaFile.builder(names.row().packageName(), type.build())
                         .indent("    ")
                         .build()
                         .writeTo(processingEnv.getFiler());
             }
+        } catch (Mistake mistake) {
+            report(mistake);
         } catch (IOException e) {
             report(new Mistake(
-                    row.element(),
-                    "cannot generate " + row.names().descriptor()
+                    element,
+                    "cannot generate " + names.descriptor()
                             + " and its columns; rename the class if another in this package takes those names ("
                             + e.getMessage() + ")"));
         }
+    }
+
+    private static List<TypeSpec.Builder> classes(TypeElement element, RowClassReader reader) throws Mistake {
+        if (element.getAnnotation(Columns.class) != null) {
+            NamedRowWriter row = NamedRowWriter.of(element);
+            return List.of(row.descriptor(), row.columns());
+        }
+        RowClass row = reader.read(element).orElse(null);
+        if (row == null) {
+            return List.of();
+        }
+        if (RowClassReader.isShared(element)) {
+            return List.of(ColumnsWriter.writeShared(row, false), ColumnsWriter.writeShared(row, true));
+        }
+        Optional<RowClass> shared = reader.sharedBy(row);
+        return List.of(
+                new DescriptorWriter(row).write(),
+                ColumnsWriter.write(row, shared, false),
+                ColumnsWriter.write(row, shared, true));
     }
 
     private void report(Mistake mistake) {

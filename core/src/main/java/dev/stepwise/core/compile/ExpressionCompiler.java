@@ -1,5 +1,6 @@
 package dev.stepwise.core.compile;
 
+import static java.util.Objects.requireNonNull;
 import static org.apache.spark.sql.functions.lit;
 
 import dev.stepwise.core.plan.Step;
@@ -13,6 +14,7 @@ import dev.stepwise.core.plan.expr.SortKey;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.schema.SparkTypes;
 import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -27,6 +29,7 @@ import org.apache.spark.sql.functions;
 /** Turns expressions into Spark columns. */
 public final class ExpressionCompiler {
     private final SparkSession spark;
+    private final String where;
     private final Function<Slot, Column> slots;
     private final Function<Step, Dataset<Row>> subqueries;
     private final Arithmetic arithmetic;
@@ -34,6 +37,7 @@ public final class ExpressionCompiler {
     ExpressionCompiler(
             SparkSession spark, String where, Function<Slot, Column> slots, Function<Step, Dataset<Row>> subqueries) {
         this.spark = spark;
+        this.where = where;
         this.slots = slots;
         this.subqueries = subqueries;
         this.arithmetic =
@@ -69,7 +73,7 @@ public final class ExpressionCompiler {
         }
         List<Column> arguments = compile(expression.arguments());
         if (operator instanceof Scalar scalar) {
-            return scalar(scalar, arguments, expression.type());
+            return scalar(scalar, arguments, expression);
         }
         if (operator instanceof Operator.Checked checked) {
             return Failures.unlessNull(
@@ -103,9 +107,25 @@ public final class ExpressionCompiler {
             return UserFunctions.lambda(lambda, expression, arguments);
         }
         if (operator instanceof Operator.SparkColumn column) {
-            return UserFunctions.sparkColumn(spark, column, expression, arguments);
+            return SparkColumns.compile(spark, column, expression, arguments, same -> same);
+        }
+        if (operator instanceof Operator.ForEach each) {
+            return forEach(each, arguments);
         }
         throw new IllegalArgumentException(operator + " is not a function of one row");
+    }
+
+    private Column forEach(Operator.ForEach each, List<Column> arguments) {
+        scala.Function1<Column, Column> body = element -> of(spark, where, slot -> {
+                    int position = each.parameters().indexOf(slot);
+                    return position == 0 ? element : arguments.get(position);
+                })
+                .compile(each.body());
+        return switch (each.gives()) {
+            case VALUES -> functions.transform(arguments.get(0), body);
+            case MATCHES -> functions.filter(arguments.get(0), body);
+            case ANY_MATCH -> functions.exists(arguments.get(0), body);
+        };
     }
 
     List<Column> compile(List<Expression> expressions) {
@@ -123,6 +143,9 @@ public final class ExpressionCompiler {
         if (operator instanceof Operator.OfSpark own) {
             return over.apply(((SparkParts.Call) own.template()).of(arguments));
         }
+        if (operator instanceof Operator.SparkColumn column) {
+            return SparkColumns.compile(spark, column, call, arguments, over);
+        }
         if (operator instanceof Operator.InIntegers integers) {
             return arithmetic.inIntegers(integers.total(), first, call.type());
         }
@@ -131,11 +154,13 @@ public final class ExpressionCompiler {
             case AVG -> arithmetic.total("avg", first, call.type(), over);
             case COUNT -> over.apply(functions.count(first));
             case COUNT_DISTINCT -> functions.count_distinct(first);
+            case MIN_BY, MAX_BY -> over.apply(function(operator.toString(), List.of(arguments.get(1), first)));
             default -> over.apply(function(operator.toString(), arguments));
         };
     }
 
-    private static Column scalar(Scalar operator, List<Column> arguments, Type type) {
+    private static Column scalar(Scalar operator, List<Column> arguments, Expression call) {
+        Type type = call.type();
         Column first = arguments.isEmpty() ? lit(null) : arguments.get(0);
         return switch (operator) {
             case CAST -> first.cast(SparkTypes.of(type));
@@ -160,7 +185,7 @@ public final class ExpressionCompiler {
                         functions.timestamp_add(
                                 "MICROSECOND", functions.unix_micros(first), lit(LocalDate.EPOCH.atStartOfDay())));
             case TO_INSTANT ->
-                functions.make_timestamp(
+                functions.make_timestamp_ltz(
                         functions.year(first),
                         functions.month(first),
                         functions.dayofmonth(first),
@@ -168,8 +193,18 @@ public final class ExpressionCompiler {
                         functions.minute(first),
                         functions.date_part(lit("SECOND"), first),
                         arguments.get(1));
+            case PARSE_TIME -> TimePatterns.parse(first, text(call.argument(1)), type);
+            case FORMAT_TIME ->
+                arguments.size() == 2
+                        ? TimePatterns.format(first, text(call.argument(1)))
+                        : TimePatterns.format(first, text(call.argument(1)), ZoneId.of(text(call.argument(2))));
+            case LIST_ZIP -> function(operator.sql(), arguments).cast(SparkTypes.of(type));
             default -> function(operator.sql(), arguments);
         };
+    }
+
+    private static String text(Expression constant) {
+        return (String) requireNonNull(((Expression.Literal) constant).value());
     }
 
     private static Column choice(List<Column> arguments) {

@@ -36,11 +36,14 @@ final class Failures {
                         .orElse(failure));
     }
 
-    /** The value, failing where it is no constant of its enum, or holds a null that its nested type forbids. */
+    /** The value, failing where it is no constant of its enum or no UUID, or holds a null that its nested type forbids. */
     static Column unlessValid(Column value, Type type, String column) {
         Column failure = type.isNested()
-                ? raise("column " + column + " holds a null or an enum constant that " + type + " does not allow")
-                : raise(value, "in column " + column + " is no constant of " + type);
+                ? raise("column " + column + " holds a null, an enum constant or a UUID that " + type
+                        + " does not allow")
+                : raise(
+                        value,
+                        "in column " + column + " is no " + (type instanceof Type.Uuid ? "" : "constant of ") + type);
         return invalid(value, type)
                 .map(broken -> when(broken, failure).otherwise(value))
                 .orElse(value);
@@ -49,6 +52,9 @@ final class Failures {
     private static Optional<Column> invalid(Column value, Type type) {
         if (type instanceof Type.Enumeration enumeration) {
             return Optional.of(functions.not(value.isInCollection(enumeration.names())));
+        }
+        if (type instanceof Type.Uuid) {
+            return Optional.of(functions.not(value.rlike(Type.Uuid.SPELLING)));
         }
         if (type instanceof Type.ListOf list) {
             return anyInvalid(value, list.element(), list.nullableElements());

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.stepwise.core.catalyst.DatasetTraits;
 import dev.stepwise.core.compile.Compiled;
-import dev.stepwise.core.compile.UserFunctions;
+import dev.stepwise.core.compile.SparkColumns;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.StepId;
@@ -54,18 +54,18 @@ record UserDeterminism(SparkSession spark) {
     private Expression resolved(Expression expression) {
         Expression value = expression.isDeterministic() ? expression : expression.mapArguments(this::resolved);
         return value instanceof Expression.Apply call && call.operator() instanceof Operator.SparkColumn user
-                ? new Operator.SparkColumn(user.function(), user.site(), determinism(user, call))
+                ? new Operator.SparkColumn(user.function(), user.reads(), user.site(), determinism(user, call))
                         .of(call.type(), call.arguments())
                 : value;
     }
 
     /** A function without a seed draws one each time that it is called, and so is never written the same way twice. */
     private Determinism determinism(Operator.SparkColumn user, Expression call) {
-        DatasetTraits column = new DatasetTraits(UserFunctions.analysed(spark, user, call));
+        DatasetTraits column = new DatasetTraits(SparkColumns.analysed(spark, user, call));
         if (column.isDeterministic()) {
             return Determinism.CLAIMED;
         }
-        return column.computesTheSame(UserFunctions.analysed(spark, user, call))
+        return column.computesTheSame(SparkColumns.analysed(spark, user, call))
                 ? Determinism.NONE
                 : Determinism.UNSEEDED;
     }

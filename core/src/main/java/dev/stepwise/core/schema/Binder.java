@@ -91,6 +91,17 @@ public final class Binder {
                         .toArray(Column[]::new));
     }
 
+    /** One value as a declared type. {@code source} begins the message of a mismatch. */
+    public static Column bind(Column value, DataType actual, Type declared, String source) {
+        Binder binder = new Binder(Set.of(), () -> lit(""));
+        Column bound = binder.convert(value, actual, declared, "result");
+        if (!binder.problems.isEmpty()) {
+            throw new QueryException(
+                    source + " does not match " + declared + ":\n  " + String.join("\n  ", binder.problems));
+        }
+        return bound;
+    }
+
     public static QueryException mismatch(TableSpec table, String source, List<String> problems) {
         return new QueryException(
                 source + " does not match table " + table.name() + ":\n      " + String.join("\n      ", problems));
@@ -115,6 +126,14 @@ public final class Binder {
         return columns.toArray(Column[]::new);
     }
 
+    private static boolean holdsUuids(Type type) {
+        return type instanceof Type.Uuid
+                || (type instanceof Type.ListOf list && holdsUuids(list.element()))
+                || (type instanceof Type.MapOf map && (holdsUuids(map.key()) || holdsUuids(map.value())))
+                || (type instanceof Type.Struct struct
+                        && struct.fields().stream().anyMatch(field -> holdsUuids(field.type())));
+    }
+
     private Column convert(Column value, DataType actual, Type declared, String path) {
         if (actual.equals(DataTypes.NullType)
                 || (actual instanceof StoredType stored && stored.kind() == StoredType.Kind.NULLS)) {
@@ -128,8 +147,11 @@ public final class Binder {
                     + StoredValues.remedy(stored));
             return value;
         }
+        if (declared instanceof Type.Uuid && actual instanceof StringType) {
+            return functions.lower(value);
+        }
         // A column left bare keeps its pushed filters and its collation.
-        if (DataType.equalsIgnoreNullability(actual, SparkTypes.of(declared))
+        if ((DataType.equalsIgnoreNullability(actual, SparkTypes.of(declared)) && !holdsUuids(declared))
                 || (actual instanceof StringType && SparkTypes.of(declared) instanceof StringType)) {
             return value;
         }

@@ -97,7 +97,9 @@ public final class RecordText {
         if (type instanceof StoredType stored) {
             return stored.kind() == StoredType.Kind.NULLS
                     ? Optional.of("String")
-                    : StoredValues.types(stored).stream().findFirst().map(atom -> name((Type.Atom) atom, primitive));
+                    : StoredValues.types(stored).stream()
+                            .findFirst()
+                            .map(first -> first instanceof Type.Atom atom ? name(atom, primitive) : "UUID");
         }
         return SparkTypes.flat(type).map(flat -> flat instanceof Type.Atom atom ? name(atom, primitive) : "BigDecimal");
     }

@@ -6,11 +6,16 @@ import dev.stepwise.core.plan.type.Field;
 import dev.stepwise.core.plan.type.RowCodec;
 import dev.stepwise.core.plan.type.Type;
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.jspecify.annotations.Nullable;
@@ -21,11 +26,17 @@ public final class SparkValues {
 
     /** {@code path} names the column in an error. */
     public static @Nullable Object toSpark(@Nullable Object value, Type type, String path) {
-        if (value == null) {
-            return null;
+        if (value == null || value instanceof Row) {
+            return value;
         }
         if (value instanceof Enum<?> constant) {
             return constant.name();
+        }
+        if (value instanceof UUID) {
+            return value.toString();
+        }
+        if (!isInRange(value)) {
+            throw new QueryException(value + " in " + path + " is outside the times that Spark can hold");
         }
         if (type instanceof Type.Decimal decimal) {
             return decimal.exactly((BigDecimal) value)
@@ -47,6 +58,9 @@ public final class SparkValues {
         if (value == null) {
             return null;
         }
+        if (type instanceof Type.Uuid) {
+            return UUID.fromString((String) value);
+        }
         if (type instanceof Type.Enumeration enumeration) {
             return Arrays.stream(enumeration.constants().getEnumConstants())
                     .filter(constant -> constant.name().equals(value))
@@ -66,6 +80,17 @@ public final class SparkValues {
             return struct.codec().decode(Arrays.asList(values));
         }
         return mapElements(value, type, (element, elementType) -> toJava(element, elementType, path));
+    }
+
+    /** False for a day whose number does not fit an int, or a time whose microseconds do not fit a long. Spark would wrap it around. */
+    public static boolean isInRange(Object value) {
+        if (value instanceof LocalDate day) {
+            return day.toEpochDay() == (int) day.toEpochDay();
+        }
+        long seconds = value instanceof Instant instant
+                ? instant.getEpochSecond()
+                : value instanceof LocalDateTime time ? time.toEpochSecond(ZoneOffset.UTC) : 0;
+        return Math.abs(seconds) < Long.MAX_VALUE / 1_000_000;
     }
 
     // This runs for every cell, and the plain types never use their path.

@@ -6,6 +6,7 @@ import dev.stepwise.core.plan.type.Type;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.functions;
@@ -23,7 +24,7 @@ final class StoredValues {
             case NANO_INSTANT -> List.of(Type.Atom.INSTANT, Type.Atom.LONG);
             case NANO_DATE_TIME -> List.of(Type.Atom.DATE_TIME, Type.Atom.LONG);
             case TIME_MILLIS, TIME_MICROS, TIME_NANOS -> List.of(Type.Atom.STRING);
-            case UUID -> List.of(Type.Atom.STRING, Type.Atom.BINARY);
+            case UUID -> List.of(new Type.Uuid(), Type.Atom.STRING, Type.Atom.BINARY);
             case NULLS, OTHER -> List.of();
         };
     }
@@ -34,7 +35,7 @@ final class StoredValues {
             case NANO_INSTANT -> "declare it as Instant, or as long for the nanoseconds since 1970";
             case NANO_DATE_TIME -> "declare it as LocalDateTime, or as long for the nanoseconds since 1970";
             case TIME_MILLIS, TIME_MICROS, TIME_NANOS -> "declare it as String";
-            case UUID -> "declare it as String or byte[]";
+            case UUID -> "declare it as UUID, String or byte[]";
             case NULLS, OTHER -> "leave it out of the record, or write the file with another type";
         };
     }

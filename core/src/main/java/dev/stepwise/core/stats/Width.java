@@ -19,7 +19,7 @@ public record Width(double average, double totalAtMost) {
     }
 
     public static boolean isText(Type type) {
-        return type == Type.Atom.STRING || type == Type.Atom.BINARY || type instanceof Type.Enumeration;
+        return type == Type.Atom.STRING || type == Type.Atom.BINARY || type.isSpelledOut();
     }
 
     /** After rows may have been repeated. */

@@ -30,7 +30,7 @@ record WriteChecks(WriteRequest request, List<String> partitionColumns) {
         for (String column : partitionColumns) {
             Type type = request.typeOf(column);
             if (!(type.isInteger()
-                    || type instanceof Type.Enumeration
+                    || type.isSpelledOut()
                     || Set.of(Type.Atom.STRING, Type.Atom.DATE, Type.Atom.BOOLEAN)
                             .contains(type))) {
                 problems.add("cannot partition by '" + column + "', a " + type

@@ -1,10 +1,14 @@
 package dev.stepwise.dsl.expr;
 
+import static dev.stepwise.dsl.internal.Internals.expressionOf;
+
+import dev.stepwise.core.Internal;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.dsl.internal.Operands;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -14,18 +18,19 @@ import java.util.List;
  * @param <S> the class of the result so far, and {@code O} its nullable twin
  */
 public class Case<T, P, S, O> {
-    private final Value<T, P, ?, ?, ?, ?> first;
+    private final Value<T, ?, P, ?, ?, ?, ?> first;
     private final boolean required;
     private final List<Expression> conditions;
     private final List<Expression> values;
 
-    /** For Stepwise's own use. */
-    public Case(Expr<Boolean, P> condition, Value<T, P, S, O, ?, ?> value) {
-        this(value, value instanceof Required, List.of(condition.expression()), List.of(value.expression()));
+    /** @hidden */
+    @Internal
+    public Case(Expr<Boolean, P> condition, Value<T, ?, P, S, O, ?, ?> value) {
+        this(value, value instanceof Required, List.of(expressionOf(condition)), List.of(expressionOf(value)));
     }
 
     private Case(
-            Value<T, P, ?, ?, ?, ?> first, boolean required, List<Expression> conditions, List<Expression> values) {
+            Value<T, ?, P, ?, ?, ?, ?> first, boolean required, List<Expression> conditions, List<Expression> values) {
         this.first = first;
         this.required = required;
         this.conditions = conditions;
@@ -36,7 +41,7 @@ public class Case<T, P, S, O> {
         this(
                 before.first,
                 before.required && required,
-                Plans.concat(before.conditions, List.of(condition.expression())),
+                Plans.concat(before.conditions, List.of(expressionOf(condition))),
                 Plans.concat(before.values, List.of(value)));
     }
 
@@ -45,28 +50,28 @@ public class Case<T, P, S, O> {
     }
 
     public Case<T, P, S, O> when(Expr<Boolean, P> condition, Required<T, P> value) {
-        return new Case<>(this, condition, value.expression(), true);
+        return new Case<>(this, condition, expressionOf(value), true);
     }
 
     public Case<T, P, O, O> when(Expr<Boolean, P> condition, Expr<T, P> value) {
-        return new Case<>(this, condition, value.expression(), false);
+        return new Case<>(this, condition, expressionOf(value), false);
     }
 
     public final S otherwise(T value) {
-        return first.twin(ending(Operands.literal(value)), required);
+        return first.kind.typed(ending(Operands.literal(value)), required);
     }
 
     public final S otherwise(Required<T, P> value) {
-        return first.twin(ending(value.expression()), required);
+        return first.kind.typed(ending(expressionOf(value)), required);
     }
 
     public final O otherwise(Expr<T, P> value) {
-        return first.twin(ending(value.expression()), false);
+        return first.kind.typed(ending(expressionOf(value)), false);
     }
 
     /** Null where no branch applies. */
     public final O orNull() {
-        return first.twin(ending(Expressions.nullOf(Type.Atom.NULL)), false);
+        return first.kind.typed(ending(Expressions.nullOf(Type.Atom.NULL)), false);
     }
 
     private Expression ending(Expression last) {

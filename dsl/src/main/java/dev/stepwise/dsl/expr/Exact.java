@@ -1,18 +1,21 @@
 package dev.stepwise.dsl.expr;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static dev.stepwise.dsl.internal.Internals.expressionOf;
 
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.type.NumberTypes;
 import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.dsl.internal.CallSite;
+import dev.stepwise.dsl.internal.Operands;
 import java.math.BigDecimal;
 
 /** The operations of {@link Dec} and {@link DecOpt}. Sums, differences and products are exact or fail the query. */
 public abstract class Exact<P, S, B> extends Fractional<BigDecimal, P, S, DecOpt<P>, Dec<P>, B> {
     Exact(Expression expression) {
-        super(expression);
+        super(expression, Kind.DEC);
     }
 
     @Override
@@ -28,22 +31,22 @@ public abstract class Exact<P, S, B> extends Fractional<BigDecimal, P, S, DecOpt
 
     /** The quotient, rounded half up to {@code scale} fraction digits. */
     public final S div(long divisor, int scale) {
-        return same(Operands.quotient(expression(), Operands.literal(of(divisor)), scale));
+        return same(Operands.quotient(expression, Operands.literal(of(divisor)), scale));
     }
 
-    public final S div(Required<BigDecimal, P> divisor, int scale) {
-        return same(Operands.quotient(expression(), divisor.expression(), scale));
+    public final S div(Required<? extends Number, P> divisor, int scale) {
+        return same(Operands.quotient(expression, expressionOf(divisor), scale));
     }
 
-    public final DecOpt<P> div(Expr<BigDecimal, P> divisor, int scale) {
-        return new DecOpt<>(Operands.quotient(expression(), divisor.expression(), scale));
+    public final DecOpt<P> div(Expr<? extends Number, P> divisor, int scale) {
+        return new DecOpt<>(Operands.quotient(expression, expressionOf(divisor), scale));
     }
 
     /** Half up, to at most {@code scale} fraction digits, which cannot be negative. */
     public final S round(int scale) {
         return same(
                 scale < 0
-                        ? CallSite.mistake(expression().type(), "a scale cannot be negative")
+                        ? CallSite.mistake(expression.type(), "a scale cannot be negative")
                         : shortened(Scalar.ROUND, scale, Expressions.intLiteral(scale)));
     }
 
@@ -56,9 +59,9 @@ public abstract class Exact<P, S, B> extends Fractional<BigDecimal, P, S, DecOpt
     }
 
     private Expression shortened(Scalar function, int scale, Expression... more) {
-        Type.Decimal type = NumberTypes.asDecimal(expression().type());
+        Type.Decimal type = NumberTypes.asDecimal(expression.type());
         return scale >= type.scale()
-                ? expression()
+                ? expression
                 : call(function, new Type.Decimal(type.integerDigits() + 1 + scale, scale), more);
     }
 }

@@ -5,12 +5,13 @@ import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.dsl.internal.Operands;
 import java.util.List;
 
 /** The operations of {@link Dbl} and {@link DblOpt}: float and double columns, computed as doubles. */
 public abstract class Floating<P, S, B> extends Fractional<Double, P, S, DblOpt<P>, Dbl<P>, B> {
     Floating(Expression expression) {
-        super(expression);
+        super(expression, Kind.DBL);
     }
 
     @Override
@@ -41,10 +42,6 @@ public abstract class Floating<P, S, B> extends Fractional<Double, P, S, DblOpt<
         return same(function(Scalar.SQRT));
     }
 
-    public final S power(double exponent) {
-        return same(function(Scalar.POWER, Operands.literal(exponent)));
-    }
-
     public final S exp() {
         return same(function(Scalar.EXP));
     }
@@ -59,18 +56,21 @@ public abstract class Floating<P, S, B> extends Fractional<Double, P, S, DblOpt<
         return new Bool<>(call(Scalar.IS_NAN, Type.Atom.BOOLEAN));
     }
 
+    final Expression powerOf(Expression exponent) {
+        return function(Scalar.POWER, Operands.widened(exponent, Type.Atom.DOUBLE));
+    }
+
     /** Spark's own floor and ceil give a long, and so lose NaN and large values. */
     private S whole(Scalar overshoots, Scalar correction) {
         Expression nearest = function(Scalar.RINT);
         return same(Expressions.choose(
-                Expressions.test(overshoots, nearest, expression()),
+                Expressions.test(overshoots, nearest, expression),
                 Operands.arithmetic(correction, nearest, Operands.literal(1.0)),
                 nearest));
     }
 
     private Expression function(Scalar function, Expression... more) {
         return function.of(
-                Type.Atom.DOUBLE,
-                Plans.concat(List.of(Operands.widened(expression(), Type.Atom.DOUBLE)), List.of(more)));
+                Type.Atom.DOUBLE, Plans.concat(List.of(Operands.widened(expression, Type.Atom.DOUBLE)), List.of(more)));
     }
 }

@@ -1,10 +1,19 @@
 package dev.stepwise.dsl.expr;
 
+import dev.stepwise.core.Internal;
 import dev.stepwise.core.plan.expr.Expression;
+import java.util.Optional;
 import java.util.function.Function;
 
-/** Puts an expression into the Java class of its kind. For Stepwise's own use. */
-public record Kind(Function<Expression, Object> required, Function<Expression, Object> nullable) {
+/**
+ * Puts an expression into the Java class of its kind.
+ *
+ * @param element of a list
+ * @hidden
+ */
+@Internal
+public record Kind(
+        Function<Expression, Object> required, Function<Expression, Object> nullable, Optional<Element> element) {
     public static final Kind INT = new Kind(Int::new, IntOpt::new);
     public static final Kind DEC = new Kind(Dec::new, DecOpt::new);
     public static final Kind DBL = new Kind(Dbl::new, DblOpt::new);
@@ -16,9 +25,16 @@ public record Kind(Function<Expression, Object> required, Function<Expression, O
     public static final Kind VAL = new Kind(Val::new, ValOpt::new);
     public static final Kind DICT = new Kind(Dict::new, DictOpt::new);
 
-    public static Kind listOf(Kind element, boolean required) {
-        Function<Expression, Object> elements = required ? element.required : element.nullable;
-        return new Kind(list -> new Lst<>(list, elements), list -> new LstOpt<>(list, elements));
+    /** How a list's elements appear. */
+    public record Element(Kind kind, boolean required) {}
+
+    public Kind(Function<Expression, Object> required, Function<Expression, Object> nullable) {
+        this(required, nullable, Optional.empty());
+    }
+
+    public static Kind listOf(Kind kind, boolean required) {
+        Element element = new Element(kind, required);
+        return new Kind(list -> new Lst<>(list, element), list -> new LstOpt<>(list, element), Optional.of(element));
     }
 
     /** Phases are erased, so the cast holds wherever the kind and the nullability do. */

@@ -1,9 +1,19 @@
 package dev.stepwise.dsl.expr;
 
+import static dev.stepwise.dsl.internal.Internals.expressionOf;
+
+import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.expr.Scalar;
+import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.dsl.internal.CallSite;
+import dev.stepwise.dsl.internal.Cell;
+import dev.stepwise.dsl.internal.Internals;
+import dev.stepwise.dsl.internal.Operands;
+import dev.stepwise.dsl.phase.PerRow;
 import java.util.List;
 import java.util.function.Function;
 
@@ -12,31 +22,36 @@ import java.util.function.Function;
  *
  * @param <E> the class of an element as a column, which {@code explode} gives
  */
-public abstract class Listed<T, E, P, S, B, I, X> extends Value<List<T>, P, S, LstOpt<T, E, P>, Lst<T, E, P>, B> {
-    private final Function<Expression, Object> elements;
+public abstract class Listed<T, E, P, S, B, I> extends Value<List<T>, List<T>, P, S, LstOpt<T, E, P>, Lst<T, E, P>, B> {
+    private final Kind.Element element;
 
-    Listed(Expression expression, Function<Expression, Object> elements) {
-        super(expression);
-        this.elements = elements;
-    }
-
-    @Override
-    public final Kind kind() {
-        return Kind.listOf(new Kind(elements, elements), true);
-    }
-
-    /** For Stepwise's own use. */
-    public final Function<Expression, Object> elements() {
-        return elements;
+    Listed(Expression expression, Kind.Element element) {
+        super(expression, Kind.listOf(element.kind(), element.required()));
+        this.element = element;
     }
 
     public final I size() {
-        return as(Kind.INT, call(Scalar.SIZE, Type.Atom.INT));
+        return derived(call(Scalar.SIZE, Type.Atom.INT));
     }
 
-    /** Counting from 0; null past the end. */
+    /** Counting from 0; null past the end. {@code as(TYPE)} opens an element that is a record. */
     public final ValOpt<T, P> get(int index) {
         return new ValOpt<>(call(Scalar.LIST_GET, elementType(), Expressions.intLiteral(index)));
+    }
+
+    public final ValOpt<T, P> get(Expr<Long, P> index) {
+        return new ValOpt<>(
+                call(Scalar.LIST_GET, elementType(), Operands.narrowed(expressionOf(index), "a list's index")));
+    }
+
+    /** The elements for which the condition is true. */
+    public final S filter(Function<E, Expr<Boolean, PerRow>> condition) {
+        return same(tested(Operator.ForEach.Gives.MATCHES, expression.type(), condition));
+    }
+
+    /** {@code EXISTS}: null where the condition is true for no element but null for one. */
+    public final BoolOpt<P> anyMatch(Function<E, Expr<Boolean, PerRow>> condition) {
+        return new BoolOpt<>(tested(Operator.ForEach.Gives.ANY_MATCH, Type.Atom.BOOLEAN, condition));
     }
 
     /** Null where there is no match but a null element. */
@@ -45,32 +60,62 @@ public abstract class Listed<T, E, P, S, B, I, X> extends Value<List<T>, P, S, L
     }
 
     public final BoolOpt<P> contains(Expr<T, P> value) {
-        return has(value.expression());
+        return has(expressionOf(value));
     }
 
     public final S sorted() {
-        return same(call(Scalar.LIST_SORT, expression().type()));
+        return same(call(Scalar.LIST_SORT, expression.type()));
     }
 
     public final S distinct() {
-        return same(call(Scalar.LIST_DISTINCT, expression().type()));
+        return same(call(Scalar.LIST_DISTINCT, expression.type()));
     }
 
-    /** Of a list of strings, leaving out nulls. */
-    public final X join(String separator) {
-        return as(
-                Kind.STR,
-                elementType() == Type.Atom.STRING
-                        ? call(Scalar.LIST_JOIN, Type.Atom.STRING, Operands.literal(separator))
-                        : CallSite.mistake(Type.Atom.STRING, "join needs a list of strings"));
+    final Expression joinOf(Expression separator) {
+        return elementType() == Type.Atom.STRING
+                ? call(Scalar.LIST_JOIN, Type.Atom.STRING, separator)
+                : CallSite.mistake(Type.Atom.STRING, "join needs a list of strings");
+    }
+
+    @SuppressWarnings("TypeParameterUnusedInFormals")
+    final <L> L mapped(Function<E, ? extends Selectable<PerRow, ?, ?>> value) {
+        Slot each = new Slot("element", elementType());
+        Cell body = Internals.cellOf(value.apply(element.kind().typed(each.ref(), element.required())));
+        Type result = new Type.ListOf(body.value().type(), !body.required());
+        return Kind.listOf(body.kind(), body.required())
+                .typed(forEach(Operator.ForEach.Gives.VALUES, result, each, body.value()), this instanceof Required);
+    }
+
+    private Expression tested(Operator.ForEach.Gives gives, Type result, Function<E, Expr<Boolean, PerRow>> condition) {
+        Slot each = new Slot("element", elementType());
+        return forEach(
+                gives,
+                result,
+                each,
+                expressionOf(condition.apply(element.kind().typed(each.ref(), element.required()))));
+    }
+
+    /** No later check enters the body, so its mistakes come out here. */
+    private Expression forEach(Operator.ForEach.Gives gives, Type result, Slot each, Expression body) {
+        if (!body.subqueries().isEmpty()) {
+            return CallSite.mistake(
+                    result, "a function of a list's elements cannot hold a subquery; add that as a column first");
+        }
+        List<Slot> captured =
+                body.slots().stream().filter(slot -> !slot.equals(each)).toList();
+        return body.nodes()
+                .filter(node -> node.is(Operator.Invalid.class))
+                .findFirst()
+                .map(mistake -> ((Expression.Apply) mistake).operator().of(result))
+                .orElseGet(() -> new Operator.ForEach(gives, Plans.concat(List.of(each), captured), body)
+                        .of(result, Plans.concat(List.of(expression), Expressions.refs(captured))));
     }
 
     private BoolOpt<P> has(Expression value) {
         return new BoolOpt<>(call(Scalar.LIST_CONTAINS, Type.Atom.BOOLEAN, value));
     }
 
-    /** For Stepwise's own use. */
-    public final Type elementType() {
-        return expression().type() instanceof Type.ListOf list ? list.element() : Type.Atom.NULL;
+    private Type elementType() {
+        return expression.type() instanceof Type.ListOf list ? list.element() : Type.Atom.NULL;
     }
 }

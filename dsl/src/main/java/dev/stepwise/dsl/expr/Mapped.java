@@ -1,19 +1,23 @@
 package dev.stepwise.dsl.expr;
 
+import static dev.stepwise.dsl.internal.Internals.expressionOf;
+
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.dsl.internal.Operands;
 import dev.stepwise.dsl.phase.PerRow;
 import java.util.Map;
 
 /** The operations of {@link Dict} and {@link DictOpt}. Maps cannot be compared, grouped or sorted by. */
-public abstract class Mapped<K, V, P, S, B, I> extends Value<Map<K, V>, P, S, DictOpt<K, V, P>, Dict<K, V, P>, B> {
+public abstract class Mapped<K, V, P, S, B, I>
+        extends Value<Map<K, V>, Map<K, V>, P, S, DictOpt<K, V, P>, Dict<K, V, P>, B> {
     Mapped(Expression expression) {
-        super(expression);
+        super(expression, Kind.DICT);
     }
 
     public final I size() {
-        return as(Kind.INT, call(Scalar.SIZE, Type.Atom.INT));
+        return derived(call(Scalar.SIZE, Type.Atom.INT));
     }
 
     /** Null where the key is absent. */
@@ -22,11 +26,15 @@ public abstract class Mapped<K, V, P, S, B, I> extends Value<Map<K, V>, P, S, Di
     }
 
     public final ValOpt<V, P> get(Expr<K, P> key) {
-        return at(key.expression());
+        return at(expressionOf(key));
     }
 
     public final B containsKey(K key) {
-        return as(Kind.BOOL, call(Scalar.MAP_CONTAINS, Type.Atom.BOOLEAN, Operands.literal(key)));
+        return derived(call(Scalar.MAP_CONTAINS, Type.Atom.BOOLEAN, Operands.literal(key)));
+    }
+
+    public final BoolOpt<P> containsKey(Expr<K, P> key) {
+        return new BoolOpt<>(call(Scalar.MAP_CONTAINS, Type.Atom.BOOLEAN, expressionOf(key)));
     }
 
     public final LstOpt<K, Val<K, PerRow>, P> keys() {
@@ -43,8 +51,6 @@ public abstract class Mapped<K, V, P, S, B, I> extends Value<Map<K, V>, P, S, Di
     }
 
     private Type.MapOf type() {
-        return expression().type() instanceof Type.MapOf map
-                ? map
-                : new Type.MapOf(Type.Atom.NULL, Type.Atom.NULL, true);
+        return expression.type() instanceof Type.MapOf map ? map : new Type.MapOf(Type.Atom.NULL, Type.Atom.NULL, true);
     }
 }

@@ -1,8 +1,13 @@
 package dev.stepwise.dsl.expr;
 
+import static dev.stepwise.dsl.internal.Internals.expressionOf;
+
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.dsl.internal.CallSite;
+import dev.stepwise.dsl.internal.Kinds;
+import dev.stepwise.dsl.internal.Operands;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -13,28 +18,33 @@ import java.util.stream.LongStream;
  *
  * @param <Q> the class of a quotient, and {@code QO} its nullable twin
  */
-public abstract class Numeric<T, P, S, O, N, B, Q, QO> extends Value<T, P, S, O, N, B> {
-    Numeric(Expression expression) {
-        super(expression);
+public abstract class Numeric<T extends Number, P, S, O, N, B, Q, QO> extends Value<T, Number, P, S, O, N, B> {
+    Numeric(Expression expression, Kind kind) {
+        super(expression, kind);
     }
 
     /** A whole number as a value of this kind. */
     abstract T of(long value);
+
+    /** What a double in the source means beside this kind. */
+    Number comparable(double value) {
+        return value;
+    }
 
     public final S plus(long value) {
         return plus(of(value));
     }
 
     public final S plus(T value) {
-        return same(with(Scalar.PLUS, Operands.literal(value)));
+        return derived(with(Scalar.PLUS, Operands.literal(value)));
     }
 
     public final S plus(Required<T, P> other) {
-        return same(with(Scalar.PLUS, other.expression()));
+        return derived(with(Scalar.PLUS, expressionOf(other)));
     }
 
-    public final O plus(Expr<T, P> other) {
-        return twin(with(Scalar.PLUS, other.expression()), false);
+    public final O plus(Expr<? extends Number, P> other) {
+        return derivedOrNull(inOwnKind(Scalar.PLUS, other));
     }
 
     public final S minus(long value) {
@@ -42,20 +52,15 @@ public abstract class Numeric<T, P, S, O, N, B, Q, QO> extends Value<T, P, S, O,
     }
 
     public final S minus(T value) {
-        return same(with(Scalar.MINUS, Operands.literal(value)));
+        return derived(with(Scalar.MINUS, Operands.literal(value)));
     }
 
     public final S minus(Required<T, P> other) {
-        return same(with(Scalar.MINUS, other.expression()));
+        return derived(with(Scalar.MINUS, expressionOf(other)));
     }
 
-    public final O minus(Expr<T, P> other) {
-        return twin(with(Scalar.MINUS, other.expression()), false);
-    }
-
-    /** {@code value - this}. */
-    public final S subtractFrom(long value) {
-        return same(from(value));
+    public final O minus(Expr<? extends Number, P> other) {
+        return derivedOrNull(inOwnKind(Scalar.MINUS, other));
     }
 
     public final S times(long value) {
@@ -63,15 +68,15 @@ public abstract class Numeric<T, P, S, O, N, B, Q, QO> extends Value<T, P, S, O,
     }
 
     public final S times(T value) {
-        return same(with(Scalar.TIMES, Operands.literal(value)));
+        return derived(with(Scalar.TIMES, Operands.literal(value)));
     }
 
     public final S times(Required<T, P> other) {
-        return same(with(Scalar.TIMES, other.expression()));
+        return derived(with(Scalar.TIMES, expressionOf(other)));
     }
 
-    public final O times(Expr<T, P> other) {
-        return twin(with(Scalar.TIMES, other.expression()), false);
+    public final O times(Expr<? extends Number, P> other) {
+        return derivedOrNull(inOwnKind(Scalar.TIMES, other));
     }
 
     /** Of integers, the quotient is a double. Of decimals, it has Spark's type and rounding. */
@@ -80,15 +85,20 @@ public abstract class Numeric<T, P, S, O, N, B, Q, QO> extends Value<T, P, S, O,
     }
 
     public final Q div(T value) {
-        return as(quotientKind(), with(Scalar.DIVIDE, Operands.literal(value)));
+        return derived(with(Scalar.DIVIDE, Operands.literal(value)));
     }
 
     public final Q div(Required<T, P> other) {
-        return as(quotientKind(), with(Scalar.DIVIDE, other.expression()));
+        return derived(with(Scalar.DIVIDE, expressionOf(other)));
     }
 
-    public final QO div(Expr<T, P> other) {
-        return quotientKind().typed(with(Scalar.DIVIDE, other.expression()), false);
+    public final QO div(Expr<? extends Number, P> other) {
+        return derivedOrNull(inOwnKind(Scalar.DIVIDE, other));
+    }
+
+    /** {@code value - this}. */
+    public final S subtractFrom(long value) {
+        return same(from(value));
     }
 
     public final S negate() {
@@ -96,7 +106,7 @@ public abstract class Numeric<T, P, S, O, N, B, Q, QO> extends Value<T, P, S, O,
     }
 
     public final S abs() {
-        List<Expression> both = Operands.unified(List.of(expression(), from(0)));
+        List<Expression> both = Operands.unified(List.of(expression, from(0)));
         return same(Scalar.GREATEST.of(both.get(0).type(), both));
     }
 
@@ -124,8 +134,36 @@ public abstract class Numeric<T, P, S, O, N, B, Q, QO> extends Value<T, P, S, O,
         return ge(of(value));
     }
 
+    public final B eq(double value) {
+        return eq(comparable(value));
+    }
+
+    public final B ne(double value) {
+        return ne(comparable(value));
+    }
+
+    public final B lt(double value) {
+        return lt(comparable(value));
+    }
+
+    public final B le(double value) {
+        return le(comparable(value));
+    }
+
+    public final B gt(double value) {
+        return gt(comparable(value));
+    }
+
+    public final B ge(double value) {
+        return ge(comparable(value));
+    }
+
     public final B between(long low, long high) {
         return between(of(low), of(high));
+    }
+
+    public final B between(double low, double high) {
+        return between(comparable(low), comparable(high));
     }
 
     public final B in(long first, long... more) {
@@ -142,15 +180,31 @@ public abstract class Numeric<T, P, S, O, N, B, Q, QO> extends Value<T, P, S, O,
         return nullIf(of(value));
     }
 
+    public final N atLeast(long value) {
+        return atLeast(of(value));
+    }
+
+    public final N atMost(long value) {
+        return atMost(of(value));
+    }
+
     final Expression with(Scalar operator, Expression other) {
-        return Operands.arithmetic(operator, expression(), other);
+        return Operands.arithmetic(operator, expression, other);
+    }
+
+    /** For an operand whose class does not tell its kind, such as a map's value. */
+    private Expression inOwnKind(Scalar operator, Typed other) {
+        Expression result = with(operator, expressionOf(other));
+        Type own = with(operator, expression).type();
+        return Kinds.of(result.type()).equals(Kinds.of(own))
+                ? result
+                : CallSite.mistake(
+                        own,
+                        "the operand is a " + expressionOf(other).type()
+                                + ", which its class does not show; give it its kind with toDec() or toDbl()");
     }
 
     private Expression from(long value) {
-        return Operands.arithmetic(Scalar.MINUS, Operands.literal(of(value)), expression());
-    }
-
-    private Kind quotientKind() {
-        return expression().type() instanceof Type.Decimal ? Kind.DEC : Kind.DBL;
+        return Operands.arithmetic(Scalar.MINUS, Operands.literal(of(value)), expression);
     }
 }

@@ -1,9 +1,4 @@
 package dev.stepwise.dsl.expr;
 
-/** Names a kind's classes as a column of a later step: {@code R} as it is, {@code RO} nullable. */
-public interface RowKind<T, P, R, RO> extends Expr<T, P> {
-    /** For Stepwise's own use. */
-    default Kind rowKind() {
-        return kind();
-    }
-}
+/** A value of the Java type {@code T} that can become a column of a later step. */
+public interface RowKind<T, P, R, RO> extends Expr<T, P>, Selectable<P, R, RO> {}

@@ -2,16 +2,15 @@ package dev.stepwise.dsl.expr;
 
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.expr.SortKey;
+import dev.stepwise.dsl.internal.Internals;
+import dev.stepwise.dsl.internal.Ordering;
 import java.util.List;
 
 /** An ordering. A bare expression orders ascending, with nulls first. */
 public interface Sort<P> {
-    /** For Stepwise's own use. */
-    List<SortKey> sortKeys();
-
     /** Breaks ties by another ordering. */
     default Sort<P> then(Sort<P> next) {
-        return () -> Plans.concat(sortKeys(), next.sortKeys());
+        return new Ordering<>(Plans.concat(Internals.sortKeysOf(this), Internals.sortKeysOf(next)));
     }
 
     /** {@code NULLS FIRST}, the default when ascending. */
@@ -25,11 +24,11 @@ public interface Sort<P> {
     }
 
     private Sort<P> withNulls(boolean first) {
-        List<SortKey> keys = sortKeys();
+        List<SortKey> keys = Internals.sortKeysOf(this);
         SortKey last = keys.get(keys.size() - 1);
-        return () -> Plans.concat(
+        return new Ordering<>(Plans.concat(
                 keys.subList(0, keys.size() - 1),
                 List.of(new SortKey(
-                        last.value(), new SortKey.Direction(last.direction().ascending(), first))));
+                        last.value(), new SortKey.Direction(last.direction().ascending(), first)))));
     }
 }

@@ -1,4 +1,4 @@
 package dev.stepwise.dsl.expr;
 
 /** A number. It names the classes of its sums in the order of {@link Twins}. */
-public interface Summable<P, G, T, W, F> extends Typed {}
+public interface Summable<P, G, GO, T, W, F> extends Typed {}

@@ -1,141 +1,160 @@
 package dev.stepwise.dsl.expr;
 
+import dev.stepwise.core.io.text.JsonText;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.plan.type.Type.Atom;
+import dev.stepwise.dsl.internal.CallSite;
+import dev.stepwise.dsl.internal.Cell;
+import dev.stepwise.dsl.internal.Internals;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 
 /**
  * The operations of {@link Str} and {@link StrOpt}. Positions count from 1, as in SQL.
  *
- * @param <I> the class of a whole number with this one's nullability, and {@code L} that of a list of strings
+ * @param <I> the class of a whole number with this one's nullability
  */
-public abstract class Text<P, S, B, I, L> extends Value<String, P, S, StrOpt<P>, Str<P>, B> {
+public abstract class Text<P, S, B, I> extends Value<String, String, P, S, StrOpt<P>, Str<P>, B> {
     Text(Expression expression) {
-        super(expression);
+        super(expression, Kind.STR);
     }
 
     public final S upper() {
-        return text(Scalar.UPPER);
+        return same(text(Scalar.UPPER));
     }
 
     public final S lower() {
-        return text(Scalar.LOWER);
+        return same(text(Scalar.LOWER));
     }
 
     /** Without leading and trailing spaces. */
     public final S trim() {
-        return text(Scalar.TRIM);
+        return same(text(Scalar.TRIM));
     }
 
     public final I length() {
-        return as(Kind.INT, call(Scalar.LENGTH, Atom.INT));
+        return derived(call(Scalar.LENGTH, Atom.INT));
     }
 
-    public final S substring(int position, int length) {
-        return text(Scalar.SUBSTRING, Expressions.intLiteral(position), Expressions.intLiteral(length));
+    /** Like {@code parseJson}, but null where the text does not fit the type. */
+    public final <O> O parseJsonOrNull(Returns<?, P, ?, O> type) {
+        return json(type, true).nullable().typed();
     }
 
-    public final S concat(String suffix) {
-        return text(Scalar.CONCAT, Operands.literal(suffix));
+    final Cell json(Returns<?, P, ?, ?> type, boolean lenient) {
+        Cell declared = Internals.cellOf(type);
+        Type result = declared.value().type();
+        Expression parsed = declared.value().is(Operator.Invalid.class)
+                ? declared.value()
+                : new Operator.Lambda(new JsonText(result, lenient), CallSite.here()).of(result, expression);
+        return !lenient && this instanceof Required
+                ? declared.withValue(new Operator.Checked(CallSite.here() + ": the JSON is null; use parseJsonOrNull")
+                        .of(result, parsed))
+                : declared.withValue(parsed).nullable();
     }
 
-    public final S concat(Required<String, P> suffix) {
-        return text(Scalar.CONCAT, suffix.expression());
+    final Expression time(String pattern, Type type) {
+        return Casts.checked(
+                TimeTexts.parsed(expression, pattern, type), expression, " by the pattern '" + pattern + "'");
     }
 
-    public final StrOpt<P> concat(Expr<String, P> suffix) {
-        return new StrOpt<>(call(Scalar.CONCAT, Atom.STRING, suffix.expression()));
+    final Expression substringOf(Expression position) {
+        return text(Scalar.SUBSTRING, position);
     }
 
-    /** {@code prefix || this}. */
-    public final S prepend(String prefix) {
-        return same(Scalar.CONCAT.of(Atom.STRING, Operands.literal(prefix), expression()));
+    final Expression substringOf(Expression position, Expression length) {
+        return text(Scalar.SUBSTRING, position, length);
     }
 
-    public final S replace(String target, String replacement) {
-        return text(Scalar.REPLACE, Operands.literal(target), Operands.literal(replacement));
+    final Expression concatOf(Expression suffix) {
+        return text(Scalar.CONCAT, suffix);
     }
 
-    /** To exactly this length: a longer string is cut, as in SQL. */
-    public final S padLeft(int length, String padding) {
-        return text(Scalar.PAD_LEFT, Expressions.intLiteral(length), Operands.literal(padding));
+    final Expression prependOf(Expression prefix) {
+        return Scalar.CONCAT.of(Atom.STRING, prefix, expression);
     }
 
-    public final S padRight(int length, String padding) {
-        return text(Scalar.PAD_RIGHT, Expressions.intLiteral(length), Operands.literal(padding));
+    final Expression replaceOf(Expression target, Expression replacement) {
+        return text(Scalar.REPLACE, target, replacement);
     }
 
-    /** Of the first occurrence; 0 if there is none. */
-    public final I positionOf(String part) {
-        return as(Kind.INT, call(Scalar.POSITION, Atom.INT, Operands.literal(part)));
+    final Expression padLeftOf(Expression length, Expression padding) {
+        return text(Scalar.PAD_LEFT, length, padding);
     }
 
-    /** At each occurrence of the separator, which is plain text. */
-    public final L split(String separator) {
-        return as(
-                Kind.listOf(Kind.STR, true),
-                call(Scalar.SPLIT, new Type.ListOf(Atom.STRING, false), Operands.literal(Pattern.quote(separator))));
+    final Expression padRightOf(Expression length, Expression padding) {
+        return text(Scalar.PAD_RIGHT, length, padding);
     }
 
-    /** SQL's pattern, with {@code %} and {@code _}. */
-    public final B like(String pattern) {
-        return test(Scalar.LIKE, Operands.literal(pattern));
+    final Expression positionOfOf(Expression part) {
+        return call(Scalar.POSITION, Atom.INT, part);
     }
 
-    public final B startsWith(String prefix) {
-        return test(Scalar.STARTS_WITH, Operands.literal(prefix));
+    final Expression splitOf(Expression separator) {
+        return call(Scalar.SPLIT, new Type.ListOf(Atom.STRING, false), quoted(separator));
     }
 
-    public final BoolOpt<P> startsWith(Expr<String, P> prefix) {
-        return new BoolOpt<>(call(Scalar.STARTS_WITH, Atom.BOOLEAN, prefix.expression()));
+    final Expression likeOf(Expression pattern) {
+        return call(Scalar.LIKE, Atom.BOOLEAN, pattern);
     }
 
-    public final B endsWith(String suffix) {
-        return test(Scalar.ENDS_WITH, Operands.literal(suffix));
+    final Expression startsWithOf(Expression prefix) {
+        return call(Scalar.STARTS_WITH, Atom.BOOLEAN, prefix);
     }
 
-    public final B contains(String part) {
-        return test(Scalar.CONTAINS, Operands.literal(part));
+    final Expression endsWithOf(Expression suffix) {
+        return call(Scalar.ENDS_WITH, Atom.BOOLEAN, suffix);
     }
 
-    public final BoolOpt<P> contains(Expr<String, P> part) {
-        return new BoolOpt<>(call(Scalar.CONTAINS, Atom.BOOLEAN, part.expression()));
+    final Expression containsOf(Expression part) {
+        return call(Scalar.CONTAINS, Atom.BOOLEAN, part);
     }
 
-    /** {@code RLIKE}: whether the Java regular expression matches anywhere. */
-    public final B matches(String regex) {
-        return test(Scalar.MATCHES, regex(regex, 0));
+    final Expression matchesOf(Expression regex) {
+        return call(Scalar.MATCHES, Atom.BOOLEAN, checked(regex, Expressions.intLiteral(0)));
     }
 
-    /** A group of the first match; empty if there is no match. */
-    public final S extract(String regex, int group) {
-        return text(Scalar.REGEX_EXTRACT, regex(regex, group), Expressions.intLiteral(group));
+    final Expression extractOf(Expression regex, Expression group) {
+        return text(Scalar.REGEX_EXTRACT, checked(regex, group), group);
     }
 
-    /** The replacement may refer to groups, as {@code $1}. */
-    public final S replaceAll(String regex, String replacement) {
-        return text(Scalar.REGEX_REPLACE, regex(regex, 0), Operands.literal(replacement));
+    final Expression replaceAllOf(Expression regex, Expression replacement) {
+        return text(Scalar.REGEX_REPLACE, checked(regex, Expressions.intLiteral(0)), replacement);
     }
 
-    private S text(Scalar function, Expression... more) {
-        return same(call(function, Atom.STRING, more));
+    private Expression text(Scalar function, Expression... more) {
+        return call(function, Atom.STRING, more);
     }
 
-    private B test(Scalar function, Expression argument) {
-        return as(Kind.BOOL, call(function, Atom.BOOLEAN, argument));
+    /** The regular expression that matches only this text. */
+    private static Expression quoted(Expression plain) {
+        return plain instanceof Expression.Literal literal && literal.value() instanceof String text
+                ? Expressions.literal(Pattern.quote(text))
+                : Scalar.CONCAT.of(
+                        Atom.STRING,
+                        Expressions.literal("\\Q"),
+                        Scalar.REPLACE.of(
+                                Atom.STRING, plain, Expressions.literal("\\E"), Expressions.literal("\\E\\\\E\\Q")),
+                        Expressions.literal("\\E"));
     }
 
-    private static Expression regex(String regex, int group) {
+    /** Only constants can be checked before the query runs. */
+    private static Expression checked(Expression regex, Expression group) {
+        if (!(regex instanceof Expression.Literal literal && literal.value() instanceof String text)) {
+            return regex;
+        }
+        long number =
+                group instanceof Expression.Literal constant && constant.value() instanceof Long given ? given : 0;
         try {
-            return group >= 0 && group <= Pattern.compile(regex).matcher("").groupCount()
-                    ? Operands.literal(regex)
-                    : CallSite.mistake(Atom.STRING, "'" + regex + "' has no group " + group);
+            return number >= 0 && number <= Pattern.compile(text).matcher("").groupCount()
+                    ? regex
+                    : CallSite.mistake(Atom.STRING, "'" + text + "' has no group " + number);
         } catch (PatternSyntaxException e) {
-            return CallSite.mistake(Atom.STRING, "'" + regex + "' is no regular expression: " + e.getDescription());
+            return CallSite.mistake(Atom.STRING, "'" + text + "' is no regular expression: " + e.getDescription());
         }
     }
 }

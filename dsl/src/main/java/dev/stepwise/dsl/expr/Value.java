@@ -1,5 +1,8 @@
 package dev.stepwise.dsl.expr;
 
+import static dev.stepwise.dsl.internal.Internals.expressionOf;
+
+import com.google.common.collect.Lists;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
@@ -7,6 +10,11 @@ import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.SortKey;
 import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.dsl.internal.CallSite;
+import dev.stepwise.dsl.internal.Kinds;
+import dev.stepwise.dsl.internal.Operands;
+import dev.stepwise.dsl.internal.Ordering;
+import dev.stepwise.dsl.internal.Term;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -14,123 +22,132 @@ import java.util.List;
 /**
  * What every kind of expression can do. A comparison with a value that may be null may be null, as in SQL.
  *
+ * @param <U> what it can be compared with: any number for a number, and otherwise its own type
  * @param <S> this class
  * @param <O> its nullable twin
  * @param <N> its non-null twin
  * @param <B> {@code Bool} if this is never null, else {@code BoolOpt}
  */
 @SuppressWarnings("TypeParameterUnusedInFormals")
-public abstract class Value<T, P, S, O, N, B> implements Expr<T, P> {
-    private final Expression expression;
+public abstract class Value<T, U, P, S, O, N, B> extends Computed<B> implements Expr<T, P> {
+    final Expression expression;
+    final Kind kind;
 
-    Value(Expression expression) {
-        this.expression = expression;
+    Value(Expression expression, Kind kind) {
+        this(new Term(expression, kind, kind));
     }
 
-    @Override
-    public final Expression expression() {
-        return expression;
-    }
-
-    @Override
-    public final List<SortKey> sortKeys() {
-        return List.of(new SortKey(expression, SortKey.Direction.ASCENDING));
+    Value(Term term) {
+        super(term);
+        this.expression = term.expression();
+        this.kind = term.kind();
     }
 
     /** Descending, with nulls last. */
     public final Sort<P> desc() {
-        return () -> List.of(new SortKey(expression, SortKey.Direction.DESCENDING));
+        return new Ordering<>(List.of(new SortKey(expression, SortKey.Direction.DESCENDING)));
     }
 
-    public final B eq(T value) {
-        return compared(Scalar.EQ, Operands.literal(value));
+    public final B eq(U value) {
+        return tested(comparison(Scalar.EQ, Operands.literal(value)));
     }
 
-    public final B eq(Required<T, P> other) {
-        return compared(Scalar.EQ, other.expression());
+    public final B eq(Required<? extends U, P> other) {
+        return tested(comparison(Scalar.EQ, expressionOf(other)));
     }
 
-    public final BoolOpt<P> eq(Expr<T, P> other) {
-        return comparedOrNull(Scalar.EQ, other);
+    public final BoolOpt<P> eq(Expr<? extends U, P> other) {
+        return new BoolOpt<>(comparison(Scalar.EQ, expressionOf(other)));
     }
 
-    public final B ne(T value) {
+    public final B ne(U value) {
         return unequal(Operands.literal(value));
     }
 
-    public final B ne(Required<T, P> other) {
-        return unequal(other.expression());
+    public final B ne(Required<? extends U, P> other) {
+        return unequal(expressionOf(other));
     }
 
-    public final BoolOpt<P> ne(Expr<T, P> other) {
+    public final BoolOpt<P> ne(Expr<? extends U, P> other) {
         return eq(other).not();
     }
 
-    public final B lt(T value) {
-        return compared(Scalar.LT, Operands.literal(value));
+    public final B lt(U value) {
+        return tested(comparison(Scalar.LT, Operands.literal(value)));
     }
 
-    public final B lt(Required<T, P> other) {
-        return compared(Scalar.LT, other.expression());
+    public final B lt(Required<? extends U, P> other) {
+        return tested(comparison(Scalar.LT, expressionOf(other)));
     }
 
-    public final BoolOpt<P> lt(Expr<T, P> other) {
-        return comparedOrNull(Scalar.LT, other);
+    public final BoolOpt<P> lt(Expr<? extends U, P> other) {
+        return new BoolOpt<>(comparison(Scalar.LT, expressionOf(other)));
     }
 
-    public final B le(T value) {
-        return compared(Scalar.LE, Operands.literal(value));
+    public final B le(U value) {
+        return tested(comparison(Scalar.LE, Operands.literal(value)));
     }
 
-    public final B le(Required<T, P> other) {
-        return compared(Scalar.LE, other.expression());
+    public final B le(Required<? extends U, P> other) {
+        return tested(comparison(Scalar.LE, expressionOf(other)));
     }
 
-    public final BoolOpt<P> le(Expr<T, P> other) {
-        return comparedOrNull(Scalar.LE, other);
+    public final BoolOpt<P> le(Expr<? extends U, P> other) {
+        return new BoolOpt<>(comparison(Scalar.LE, expressionOf(other)));
     }
 
-    public final B gt(T value) {
-        return compared(Scalar.GT, Operands.literal(value));
+    public final B gt(U value) {
+        return tested(comparison(Scalar.GT, Operands.literal(value)));
     }
 
-    public final B gt(Required<T, P> other) {
-        return compared(Scalar.GT, other.expression());
+    public final B gt(Required<? extends U, P> other) {
+        return tested(comparison(Scalar.GT, expressionOf(other)));
     }
 
-    public final BoolOpt<P> gt(Expr<T, P> other) {
-        return comparedOrNull(Scalar.GT, other);
+    public final BoolOpt<P> gt(Expr<? extends U, P> other) {
+        return new BoolOpt<>(comparison(Scalar.GT, expressionOf(other)));
     }
 
-    public final B ge(T value) {
-        return compared(Scalar.GE, Operands.literal(value));
+    public final B ge(U value) {
+        return tested(comparison(Scalar.GE, Operands.literal(value)));
     }
 
-    public final B ge(Required<T, P> other) {
-        return compared(Scalar.GE, other.expression());
+    public final B ge(Required<? extends U, P> other) {
+        return tested(comparison(Scalar.GE, expressionOf(other)));
     }
 
-    public final BoolOpt<P> ge(Expr<T, P> other) {
-        return comparedOrNull(Scalar.GE, other);
+    public final BoolOpt<P> ge(Expr<? extends U, P> other) {
+        return new BoolOpt<>(comparison(Scalar.GE, expressionOf(other)));
     }
 
     /** {@code <=>}: two nulls are equal. It serves as a join key too. */
-    public final Bool<P> eqNullSafe(Expr<T, P> other) {
-        return new Bool<>(comparison(Scalar.EQ_NULL_SAFE, other.expression()));
+    public final Bool<P> eqNullSafe(Expr<? extends U, P> other) {
+        return new Bool<>(comparison(Scalar.EQ_NULL_SAFE, expressionOf(other)));
+    }
+
+    public final Bool<P> eqNullSafe(U value) {
+        return new Bool<>(comparison(Scalar.EQ_NULL_SAFE, Operands.literal(value)));
     }
 
     /** Both ends are included. */
-    public final B between(T low, T high) {
-        return as(
-                Kind.BOOL,
-                Expressions.test(
-                        Scalar.AND,
-                        comparison(Scalar.GE, Operands.literal(low)),
-                        comparison(Scalar.LE, Operands.literal(high))));
+    public final B between(U low, U high) {
+        return tested(within(Operands.literal(low), Operands.literal(high)));
     }
 
-    public final BoolOpt<P> between(Expr<T, P> low, Expr<T, P> high) {
-        return ge(low).and(le(high));
+    public final BoolOpt<P> between(U low, Expr<? extends U, P> high) {
+        return new BoolOpt<>(within(Operands.literal(low), expressionOf(high)));
+    }
+
+    public final BoolOpt<P> between(Expr<? extends U, P> low, U high) {
+        return new BoolOpt<>(within(expressionOf(low), Operands.literal(high)));
+    }
+
+    public final B between(Required<? extends U, P> low, Required<? extends U, P> high) {
+        return tested(within(expressionOf(low), expressionOf(high)));
+    }
+
+    public final BoolOpt<P> between(Expr<? extends U, P> low, Expr<? extends U, P> high) {
+        return new BoolOpt<>(within(expressionOf(low), expressionOf(high)));
     }
 
     @SafeVarargs
@@ -141,20 +158,27 @@ public abstract class Value<T, P, S, O, N, B> implements Expr<T, P> {
 
     /** False for every row if there are no values. */
     public final B in(Collection<? extends T> values) {
-        return as(
-                Kind.BOOL,
+        return tested(
                 values.isEmpty()
                         ? Operands.literal(false)
-                        : Operands.compare(
+                        : ZonedComparisons.onInstant(Operands.compare(
                                 Scalar.IN,
                                 Plans.concat(
                                         List.of(expression),
-                                        values.stream().map(Operands::literal).toList())));
+                                        values.stream().map(Operands::literal).toList()))));
+    }
+
+    @SafeVarargs
+    @SuppressWarnings("varargs")
+    public final BoolOpt<P> in(Expr<? extends U, P> first, Expr<? extends U, P>... more) {
+        return new BoolOpt<>(Expressions.or(Lists.asList(first, more).stream()
+                .map(other -> comparison(Scalar.EQ, expressionOf(other)))
+                .toList()));
     }
 
     /** {@code IN (SELECT ...)}, with SQL's treatment of nulls on either side. */
-    public final BoolOpt<P> in(ValueSet<T, P> subquery) {
-        return new BoolOpt<>(subquery.contains(this));
+    public final BoolOpt<P> in(ValueSet<? extends U, P> subquery) {
+        return new BoolOpt<>(subquery.values.contains(expression, this instanceof Required));
     }
 
     public final Bool<P> isNull() {
@@ -167,56 +191,68 @@ public abstract class Value<T, P, S, O, N, B> implements Expr<T, P> {
 
     /** {@code COALESCE}. */
     public final N orElse(T value) {
-        return twin(either(Scalar.COALESCE, Operands.literal(value)), true);
+        return kind.typed(either(Scalar.COALESCE, Operands.literal(value)), true);
     }
 
     public final N orElse(Required<T, P> other) {
-        return twin(either(Scalar.COALESCE, other.expression()), true);
+        return kind.typed(either(Scalar.COALESCE, expressionOf(other)), true);
     }
 
     public final S orElse(Expr<T, P> other) {
-        return same(either(Scalar.COALESCE, other.expression()));
+        return same(either(Scalar.COALESCE, expressionOf(other)));
     }
 
     /** This value as a non-null one; a null fails the query, naming the caller's line. */
     public final N orFail() {
-        return twin(
+        return kind.typed(
                 new Operator.Checked(CallSite.here() + ": orFail() met a null").of(expression.type(), expression),
                 true);
     }
 
     /** This value as a nullable one. */
     public final O orNull() {
-        return twin(expression, false);
+        return kind.typed(expression, false);
     }
 
     /** {@code NULLIF}. */
     public final O nullIf(T value) {
-        return twin(
-                Expressions.choose(
-                        comparison(Scalar.EQ, Operands.literal(value)),
-                        Expressions.nullOf(expression.type()),
-                        expression),
-                false);
+        return unless(Operands.literal(value));
+    }
+
+    public final O nullIf(Expr<? extends U, P> other) {
+        return unless(expressionOf(other));
     }
 
     /** {@code GREATEST}, which ignores a null. */
     public final S atLeast(Expr<T, P> other) {
-        return same(either(Scalar.GREATEST, other.expression()));
+        return same(either(Scalar.GREATEST, expressionOf(other)));
+    }
+
+    public final N atLeast(T value) {
+        return kind.typed(either(Scalar.GREATEST, Operands.literal(value)), true);
     }
 
     /** {@code LEAST}, which ignores a null. */
     public final S atMost(Expr<T, P> other) {
-        return same(either(Scalar.LEAST, other.expression()));
+        return same(either(Scalar.LEAST, expressionOf(other)));
+    }
+
+    public final N atMost(T value) {
+        return kind.typed(either(Scalar.LEAST, Operands.literal(value)), true);
     }
 
     /** A result that is null only where this is. */
-    final <X> X as(Kind kind, Expression result) {
-        return kind.typed(result, this instanceof Required);
+    final <X> X derived(Expression result) {
+        return Kinds.of(result.type()).typed(result, this instanceof Required);
+    }
+
+    /** A result that may be null anywhere. */
+    final <X> X derivedOrNull(Expression result) {
+        return Kinds.of(result.type()).typed(result, false);
     }
 
     final S same(Expression result) {
-        return as(kind(), result);
+        return kind.typed(result, this instanceof Required);
     }
 
     /** A function of this value and further arguments. */
@@ -225,19 +261,25 @@ public abstract class Value<T, P, S, O, N, B> implements Expr<T, P> {
     }
 
     private Expression comparison(Scalar operator, Expression other) {
-        return Operands.compare(operator, List.of(expression, other));
+        return ZonedComparisons.onInstant(Operands.compare(operator, List.of(expression, other)));
     }
 
-    private B compared(Scalar operator, Expression other) {
-        return as(Kind.BOOL, comparison(operator, other));
-    }
-
-    private BoolOpt<P> comparedOrNull(Scalar operator, Expr<T, P> other) {
-        return new BoolOpt<>(comparison(operator, other.expression()));
+    private B tested(Expression condition) {
+        return derived(condition);
     }
 
     private B unequal(Expression other) {
-        return as(Kind.BOOL, Expressions.test(Scalar.NOT, comparison(Scalar.EQ, other)));
+        return tested(Expressions.test(Scalar.NOT, comparison(Scalar.EQ, other)));
+    }
+
+    private Expression within(Expression low, Expression high) {
+        return Expressions.test(Scalar.AND, comparison(Scalar.GE, low), comparison(Scalar.LE, high));
+    }
+
+    private O unless(Expression other) {
+        return kind.typed(
+                Expressions.choose(comparison(Scalar.EQ, other), Expressions.nullOf(expression.type()), expression),
+                false);
     }
 
     private Expression either(Scalar function, Expression other) {

@@ -1,72 +1,234 @@
 package dev.stepwise.dsl.function;
 
+import static dev.stepwise.dsl.internal.Internals.expressionOf;
+import static dev.stepwise.dsl.internal.Internals.kindOf;
+
+import com.google.common.collect.Lists;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Frame;
 import dev.stepwise.core.plan.expr.Operator;
+import dev.stepwise.core.plan.expr.Ranking;
+import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.type.NumberTypes;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.plan.type.Type.Atom;
-import dev.stepwise.dsl.expr.CallSite;
+import dev.stepwise.dsl.expr.DblOpt;
 import dev.stepwise.dsl.expr.Kind;
-import dev.stepwise.dsl.expr.Operands;
+import dev.stepwise.dsl.expr.Required;
+import dev.stepwise.dsl.expr.Returns;
 import dev.stepwise.dsl.expr.Typed;
+import dev.stepwise.dsl.internal.CallSite;
+import dev.stepwise.dsl.internal.Cell;
+import dev.stepwise.dsl.internal.Internals;
+import dev.stepwise.dsl.internal.Kinds;
+import dev.stepwise.dsl.internal.Operands;
+import dev.stepwise.dsl.internal.Over;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
 
-/** The aggregate calls that groups, totals and windows share. */
-final class Calls {
-    private Calls() {}
+/**
+ * Builds the aggregate calls of groups, totals and windows.
+ *
+ * @param condition which rows count, if not all do
+ * @param mayHaveNoRows whether even an aggregate of a non-null value may be null
+ */
+@SuppressWarnings("TypeParameterUnusedInFormals")
+record Calls(Optional<Over> window, Optional<Expression> condition, boolean mayHaveNoRows) {
+    static final Calls OF_GROUP = new Calls(Optional.empty(), Optional.empty(), false);
 
-    static Expression count(Typed... value) {
-        return Aggregation.COUNT.of(
-                Atom.LONG, Arrays.stream(value).map(Typed::expression).toList());
+    static Calls over(Over window) {
+        return new Calls(Optional.of(window), Optional.empty(), false);
     }
 
-    static Expression countIf(Typed condition) {
-        return Aggregation.COUNT.of(
-                Atom.LONG,
-                Expressions.choose(condition.expression(), Expressions.TRUE, Expressions.nullOf(Atom.BOOLEAN)));
+    Calls perhapsOfNoRows() {
+        return new Calls(window, condition, true);
     }
 
-    static Expression sum(Typed value) {
-        return Aggregation.SUM.of(NumberTypes.total(value.expression().type()), value.expression());
+    Calls where(Typed test) {
+        return where(expressionOf(test));
     }
 
-    static Expression avg(Typed value) {
-        return Aggregation.AVG.of(NumberTypes.average(value.expression().type()), value.expression());
+    Calls where(Expression test) {
+        return new Calls(
+                window,
+                Optional.of(Expressions.and(
+                        Stream.concat(condition.stream(), Stream.of(test)).toList())),
+                true);
     }
 
-    static Kind averageKind(Typed value) {
-        return value.expression().type() instanceof Type.Decimal ? Kind.DEC : Kind.DBL;
+    <X> X count(Typed... value) {
+        return Kind.INT.typed(
+                call(
+                        Aggregation.COUNT,
+                        Atom.LONG,
+                        Arrays.stream(value).map(Internals::expressionOf).toArray(Expression[]::new)),
+                true);
     }
 
-    /** Null where there are no values. */
-    static Expression avg(Typed value, int scale) {
-        return Operands.quotient(sum(value), count(value), scale);
+    <X> X countIf(Typed test) {
+        return where(test).count();
     }
 
-    static Expression same(Operator function, Typed value, Expression... more) {
-        return function.of(value.expression().type(), Plans.concat(List.of(value.expression()), List.of(more)));
+    /** Spark has no distinct aggregate over a window. */
+    <X> X countDistinct(Typed value) {
+        if (window.isEmpty()) {
+            return Kind.INT.typed(call(Aggregation.COUNT_DISTINCT, Atom.LONG, expressionOf(value)), true);
+        }
+        Over over = window.get();
+        Expression counted = kept(expressionOf(value));
+        if (over.frame().equals(Frame.DEFAULT)) {
+            Expression isFirst =
+                    new Over(Plans.concat(over.partition(), List.of(counted)), over.order(), Frame.DEFAULT).isFirst();
+            return Kind.INT.typed(over.mark(Aggregation.COUNT.of(Atom.LONG, Expressions.only(isFirst, counted))), true);
+        }
+        // A set tells NaN from NaN, and -0.0 from 0.0.
+        Expression plain = counted.type().isFloating()
+                ? Operands.arithmetic(Scalar.PLUS, counted, Operands.literal(0.0))
+                : counted;
+        Type list = new Type.ListOf(plain.type(), false);
+        return Kind.INT.typed(
+                Scalar.SIZE.of(
+                        Atom.INT, Scalar.LIST_DISTINCT.of(list, over.mark(Aggregation.COLLECT_SET.of(list, plain)))),
+                true);
     }
 
-    static Expression counting(Aggregation function, Typed value) {
-        return function.of(Atom.LONG, value.expression());
+    <X> X approxCountDistinct(Typed value) {
+        return Kind.INT.typed(call(Aggregation.APPROX_COUNT_DISTINCT, Atom.LONG, expressionOf(value)), true);
     }
 
-    static Expression stddev(Typed value) {
-        return Aggregation.STDDEV.of(Atom.DOUBLE, Operands.widened(value.expression(), Atom.DOUBLE));
+    <X> X sum(Typed value) {
+        return number(total(value), value);
     }
 
-    static Expression percentile(Aggregation function, Typed value, double fraction) {
-        return fraction >= 0 && fraction <= 1
-                ? function.of(
-                        Atom.DOUBLE, Operands.widened(value.expression(), Atom.DOUBLE), Operands.literal(fraction))
-                : CallSite.mistake(Atom.DOUBLE, "a percentile's fraction must be from 0 to 1, not " + fraction);
+    <X> X avg(Typed value) {
+        return number(
+                call(Aggregation.AVG, NumberTypes.average(expressionOf(value).type()), expressionOf(value)), value);
     }
 
-    static Expression collect(Aggregation function, Expression value) {
-        return function.of(new Type.ListOf(value.type(), false), value);
+    <X> X avg(Typed value, int scale) {
+        return number(
+                Operands.quotient(total(value), call(Aggregation.COUNT, Atom.LONG, expressionOf(value)), scale), value);
+    }
+
+    /** A function whose result is one of the values. */
+    <X> X oneOf(Operator function, Typed value, Expression... more) {
+        Expression first = expressionOf(value);
+        return kindOf(value)
+                .typed(
+                        call(function, first.type(), Lists.asList(first, more).toArray(Expression[]::new)),
+                        isRequired(value));
+    }
+
+    <X> X changed(Typed... values) {
+        Stream<Expression> differences = Arrays.stream(values)
+                .map(Internals::expressionOf)
+                .map(value -> Expressions.test(
+                        Scalar.NOT,
+                        Expressions.test(
+                                Scalar.EQ_NULL_SAFE,
+                                value,
+                                call(Ranking.LAG, value.type(), value, Expressions.intLiteral(1)))));
+        return Kind.BOOL.typed(
+                Expressions.or(Stream.concat(Stream.of(window.orElseThrow().isFirst()), differences)
+                        .toList()),
+                true);
+    }
+
+    <X> X by(Aggregation function, Typed value, Typed order) {
+        return kindOf(value)
+                .typed(
+                        call(function, expressionOf(value).type(), expressionOf(order), expressionOf(value)),
+                        isRequired(value));
+    }
+
+    <X> X notNullBy(Aggregation function, Typed value, Typed order) {
+        return where(Expressions.test(Scalar.IS_NOT_NULL, expressionOf(value))).by(function, value, order);
+    }
+
+    <X> X spread(Aggregation function, Typed... values) {
+        return Kind.DBL.typed(
+                call(
+                        function,
+                        Atom.DOUBLE,
+                        Arrays.stream(values).map(Calls::asDouble).toArray(Expression[]::new)),
+                false);
+    }
+
+    /** Spark's own fails on a constant column in ANSI mode. */
+    <X> X corr(Typed x, Typed y) {
+        Calls pairs = where(Expressions.test(Scalar.IS_NOT_NULL, expressionOf(x)))
+                .where(Expressions.test(Scalar.IS_NOT_NULL, expressionOf(y)));
+        DblOpt<Object> covariance = spread(Aggregation.COVAR_SAMP, x, y);
+        DblOpt<Object> ofX = pairs.spread(Aggregation.VARIANCE, x);
+        DblOpt<Object> ofY = pairs.spread(Aggregation.VARIANCE, y);
+        return Kind.DBL.typed(expressionOf(covariance.div(ofX.times(ofY).sqrt().nullIf(0))), false);
+    }
+
+    <X> X percentile(Aggregation function, Typed value, double fraction) {
+        return Kind.DBL.typed(
+                fraction >= 0 && fraction <= 1
+                        ? call(function, Atom.DOUBLE, asDouble(value), Operands.literal(fraction))
+                        : CallSite.mistake(Atom.DOUBLE, "a percentile's fraction must be from 0 to 1, not " + fraction),
+                false);
+    }
+
+    <X> X collect(Aggregation function, Cell value) {
+        return Kind.listOf(value.kind(), value.required())
+                .typed(call(function, new Type.ListOf(value.value().type(), false), value.value()), true);
+    }
+
+    <X> X spark(Returns<?, ?, ?, ?> result, Function<List<Column>, Column> function, Typed... arguments) {
+        return UserCode.sparkColumn(
+                result,
+                window.isPresent() ? Operator.SparkColumn.Reads.WINDOW : Operator.SparkColumn.Reads.GROUP,
+                function,
+                this::placed,
+                arguments);
+    }
+
+    Expression call(Operator function, Type result, Expression... arguments) {
+        return placed(function.of(result, condition.isEmpty() ? List.of(arguments) : keptOf(List.of(arguments))));
+    }
+
+    /** A null first argument leaves the row out. The others must not fail on such a row. */
+    private List<Expression> keptOf(List<Expression> arguments) {
+        List<Expression> all = arguments.isEmpty() ? List.of(Expressions.TRUE) : arguments;
+        return Plans.concat(
+                List.of(kept(all.get(0))),
+                all.stream()
+                        .skip(1)
+                        .map(other -> other.canFail() ? kept(other) : other)
+                        .toList());
+    }
+
+    private Expression kept(Expression value) {
+        return condition.map(test -> Expressions.only(test, value)).orElse(value);
+    }
+
+    private Expression placed(Expression call) {
+        return window.map(over -> over.mark(call)).orElse(call);
+    }
+
+    private Expression total(Typed value) {
+        return call(Aggregation.SUM, NumberTypes.total(expressionOf(value).type()), expressionOf(value));
+    }
+
+    private <X> X number(Expression result, Typed value) {
+        return Kinds.of(result.type()).typed(result, isRequired(value));
+    }
+
+    private boolean isRequired(Typed value) {
+        return !mayHaveNoRows && value instanceof Required;
+    }
+
+    private static Expression asDouble(Typed value) {
+        return Operands.widened(expressionOf(value), Atom.DOUBLE);
     }
 }

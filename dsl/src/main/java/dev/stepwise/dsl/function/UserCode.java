@@ -1,16 +1,19 @@
 package dev.stepwise.dsl.function;
 
+import static dev.stepwise.dsl.internal.Internals.expressionOf;
+
 import dev.stepwise.core.plan.expr.Determinism;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Operator;
-import dev.stepwise.core.plan.type.Type;
-import dev.stepwise.dsl.expr.CallSite;
-import dev.stepwise.dsl.expr.Kind;
-import dev.stepwise.dsl.expr.Operands;
+import dev.stepwise.dsl.expr.Returns;
 import dev.stepwise.dsl.expr.Typed;
+import dev.stepwise.dsl.internal.CallSite;
+import dev.stepwise.dsl.internal.Cell;
+import dev.stepwise.dsl.internal.Internals;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Column;
 
 /** Builds the expressions that run the user's own code. */
@@ -18,24 +21,37 @@ import org.apache.spark.sql.Column;
 final class UserCode {
     private UserCode() {}
 
-    static <X> X lambda(Class<?> result, boolean required, Operator.Lambda.Body body, Typed... arguments) {
-        boolean flat = Arrays.stream(arguments)
-                .noneMatch(argument -> argument.expression().type().isNested());
-        Expression call = flat
-                ? typed(result, new Operator.Lambda(body, CallSite.here()), arguments)
+    static <X> X lambda(Returns<?, ?, ?, ?> result, boolean required, Operator.Lambda.Body body, Typed... arguments) {
+        Cell declared = Internals.cellOf(result);
+        Expression call = Arrays.stream(arguments)
+                        .noneMatch(argument -> expressionOf(argument).type().isNested())
+                ? applied(declared, new Operator.Lambda(body, CallSite.here()), arguments)
                 : CallSite.mistake(
-                        Type.Atom.NULL, "a Java function cannot take a list, map or record; use sparkColumn");
-        return Kind.VAL.typed(
-                required
-                        ? new Operator.Checked(CallSite.here() + ": the function returned null; use callOrNull")
-                                .of(call.type(), call)
-                        : call,
-                required);
+                        declared.value().type(), "a Java function cannot take a list, map or record; use sparkColumn");
+        return declared.kind()
+                .typed(
+                        required
+                                ? new Operator.Checked(CallSite.here() + ": the function returned null; use callOrNull")
+                                        .of(call.type(), call)
+                                : call,
+                        required);
     }
 
-    static <X> X sparkColumn(Class<?> result, Function<List<Column>, Column> function, Typed... arguments) {
-        return Kind.VAL.typed(
-                typed(result, new Operator.SparkColumn(function, CallSite.here(), Determinism.NONE), arguments), false);
+    /** {@code placed} attaches the window, if there is one. */
+    static <X> X sparkColumn(
+            Returns<?, ?, ?, ?> result,
+            Operator.SparkColumn.Reads reads,
+            Function<List<Column>, Column> function,
+            UnaryOperator<Expression> placed,
+            Typed... arguments) {
+        Cell declared = Internals.cellOf(result);
+        return declared.kind()
+                .typed(
+                        placed.apply(applied(
+                                declared,
+                                new Operator.SparkColumn(function, reads, CallSite.here(), Determinism.NONE),
+                                arguments)),
+                        false);
     }
 
     @SuppressWarnings("unchecked")
@@ -43,14 +59,11 @@ final class UserCode {
         return (T) argument;
     }
 
-    private static Expression typed(Class<?> result, Operator operator, Typed... arguments) {
-        return Operands.typeOf(result)
-                .map(type -> operator.of(
-                        type, Arrays.stream(arguments).map(Typed::expression).toList()))
-                .orElseGet(
-                        () -> CallSite.mistake(
-                                Type.Atom.NULL,
-                                result.getSimpleName()
-                                        + " is not supported as a result; use Long, Double, Boolean, String, BigDecimal, LocalDate, LocalDateTime, Instant, byte[] or an enum"));
+    private static Expression applied(Cell declared, Operator operator, Typed... arguments) {
+        return declared.value().is(Operator.Invalid.class)
+                ? declared.value()
+                : operator.of(
+                        declared.value().type(),
+                        Arrays.stream(arguments).map(Internals::expressionOf).toList());
     }
 }

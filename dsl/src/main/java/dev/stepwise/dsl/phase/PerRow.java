@@ -1,4 +1,4 @@
 package dev.stepwise.dsl.phase;
 
 /** Computed from one row: a column, a literal, or a function of those. */
-public interface PerRow extends In<Select> {}
+public interface PerRow extends In<Select>, OfScalar {}

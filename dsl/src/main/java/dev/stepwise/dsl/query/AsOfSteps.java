@@ -20,9 +20,9 @@ import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.expr.SortKey;
 import dev.stepwise.core.plan.type.Type.Atom;
-import dev.stepwise.dsl.expr.CallSite;
-import dev.stepwise.dsl.expr.Operands;
 import dev.stepwise.dsl.expr.Typed;
+import dev.stepwise.dsl.internal.CallSite;
+import dev.stepwise.dsl.internal.Operands;
 import dev.stepwise.dsl.table.Source;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +57,7 @@ final class AsOfSteps {
         List<Relation.Side> sides = Plans.concat(left.sides(), right.sides());
         return (match, tolerance) -> {
             Relation both = new Relation(left.plan(), sides);
-            Expression condition = both.expression(match);
+            Expression condition = Typos.checked(both.expression(match));
             Expression near = both.expression(tolerance);
             Expression mistake = CallSite.mistake(
                     Atom.BOOLEAN,

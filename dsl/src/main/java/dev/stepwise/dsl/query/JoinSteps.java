@@ -9,6 +9,8 @@ import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.dsl.expr.Kind;
 import dev.stepwise.dsl.expr.Typed;
+import dev.stepwise.dsl.internal.Internals;
+import dev.stepwise.dsl.internal.Origin;
 import dev.stepwise.dsl.table.Source;
 import java.util.List;
 import java.util.Locale;
@@ -26,8 +28,10 @@ final class JoinSteps {
                 kind == Join.Kind.FULL ? padded(left) : left.sides(),
                 !kind.outputsRight() ? List.of() : kind == Join.Kind.INNER ? right.sides() : padded(right));
         return condition -> {
-            Expression test =
-                    new Relation(left.plan(), Plans.concat(left.sides(), right.sides())).expression(condition);
+            Expression test = Typos.checked(
+                    new Relation(left.plan(), Plans.concat(left.sides(), right.sides())).expression(condition),
+                    left.plan(),
+                    right.plan());
             return Pending.of(
                     name, label -> new Relation(new Join(label, kind, left.plan(), right.plan(), test), sides));
         };
@@ -38,7 +42,7 @@ final class JoinSteps {
     }
 
     static Relation copy(Source<?> source) {
-        Source.Origin origin = source.origin();
+        Origin origin = Internals.originOf(source);
         return Relation.of(Copies.reusing(origin.plan()), origin.shape());
     }
 

@@ -1,7 +1,7 @@
 package dev.stepwise.dsl.query;
 
 import dev.stepwise.core.plan.Label;
-import dev.stepwise.dsl.expr.CallSite;
+import dev.stepwise.dsl.internal.CallSite;
 import dev.stepwise.dsl.tuning.ShuffleTuning;
 import dev.stepwise.dsl.tuning.Tunings;
 import java.util.function.Function;

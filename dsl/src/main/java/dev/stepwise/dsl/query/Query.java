@@ -1,26 +1,19 @@
 package dev.stepwise.dsl.query;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import dev.stepwise.core.plan.Copies;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Label;
-import dev.stepwise.core.plan.Limit;
 import dev.stepwise.core.plan.Scan;
-import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Transform;
 import dev.stepwise.core.plan.expr.Slot;
-import dev.stepwise.core.plan.expr.SortKey;
 import dev.stepwise.core.plan.type.TableSpec;
-import dev.stepwise.core.tosql.SqlText;
-import dev.stepwise.dsl.expr.Sort;
-import dev.stepwise.dsl.function.Fn1;
-import dev.stepwise.dsl.phase.PerRow;
+import dev.stepwise.dsl.internal.Codegen;
+import dev.stepwise.dsl.internal.Definition;
+import dev.stepwise.dsl.internal.Internals;
 import dev.stepwise.dsl.table.Cols;
 import dev.stepwise.dsl.table.Copy;
 import dev.stepwise.dsl.table.RowType;
-import dev.stepwise.dsl.table.Selection;
 import dev.stepwise.dsl.table.Source;
 import dev.stepwise.dsl.tuning.Tuning;
 import java.util.List;
@@ -36,25 +29,6 @@ import org.apache.spark.sql.Row;
 public class Query<A> extends Join1<A> implements Source<A> {
     Query(Relation relation) {
         super(relation);
-    }
-
-    @Override
-    public final Origin origin() {
-        return new Origin(relation.plan(), relation.sides().get(0).shape());
-    }
-
-    /** {@code ORDER BY}. Only {@code where}, {@code limit} and a {@code select} without windows keep the order. */
-    public final QueryStep<A, Tuning> orderBy(Fn1<A, Sort<PerRow>> order) {
-        Relation.Answer<Sort<PerRow>> answer = relation.ask(arguments -> order.apply(arguments.get(0)));
-        List<SortKey> keys = answer.value().sortKeys().stream()
-                .map(key -> new SortKey(answer.resolve(key.value()), key.direction()))
-                .toList();
-        return step("order", label -> relation.withPlan(new Sorting(label, relation.plan(), keys)));
-    }
-
-    public final QueryStep<A, Tuning> limit(int rows) {
-        checkArgument(rows >= 0, "a limit cannot be negative");
-        return step("limit", label -> relation.withPlan(new Limit(label, relation.plan(), rows)));
     }
 
     public final QueryStep<A, Tuning> distinct() {
@@ -87,7 +61,7 @@ public class Query<A> extends Join1<A> implements Source<A> {
 
     /** These rows as another class, each of whose fields is copied from the field of its name. */
     public final <X> QueryStep<X, Tuning> as(RowType<?, X> type) {
-        return select(row -> new Copy<X>(type.copying((Cols<?, ?>) row)) {});
+        return select(row -> new Copy<X>(Codegen.copy(type, (Cols<?, ?>) row)) {});
     }
 
     /**
@@ -95,26 +69,18 @@ public class Query<A> extends Join1<A> implements Source<A> {
      * when the query is prepared; what it returns is bound to {@code type} by column name.
      */
     public final <X> QueryStep<X, Tuning> transform(RowType<?, X> type, Function<Dataset<Row>, Dataset<?>> function) {
-        TableSpec result = new TableSpec(type.row().toString(), Selection.settled(type.row()), TableSpec.Facts.NONE);
+        Definition shape = Internals.definitionOf(type);
+        TableSpec result = new TableSpec(shape.row().toString(), shape.settledRow(), TableSpec.Facts.NONE);
         List<Slot> output = Scan.of(result, Optional.empty(), "").output();
         return step(
                 "transform",
                 label -> Relation.of(
-                        new Transform(label, relation.plan(), origin().row(), function, result, output), type));
-    }
-
-    /**
-     * This query as Spark SQL that returns the same rows. It needs no session, and reads each table as a view of the table's name, unless
-     * that is bound to a catalog's table or to a list.
-     *
-     * @throws dev.stepwise.core.QueryException if the query has a mistake, or a part that SQL cannot say, such as a Java function
-     */
-    public final String toSql() {
-        return SqlText.of(relation.plan(), origin().row());
+                        new Transform(label, relation.plan(), relation.origin().row(), function, result, output),
+                        shape));
     }
 
     private static Step copyOf(Source<?> source) {
-        return Copies.reusing(source.origin().plan());
+        return Copies.reusing(Internals.originOf(source).plan());
     }
 
     private static <X> QueryStep<X, Tuning> step(String kind, Function<Label, Relation> build) {

@@ -1,22 +1,29 @@
 package dev.stepwise.dsl.query;
 
+import static dev.stepwise.dsl.internal.Internals.expressionOf;
+
 import dev.stepwise.core.plan.Copies;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.dsl.expr.Selectable;
 import dev.stepwise.dsl.expr.Typed;
-import dev.stepwise.dsl.table.Columns;
+import dev.stepwise.dsl.internal.Cell;
+import dev.stepwise.dsl.internal.Columns;
+import dev.stepwise.dsl.internal.FlatShape;
+import dev.stepwise.dsl.internal.Internals;
+import dev.stepwise.dsl.internal.Origin;
+import dev.stepwise.dsl.internal.Selection;
+import dev.stepwise.dsl.internal.Shape;
 import dev.stepwise.dsl.table.Projection;
-import dev.stepwise.dsl.table.Selection;
-import dev.stepwise.dsl.table.Shape;
 import dev.stepwise.dsl.table.Source;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /**
@@ -55,7 +62,7 @@ record Relation(Step plan, List<Side> sides) {
     }
 
     static Relation of(Source<?> source) {
-        Source.Origin origin = source.origin();
+        Origin origin = Internals.originOf(source);
         return of(origin.plan(), origin.shape());
     }
 
@@ -73,23 +80,40 @@ record Relation(Step plan, List<Side> sides) {
         for (Side side : sides) {
             List<Slot> standIns = side.slots().stream().map(Slot::twin).toList();
             columns.putAll(Plans.pair(standIns, Expressions.refs(side.slots())));
-            arguments.add(side.shape()
-                    .present(new Columns(side.shape(), Expressions.refs(standIns), side.optional(), Optional.empty())));
+            arguments.add(side.shape().present(new Columns(side.shape(), Expressions.refs(standIns), side.optional())));
         }
         return new Answer<>(lambda.apply(new Arguments(arguments)), columns);
     }
 
     Expression expression(Lambda<? extends Typed> lambda) {
         Answer<? extends Typed> answer = ask(lambda);
-        return answer.resolve(answer.value().expression());
+        return answer.resolve(expressionOf(answer.value()));
     }
 
     Selection selection(Lambda<? extends Projection<?, ?>> lambda) {
         Answer<? extends Projection<?, ?>> answer = ask(lambda);
-        Selection selection = answer.value().selection();
-        return new Selection(
-                selection.shape(),
-                selection.values().stream().map(answer::resolve).toList(),
-                selection.having().stream().map(answer::resolve).toList());
+        return Internals.selectionOf(answer.value()).map(answer::resolve);
+    }
+
+    Cell cell(Lambda<? extends Selectable<?, ?, ?>> lambda) {
+        Answer<? extends Selectable<?, ?, ?>> answer = ask(lambda);
+        Cell cell = Internals.cellOf(answer.value());
+        return cell.withValue(answer.resolve(cell.value()));
+    }
+
+    /** As the source of another query, whose lambdas get one object that {@code joined} makes of the sides. */
+    Origin origin(BiFunction<Columns, List<Object>, Object> joined) {
+        return new Origin(
+                plan,
+                FlatShape.of(
+                        sides.stream()
+                                .map(side -> new FlatShape.Part(side.shape(), side.optional()))
+                                .toList(),
+                        joined));
+    }
+
+    /** Of a relation that has one side. */
+    Origin origin() {
+        return new Origin(plan, sides.get(0).shape());
     }
 }

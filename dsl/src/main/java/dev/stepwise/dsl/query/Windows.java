@@ -7,21 +7,34 @@ import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.expr.Slot;
-import dev.stepwise.dsl.function.Over;
+import dev.stepwise.dsl.internal.Over;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** Takes the window calls out of some expressions, into one step for each window. */
 final class Windows {
-    private final Map<Expression, Slot> calls = new LinkedHashMap<>();
+    /** {@code depth} counts the windows that must be computed before it, since it reads their values. */
+    private record Call(Slot slot, int depth) {}
+
+    private final Map<Expression, Call> calls = new LinkedHashMap<>();
 
     Windows(List<Expression> expressions) {
-        expressions.stream()
-                .flatMap(Expression::nodes)
-                .filter(node -> node.is(Operator.Over.class))
-                .forEach(call -> calls.putIfAbsent(call, new Slot("window", call.type())));
+        expressions.forEach(this::collect);
+    }
+
+    private int collect(Expression expression) {
+        int depth = 0;
+        for (Expression argument : expression.arguments()) {
+            depth = Math.max(depth, collect(argument));
+        }
+        if (!expression.is(Operator.Over.class)) {
+            return depth;
+        }
+        calls.putIfAbsent(expression, new Call(new Slot("window", expression.type()), depth));
+        return depth + 1;
     }
 
     boolean isEmpty() {
@@ -29,20 +42,26 @@ final class Windows {
     }
 
     Step above(Step input, Label label) {
-        Map<Over, List<Output>> byWindow = new LinkedHashMap<>();
-        calls.forEach((call, slot) -> byWindow.computeIfAbsent(Over.of(call), over -> new ArrayList<>())
-                .add(new Output(slot, call.argument(0))));
+        Map<Integer, Map<Over, List<Output>>> byDepth = new TreeMap<>();
+        calls.forEach((marked, call) -> {
+            Expression own = marked.mapArguments(this::replaced);
+            byDepth.computeIfAbsent(call.depth(), depth -> new LinkedHashMap<>())
+                    .computeIfAbsent(Over.of(own), over -> new ArrayList<>())
+                    .add(new Output(call.slot(), own.argument(0)));
+        });
         Step plan = input;
-        for (Map.Entry<Over, List<Output>> window : byWindow.entrySet()) {
-            Over over = window.getKey();
-            plan = new Windowing(
-                    label, plan, over.partition(), over.order(), over.frame(), List.copyOf(window.getValue()));
+        for (Map<Over, List<Output>> windows : byDepth.values()) {
+            for (Map.Entry<Over, List<Output>> window : windows.entrySet()) {
+                Over over = window.getKey();
+                plan = new Windowing(
+                        label, plan, over.partition(), over.order(), over.frame(), List.copyOf(window.getValue()));
+            }
         }
         return plan;
     }
 
     Expression replaced(Expression expression) {
-        Slot slot = expression.is(Operator.Over.class) ? calls.get(expression) : null;
-        return slot != null ? slot.ref() : expression.mapArguments(this::replaced);
+        Call call = expression.is(Operator.Over.class) ? calls.get(expression) : null;
+        return call != null ? call.slot().ref() : expression.mapArguments(this::replaced);
     }
 }

@@ -2,6 +2,7 @@ package dev.stepwise.dsl.query;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.stepwise.core.Internal;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Output;
@@ -15,11 +16,12 @@ import dev.stepwise.core.plan.expr.SortKey;
 import dev.stepwise.core.write.ImmutableWriteRequest;
 import dev.stepwise.core.write.WriteRequest;
 import dev.stepwise.core.write.WriteRequest.Operation;
-import dev.stepwise.dsl.expr.CallSite;
 import dev.stepwise.dsl.expr.Expr;
 import dev.stepwise.dsl.expr.Sort;
+import dev.stepwise.dsl.internal.CallSite;
+import dev.stepwise.dsl.internal.Internals;
+import dev.stepwise.dsl.internal.Origin;
 import dev.stepwise.dsl.phase.PerRow;
-import dev.stepwise.dsl.table.Source;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -37,8 +39,9 @@ public final class Writing<C> {
         this.request = request;
     }
 
-    /** For Stepwise's own use. */
-    public static <C> WriteRequest request(Source.Origin origin, UnaryOperator<Writing<C>> options) {
+    /** @hidden */
+    @Internal
+    public static <C> WriteRequest request(Origin origin, UnaryOperator<Writing<C>> options) {
         ImmutableWriteRequest plain = ImmutableWriteRequest.builder()
                 .site(CallSite.here())
                 .output(origin.plan().output())
@@ -89,7 +92,7 @@ public final class Writing<C> {
         Relation.Answer<Sort<PerRow>> answer = rows.ask(row -> order.apply(row.get(0)));
         return new Writing<>(
                 rows,
-                request.withOrderInFiles(answer.value().sortKeys().stream()
+                request.withOrderInFiles(Internals.sortKeysOf(answer.value()).stream()
                         .map(key -> new SortKey(checked(answer.resolve(key.value())), key.direction()))
                         .toList()));
     }

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.stepwise.core.schema.ColumnNames;
 import dev.stepwise.core.write.Destination;
+import dev.stepwise.dsl.internal.Opaque;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Locale;
@@ -14,7 +15,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Where a write puts its rows. */
-public final class Sink {
+public final class Sink extends Opaque {
     /** Up to three parts, each a plain word or in quotes. */
     private static final Pattern TABLE_NAME =
             Pattern.compile("(?:(?:[\\p{L}_][\\p{L}\\d_$]*|\"[^\"\\\\]+\"|`[^`\\\\]+`)(?:\\.(?!$)|$)){1,3}");
@@ -23,6 +24,7 @@ public final class Sink {
     private final Map<String, String> options;
 
     private Sink(Function<Map<String, String>, Destination> destination, Map<String, String> options) {
+        super(destination.apply(options));
         this.destination = destination;
         this.options = options;
     }
@@ -89,10 +91,5 @@ public final class Sink {
         all.keySet().removeIf(key::equalsIgnoreCase);
         all.put(key, value);
         return new Sink(destination, Map.copyOf(all));
-    }
-
-    /** For Stepwise's own use. */
-    public Destination destination() {
-        return destination.apply(options);
     }
 }

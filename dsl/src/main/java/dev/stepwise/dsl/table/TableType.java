@@ -1,13 +1,12 @@
 package dev.stepwise.dsl.table;
 
 import com.google.common.collect.Lists;
+import dev.stepwise.core.Internal;
 import dev.stepwise.core.io.FormatInput;
 import dev.stepwise.core.io.Input;
 import dev.stepwise.core.io.files.ColumnarInput;
-import dev.stepwise.core.plan.Scan;
-import dev.stepwise.core.plan.type.Field;
-import dev.stepwise.core.plan.type.TableSpec;
-import dev.stepwise.dsl.expr.CallSite;
+import dev.stepwise.dsl.internal.Codegen;
+import dev.stepwise.dsl.internal.Internals;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,13 +18,10 @@ import org.apache.spark.sql.Dataset;
  * {@code Stepwise.with(...)} has bound it to.
  */
 public abstract class TableType<R, C> extends RowType<R, C> implements Source<C> {
-    private final String name;
-    private final TableSpec.Facts facts;
-
-    protected TableType(Class<R> javaClass, String name, TableSpec.Facts facts, Field... fields) {
-        super(javaClass, fields);
-        this.name = name;
-        this.facts = facts;
+    /** @hidden */
+    @Internal
+    protected TableType(Codegen.Description description) {
+        super(description);
     }
 
     /** Parquet files, folders or globs. */
@@ -81,17 +77,7 @@ public abstract class TableType<R, C> extends RowType<R, C> implements Source<C>
         return bound(new Input.InMemory(List.copyOf(rows)));
     }
 
-    @Override
-    public final Origin origin() {
-        return new Origin(Scan.of(spec(), Optional.empty(), CallSite.here()), this);
-    }
-
-    /** For Stepwise's own use. */
-    public final Binding<C> bound(Input input) {
-        return new Binding<>(spec(), input, this);
-    }
-
-    private TableSpec spec() {
-        return new TableSpec(name, Selection.settled(row()), facts);
+    private Binding<C> bound(Input input) {
+        return new Binding<>(Internals.definitionOf(this).bound(input));
     }
 }

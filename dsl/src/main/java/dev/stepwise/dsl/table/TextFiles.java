@@ -3,8 +3,8 @@ package dev.stepwise.dsl.table;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.Lists;
-import dev.stepwise.core.io.text.DatePattern;
 import dev.stepwise.core.io.text.ImmutableTextOptions;
+import dev.stepwise.core.schema.DatePattern;
 import java.nio.charset.Charset;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;

@@ -15,6 +15,7 @@ import dev.stepwise.dsl.query.Query;
 import dev.stepwise.samples.support.Workspace;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -75,7 +76,9 @@ public final class FlightsSample implements Runnable {
             CsvWriter csv = new CsvWriter(System.out, StandardCharsets.UTF_8, new CsvWriterSettings());
             csv.writeHeaders(ROUTE.schema().fieldNames());
             rows.forEach(route -> csv.writeRow(
-                    ROUTE.encode(route).stream().map(FlightsSample::inert).toArray()));
+                    Stream.of(route.originState(), route.destinationState(), route.flights(), route.totalDelay())
+                            .map(FlightsSample::inert)
+                            .toArray()));
             csv.flush();
         }
     }

@@ -296,9 +296,8 @@ final class JoinOperations {
         Query<CellCols> other = pairing.right().query();
         Function<CellCols, Query<CellCols>> matching =
                 a -> other.where(b -> pairing.on().value().apply(a, b));
-        Function<Query<CellCols>, IntOpt<PerRow>> total = some -> some.scalar(b ->
-                        ALL.count(b.v).plus(ALL.max(amount.value().apply(b)).orElse(0)))
-                .toInt();
+        Function<Query<CellCols>, IntOpt<PerRow>> total = some -> some.scalar(
+                b -> ALL.count(b.v).plus(ALL.max(amount.value().apply(b)).orElse(0)));
         String scalar = "count(v) + max(" + amount.text() + ") of";
         Named<Supplier<Query<CellCols>>> step = draw.of(List.of(
                 new Named<>(

@@ -3,6 +3,7 @@ package dev.stepwise.tests.compiler;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -65,6 +66,24 @@ class BadQueriesTest {
                 Arguments.of(
                         "{fullJoin(CUSTOMER, ORDER)|from(CUSTOMER).join(ORDER)}.on((c, o) -> o.id.eq(c.id)).select((c, o) -> SPEND.name(c.name).total(val(BigDecimal.ONE)))",
                         "StrOpt<PerRow> cannot be converted"),
+                Arguments.of(
+                        "from(ORDER).aggregate(o -> row({o.day|key(o.day)}, sum(o.total)))", "UngroupedColumnNeedsKey"),
+                Arguments.of(
+                        "from(ORDER).select(o -> row(o.id, o.id, o.id, o.id, o.id, o.id{, o.id|}))",
+                        "MoreThanSixValuesNeedColumnsEnum"),
+                Arguments.of(
+                        "from(CUSTOMER).select(c -> SPEND.copyOf(c){|.total(BigDecimal.ONE)})",
+                        "'total' is in none of the copied rows"),
+                Arguments.of(
+                        "from(CUSTOMER).join(CUSTOMER).on((a, b) -> a.id.eq(b.id)).select((a, b) -> CUSTOMER.copyOf(a{, b|}))",
+                        "'id' is in more than one"),
+                Arguments.of(
+                        LEFT + ".select((c, o) -> SPEND.copyOf(c, o){|.total(o.total.orElse(0))})",
+                        "'total' is non-null but"),
+                Arguments.of("from(ORDER).as({SPEND|ORDER})", "'name' is in none"),
+                Arguments.of(
+                        "from(ORDER).where(o -> o.total.gt(from(ORDER).scalar(p -> ALL.max(p.{day|id}))))",
+                        "incompatible"),
                 Arguments.of("from({SPEND|ORDER})", "Source"));
     }
 
@@ -80,6 +99,19 @@ class BadQueriesTest {
                 .isNotEmpty()
                 .allMatch(error -> error.startsWith("2: "))
                 .anyMatch(error -> error.contains(message));
+    }
+
+    @Test
+    void anAggregateWithoutKeyGetsAShortMessage() {
+        for (String row : List.of(
+                "row(o.day, sum(o.total))",
+                "row(key(o.id), o.day, o.note, count(), sum(o.total))",
+                "DAILY.row(o.day, sum(o.total))")) {
+            assertThat(Sources.errors(("import static p.DailyTable.DAILY; @Columns enum Daily { day, total } "
+                            + snippet(Stream.of("from(ORDER).aggregate(o -> " + row + ")"), "$1"))))
+                    .singleElement()
+                    .satisfies(error -> assertThat(error).contains("Key").hasLineCount(3));
+        }
     }
 
     @Test

@@ -13,6 +13,8 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.stepwise.core.Internal;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.dsl.internal.Codegen;
+import dev.stepwise.dsl.internal.Opaque;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -24,12 +26,15 @@ import org.junit.jupiter.api.Test;
 class SurfaceTest {
     private static final JavaClasses LIBRARY = new ClassFileImporter()
             .importPackages(
-                    "dev.stepwise.core", "dev.stepwise.dsl", "dev.stepwise.testkit", "dev.stepwise.tests.compiler");
+                    "dev.stepwise.annotations",
+                    "dev.stepwise.core",
+                    "dev.stepwise.dsl",
+                    "dev.stepwise.testkit",
+                    "dev.stepwise.tests.compiler");
 
     private static Stream<JavaClass> api() {
         return LIBRARY.stream()
-                .filter(type ->
-                        !type.getPackageName().matches("dev.stepwise.(tests.*|dsl.(expr|function|query|table))"))
+                .filter(type -> !type.getPackageName().matches("dev.stepwise.(tests.*|annotations.processor)"))
                 .filter(type -> isVisible(type) && !isInternal(type));
     }
 
@@ -85,7 +90,14 @@ class SurfaceTest {
 
     private static Stream<String> leaks(JavaClass type) {
         Stream<JavaType> header = Stream.of(
-                        type.getSuperclass().stream(), type.getInterfaces().stream(), type.getTypeParameters().stream())
+                        // These two have no member that shows; they only hide an object's content.
+                        type
+                                .getSuperclass()
+                                .filter(base -> !base.toErasure().isEquivalentTo(Opaque.class)
+                                        && !base.toErasure().isEquivalentTo(Codegen.ColumnsBase.class))
+                                .stream(),
+                        type.getInterfaces().stream(),
+                        type.getTypeParameters().stream())
                 .flatMap(types -> types);
         return Stream.concat(
                 internalAmong(header.flatMap(part -> part.getAllInvolvedRawTypes().stream()), type.getName()),

@@ -12,7 +12,7 @@ class TableProcessorTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            UUID id                                         | the type java.util.UUID is not supported
+            Locale id                                       | the type java.util.Locale is not supported
             char initial                                    | the type char is not supported
             Set<String> tags                                | is not supported
             List<Object> tags                               | the type Object is not supported
@@ -36,6 +36,13 @@ class TableProcessorTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             @Table static class Plain {}                                       | must be a record or a @Value.Immutable type
+            @Columns record Names(long id) {}                           | goes on an enum
+            @Columns enum Names {}                                      | at least one column
+            @Columns enum Names { DAY_ONE, dayOne }                     | the name of an earlier column
+            @Columns enum Names { CLASS }                               | is a keyword
+            @SharedColumns record Base(long id) {}                      | goes on a plain interface
+            @SharedColumns interface A { String a(); } @Table record T(@Nullable String a) implements A {} | is non-null, so it must be here too
+            @SharedColumns interface A { long a(); } @SharedColumns interface B { long a(); } @Table record T(long a) implements A, B {} | only one
             @Table record Empty() {}                                           | at least one field
             @Table record Box<T>(long id) {}                                   | type parameters
             @Table private record Hidden(long id) {}                           | cannot be private
@@ -53,7 +60,7 @@ class TableProcessorTest {
 
     @Test
     void allOfAClassesMistakesAreReportedTogether() {
-        assertThat(Sources.errors("@Table record Snippet(\nUUID a,\nBigDecimal b) {}"))
+        assertThat(Sources.errors("@Table record Snippet(\nLocale a,\nBigDecimal b) {}"))
                 .map(error -> error.substring(0, 1))
                 .containsExactly("2", "3");
     }
@@ -64,6 +71,14 @@ class TableProcessorTest {
                 .singleElement()
                 .asString()
                 .contains("cannot find symbol");
+    }
+
+    @Test
+    void aFirstFieldNamedLikeABindingDoesNotHideIt() {
+        assertThat(
+                        Sources.errors(
+                                "@Table record Snippet(String json) { static Object bound = SnippetTable.SNIPPET.json(\"path\").accepted(); }"))
+                .isEmpty();
     }
 
     @Test

@@ -6,6 +6,7 @@ import static dev.stepwise.tests.support.OrderTable.ORDER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stepwise.dsl.Dsl;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.query.Query;
 import dev.stepwise.dsl.table.Source;
@@ -40,7 +41,8 @@ public final class DocsProgram {
     }
 
     /** The query gives the rows of the SQL. So does its own {@code toSql()}, under the same names and types, unless that cannot exist. */
-    public static void same(SparkSession spark, String sql, Query<?> query, boolean leavesSql) {
+    public static void same(SparkSession spark, String sql, Source<?> source, boolean leavesSql) {
+        Query<?> query = Dsl.from(source);
         Function<Dataset<Row>, List<String>> text =
                 rows -> rows.collectAsList().stream().map(Row::toString).toList();
         List<String> expected = text.apply(spark.sql(sql));

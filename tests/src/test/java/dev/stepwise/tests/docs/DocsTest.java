@@ -23,10 +23,11 @@ import org.junit.jupiter.api.io.TempDir;
 class DocsTest {
     private static final Path ROOT = Path.of("..").toAbsolutePath();
     private static final Pattern BLOCK = Pattern.compile("(?s)```java\n(.*?)```");
-    private static final Pattern RECORD = Pattern.compile("record (\\w+)\\(");
+    private static final Pattern RECORD = Pattern.compile("(?:record|@Columns\\s+enum) (\\w+) ?[({]");
     private static final Pattern ROW = Pattern.compile("(?m)^\\| `(.+?)` \\| `(.+?)` \\|");
 
-    private static final Pattern WAY_OUT = Pattern.compile("\\b(spark[A-Z]\\w*|call|callOrNull|transform)\\(");
+    private static final Pattern WAY_OUT =
+            Pattern.compile("\\b(spark[A-Z]\\w*|call|callOrNull|transform|parseJson)\\(");
     private static final String IMPORTS = Stream.of(
                     "static dev.stepwise.dsl.Dsl",
                     "static dev.stepwise.testkit.StepwiseAssertions",
@@ -42,6 +43,8 @@ class DocsTest {
                     "java.math",
                     "java.nio.file",
                     "java.time",
+                    "java.time.temporal",
+                    "java.util.concurrent",
                     "java.util",
                     "org.apache.spark.sql",
                     "org.jspecify.annotations")
@@ -105,7 +108,8 @@ class DocsTest {
                     String sql = row.group(1).replace("\\|", "|");
                     String query = row.group(2);
                     if (!sql.startsWith("SELECT")) {
-                        boolean aggregates = query.matches("(count|sum|avg|min|max|stddev|percentile|collect).*");
+                        boolean aggregates = query.matches(
+                                "(count|avg|max|last|filter|variance|corr|percentile|collect|sparkAggregate).*");
                         sql = aggregates
                                 ? "SELECT customer_id, " + sql + " FROM orders GROUP BY 1"
                                 : "SELECT id, " + sql + " FROM orders";

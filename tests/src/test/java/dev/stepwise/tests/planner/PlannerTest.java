@@ -32,6 +32,7 @@ import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Profile;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.SourceProfile;
+import dev.stepwise.dsl.internal.Internals;
 import dev.stepwise.dsl.table.Source;
 import java.time.LocalDate;
 import java.util.List;
@@ -88,7 +89,7 @@ class PlannerTest {
             };
 
     private static Explanation plan(Source<?> query, Environment environment) {
-        Step written = Plans.named(Copies.inlined(query.origin().plan()));
+        Step written = Plans.named(Copies.inlined(Internals.originOf(query).plan()));
         return Explainer.tuned(
                 written,
                 Planner.plan(Planner.normalized(written, HUGE, environment), HUGE, environment),

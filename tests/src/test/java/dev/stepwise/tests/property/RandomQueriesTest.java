@@ -11,6 +11,7 @@ import dev.stepwise.core.report.Report;
 import dev.stepwise.core.report.ReportedStep;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
+import dev.stepwise.dsl.internal.Internals;
 import dev.stepwise.testkit.LocalSpark;
 import dev.stepwise.tests.support.FakeProfiles;
 import dev.stepwise.tests.support.Results;
@@ -125,8 +126,9 @@ class RandomQueriesTest {
             for (int t = 0; t < data.tables().size(); t++) {
                 spark.createDataFrame(
                                 data.tables().get(t).stream()
-                                        .map(cell -> RowFactory.create(
-                                                CellTable.CELL.encode(cell).toArray()))
+                                        .map(cell -> RowFactory.create(Internals.definitionOf(CellTable.CELL)
+                                                .encode(cell)
+                                                .toArray()))
                                         .toList(),
                                 CellTable.CELL.schema())
                         .createOrReplaceTempView("t" + t);
@@ -218,7 +220,7 @@ class RandomQueriesTest {
                 try (PreparedStatement insert =
                         duck.prepareStatement("INSERT INTO t" + t + " VALUES (?, ?, ?, ?, ?)")) {
                     for (RandomTables.Cell cell : data.tables().get(t)) {
-                        List<?> values = CellTable.CELL.encode(cell);
+                        List<?> values = Internals.definitionOf(CellTable.CELL).encode(cell);
                         for (int i = 0; i < values.size(); i++) {
                             insert.setObject(i + 1, values.get(i));
                         }

@@ -1,14 +1,15 @@
 package dev.stepwise.tests.query;
 
 import static dev.stepwise.dsl.Dsl.*;
+import static dev.stepwise.dsl.Dsl.listOf;
 import static dev.stepwise.tests.support.OrderTable.ORDER;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.expr.Day;
 import dev.stepwise.dsl.expr.Dec;
-import dev.stepwise.dsl.expr.RowKind;
+import dev.stepwise.dsl.expr.Selectable;
 import dev.stepwise.dsl.expr.Str;
 import dev.stepwise.dsl.phase.PerRow;
 import dev.stepwise.testkit.LocalSpark;
@@ -25,6 +26,8 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each function against a value worked out by hand. */
 @ExtendWith(LocalSpark.class)
@@ -40,16 +43,10 @@ class ExpressionsTest {
         this.shop = Shop.on(spark);
     }
 
-    private String values(
-            RowKind<?, PerRow, ?, ?> a,
-            RowKind<?, PerRow, ?, ?> b,
-            RowKind<?, PerRow, ?, ?> c,
-            RowKind<?, PerRow, ?, ?> d,
-            RowKind<?, PerRow, ?, ?> e,
-            RowKind<?, PerRow, ?, ?> f) {
-        return shop.list(from(ORDER).limit(1).select(o -> row(a, b, c, d, e, f))).get(0).stream()
-                .map(String::valueOf)
-                .collect(joining("|"));
+    @SafeVarargs
+    @SuppressWarnings("varargs")
+    private String values(Selectable<PerRow, ?, ?>... values) {
+        return Results.values(shop, values);
     }
 
     @Test
@@ -216,5 +213,61 @@ class ExpressionsTest {
                                 .toInt()
                                 .plus(1)))
                 .isEqualTo("ab,cab,c|1024-01-31|null|OPEN|M460|5");
+    }
+
+    @Test
+    void kindsOfNumberMix() {
+        var none = val(1).nullIf(1);
+        assertThat(values(
+                        val(3).times(0.5),
+                        val(3).times(new BigDecimal("0.5")),
+                        AMOUNT.times(val(2.0)),
+                        val(2).orNull().plus(AMOUNT.orNull()).round(1),
+                        val(0.5).plus(val(1)),
+                        val(1).div(val(4).orNull()),
+                        AMOUNT.minus(none)))
+                .isEqualTo("1.5|1.5|-4.9|-0.5|1.5|0.25|null");
+        assertThat(values(
+                        val(2).lt(2.5),
+                        val(2).eq(val(new BigDecimal("2.00"))),
+                        AMOUNT.gt(val(-3)),
+                        AMOUNT.between(val(-2.5), 0),
+                        val(Long.MAX_VALUE).eq(new BigDecimal(Long.MAX_VALUE - 1)),
+                        val(2).in(val(1), val(2.0))))
+                .isEqualTo("true|true|true|true|false|true");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void integerDivisionIsRightOrFails(boolean ansi, SparkSession spark) {
+        spark.conf().set("spark.sql.ansi.enabled", ansi);
+        assertThat(values(val(-7).quotient(2), val(7).quotient(val(-1)), val(7).quotient(val(0).nullIf(0))))
+                .isEqualTo("-3|-7|null");
+        assertThatThrownBy(() -> values(val(7).quotient(0))).hasMessageContaining("division by zero");
+        assertThatThrownBy(() -> values(val(Long.MIN_VALUE).quotient(-1))).hasMessageContaining("overflow");
+    }
+
+    @Test
+    void columnsStandWhereLiteralsDoAndTheReverse() {
+        assertThat(values(
+                        TEXT.substring(val(2), 2),
+                        TEXT.substring(val(5).orNull()),
+                        val("a\\Eb.c").split(val("\\E")),
+                        val("7").padLeft(val(2), val("0")),
+                        TEXT.extract(val("(b)"), val(1)),
+                        DAY.plusMonths(val(1)),
+                        val(2.0).power(val(3)),
+                        val(1).atLeast(2),
+                        val(1).nullIf(val(1)),
+                        listOf(val("x")).get(val(0))))
+                .isEqualTo("Ab|c |[a, b.c]|07|b|2024-02-29|8.0|2|null|x");
+        assertThat(values(
+                        when(val(false), 0.5).otherwise(2),
+                        when(val(false), AMOUNT).otherwise(0.5),
+                        when(val(true), LocalDate.EPOCH).orNull(),
+                        when(val(false), true).otherwise(false)))
+                .isEqualTo("2.0|0.50|1970-01-01|false");
+        assertThatThrownBy(() -> values(when(val(true), 1).otherwise(0.5)))
+                .hasMessageContaining("the first branch is a whole number");
     }
 }

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.stepwise.annotations.Result;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.dsl.Stepwise;
+import dev.stepwise.dsl.table.Source;
 import dev.stepwise.dsl.tuning.JoinTuning;
 import dev.stepwise.testkit.LocalSpark;
 import dev.stepwise.tests.support.Observed;
@@ -19,7 +20,8 @@ import dev.stepwise.tests.support.Shop;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
+import java.util.Locale;
+import java.util.Map;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.Test;
@@ -79,7 +81,11 @@ class MistakesTest {
     void aCopyNamesEachFieldThatItCannotFill() {
         var joined = from(CUSTOMER).join(ORDER).on((c, o) -> o.customerId.eq(c.id));
 
-        assertThatThrownBy(() -> shop.prepare(joined.select((c, o) -> SUMMARY.copyOf(c, o))))
+        // javac checks only a copy whose setters it can all see.
+        assertThatThrownBy(() -> shop.prepare(joined.select((c, o) -> {
+                    var copy = SUMMARY.copyOf(c, o);
+                    return copy;
+                })))
                 .hasMessageContainingAll(
                         "MistakesTest.java:",
                         "Summary.id is in more than one",
@@ -104,8 +110,8 @@ class MistakesTest {
                         shop.prepare(from(ORDER).select(o -> row(sparkColumn(Long.class, functions::sum, o.id)))))
                 .hasMessageContaining("not a function of one row");
         assertThatThrownBy(() -> shop.prepare(
-                        from(ORDER).select(o -> row(call(UUID.class, UUID::fromString, o.note.orElse(""))))))
-                .hasMessageContaining("UUID is not supported");
+                        from(ORDER).select(o -> row(call(Locale.class, Locale::forLanguageTag, o.note.orElse(""))))))
+                .hasMessageContaining("Locale is not supported");
         assertThatThrownBy(() -> shop.prepare(
                         from(ORDER).transform(SUMMARY, rows -> rows).named("reshape")))
                 .hasMessageContainingAll("'reshape'", "'city' is missing", "'name' is missing");
@@ -145,6 +151,52 @@ class MistakesTest {
                 .select((c, o) -> c);
 
         assertThatThrownBy(() -> shop.prepare(query)).hasMessageContaining("cannot run as broadcast left");
+    }
+
+    @Test
+    void aConditionWithOneParameterForAnotherIsNoCrossJoin() {
+        var orders = from(CUSTOMER).join(ORDER);
+        String itself = nextLine();
+        var same = orders.on((c, o) -> o.customerId.eq(c.id).and(o.id.eq(o.id)));
+        String oneSide = nextLine();
+        var apart = orders.on((c, o) -> o.customerId.eq(o.id));
+        var correlated =
+                from(ORDER).where(o -> from(ORDER).where(p -> p.day.eq(p.day)).exists());
+
+        assertThatThrownBy(() -> shop.prepare(same.select((c, o) -> c)))
+                .hasMessageContaining(itself + "'id' is compared with itself");
+        assertThatThrownBy(() -> shop.prepare(apart.select((c, o) -> c)))
+                .hasMessageContaining(oneSide + "'customer_id' and 'id' are on the same side");
+        assertThatThrownBy(() -> shop.prepare(correlated)).hasMessageContaining("'day' is compared with itself");
+        assertThat(shop.list(orders.on((c, o) -> o.id.eq(10)).select((c, o) -> c)))
+                .hasSize(3);
+    }
+
+    @Test
+    void whatAnAggregateCannotMeanIsNamed() {
+        var orders = from(ORDER);
+        Map.<Source<?>, String>of(
+                        orders.aggregate(o -> row(key(o.day), perGroup(o.total))),
+                                "'total' is neither a key nor aggregated",
+                        orders.aggregate(o -> row(
+                                        key(o.day), partitionGroupsBy(key(o.id)).sum(count()))),
+                                "a window uses a key(...)",
+                        orders.aggregate(o -> row(key(o.day))
+                                        .having(partitionGroupsBy().count().gt(1))),
+                                "having cannot use a window",
+                        orders.aggregate(o -> row(setKey(o.day), count())), "each setKey(...) must be in a set",
+                        orders.aggregate(o -> row(setKey(o.day)).groupingSets(keys(o.day), keys(o.id))),
+                                "must be a setKey",
+                        orders.aggregate(o -> row(key(o.day), sparkAggregate(asStr(), functions::upper, o.note))),
+                                "not an aggregate of its arguments",
+                        orders.select(o -> row(partitionBy().sparkFunction(asStr(), functions::upper, o.note))),
+                                "not one aggregate or window function",
+                        orders.select(o -> row(
+                                        sparkColumn(asListOf(asInt()), note -> functions.split(note, ","), o.note))),
+                                "is string but is declared long")
+                .forEach((query, message) -> assertThatThrownBy(() -> shop.explain(query))
+                        .isInstanceOf(QueryException.class)
+                        .hasMessageContainingAll("MistakesTest.java:", message));
     }
 
     @Test

@@ -3,7 +3,10 @@ package dev.stepwise.tests.support;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stepwise.dsl.Dsl;
 import dev.stepwise.dsl.Stepwise;
+import dev.stepwise.dsl.expr.Selectable;
+import dev.stepwise.dsl.phase.PerRow;
 import dev.stepwise.dsl.table.Cols;
 import dev.stepwise.dsl.table.Source;
 import java.util.List;
@@ -21,6 +24,22 @@ public final class Results {
         return stepwise.list(query).stream()
                 .map(row -> row.stream().map(String::valueOf).collect(joining(" ")))
                 .toList();
+    }
+
+    /** The values of these expressions, which read no column, joined by bars. */
+    @SafeVarargs
+    public static String values(Stepwise shop, Selectable<PerRow, ?, ?>... values) {
+        Source<?> query = Dsl.from(OrderTable.ORDER).limit(1).select(o -> Dsl.row(values[0]));
+        for (int i = 1; i < values.length; i++) {
+            Selectable<PerRow, ?, ?> value = values[i];
+            query = Dsl.from(query).add("value" + i, before -> value);
+        }
+        return shop.list(asRows(query)).get(0).stream().map(String::valueOf).collect(joining("|"));
+    }
+
+    @SuppressWarnings("unchecked")
+    private static Source<Cols<List<Object>, ?>> asRows(Source<?> query) {
+        return (Source<Cols<List<Object>, ?>>) query;
     }
 
     public static String checksum(Dataset<Row> rows) {

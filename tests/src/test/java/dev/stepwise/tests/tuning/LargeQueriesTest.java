@@ -17,6 +17,7 @@ import dev.stepwise.core.stats.Profile;
 import dev.stepwise.core.stats.SourceProfile;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
+import dev.stepwise.dsl.internal.Internals;
 import dev.stepwise.dsl.query.Query;
 import dev.stepwise.testkit.LocalSpark;
 import dev.stepwise.tests.support.HitCols;
@@ -71,7 +72,8 @@ class LargeQueriesTest {
 
     @Test
     void buildingAndPlanningFollowTheCallsAndNotTheTreeThatTheySpan() {
-        Step plan = Copies.inlined(joinedToItself(from(PAGE), 60).origin().plan());
+        Step plan = Copies.inlined(
+                Internals.originOf(joinedToItself(from(PAGE), 60)).plan());
         Profile unknown = scan -> SourceProfile.UNKNOWN;
         Environment cluster = ImmutableEnvironment.builder()
                 .cores(2)

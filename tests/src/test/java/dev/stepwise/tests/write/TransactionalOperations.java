@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stepwise.core.write.Destination;
 import dev.stepwise.core.write.Written;
+import dev.stepwise.dsl.internal.Internals;
 import dev.stepwise.dsl.query.Writing;
 import dev.stepwise.tests.support.OwnSpark;
 import java.math.BigDecimal;
@@ -76,7 +77,7 @@ abstract class TransactionalOperations extends Operations {
         assertThatThrownBy(() -> stepwise().write(priced, sink(), Writing::append))
                 .hasMessageContaining("'1.99' cannot be stored exactly in the column 'id'");
         assertThat(lines()).containsExactly("1 old");
-        assertThat(spark.sql("SHOW TBLPROPERTIES " + ((Destination.Table) sink().destination()).name())
+        assertThat(spark.sql("SHOW TBLPROPERTIES " + ((Destination.Table) Internals.destinationOf(sink())).name())
                         .collectAsList()
                         .toString())
                 .doesNotContainIgnoringCase("maxRecords", "distribution", "target-file", "optimizeWrite");

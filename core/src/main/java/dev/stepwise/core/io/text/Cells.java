@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +21,9 @@ public final class Cells {
             Set.of("\\n", "null", "na", "n/a", "#n/a", "<na>", "none", "nan", "nat");
     private static final int LONGEST_MARKER = 4;
     private static final int LONGEST_VALUE = 400;
+
+    private static final Pattern UUID_PARTS =
+            Pattern.compile("([0-9a-f]{8})([0-9a-f]{4})([0-9a-f]{4})([0-9a-f]{4})([0-9a-f]{12})");
 
     private final String column;
     private final Type type;
@@ -38,6 +43,8 @@ public final class Cells {
             this.parser = new Times(type, options)::read;
         } else if (type instanceof Type.Enumeration) {
             this.parser = this::constant;
+        } else if (type instanceof Type.Uuid) {
+            this.parser = Cells::uuid;
         } else {
             this.parser = type == Type.Atom.BOOLEAN ? Cells::truth : new Numbers(type, options, commaIsUsual)::read;
         }
@@ -105,6 +112,15 @@ public final class Cells {
         return constants.contains(text)
                 ? text
                 : constants.get(ColumnNames.findSame(text, constants).orElseThrow(NumberFormatException::new));
+    }
+
+    private static String uuid(String text) {
+        String parts = StringUtils.strip(text, "{}").replace("-", "").toLowerCase(Locale.ROOT);
+        Matcher uuid = UUID_PARTS.matcher(parts);
+        if (!uuid.matches()) {
+            throw new NumberFormatException();
+        }
+        return uuid.replaceFirst("$1-$2-$3-$4-$5");
     }
 
     private static boolean truth(String text) {

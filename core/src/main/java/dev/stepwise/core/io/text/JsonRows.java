@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The objects of a JSON file: one on each line, or else those of an array or of indented text. */
 final class JsonRows implements TextRows {
-    private static final JsonFactory JSON = JsonFactory.builder()
+    static final JsonFactory JSON = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxStringLength(Integer.MAX_VALUE)

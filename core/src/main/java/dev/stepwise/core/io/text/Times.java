@@ -4,6 +4,7 @@ import static java.lang.Integer.parseInt;
 import static org.apache.commons.lang3.Validate.isTrue;
 
 import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.core.schema.DatePattern;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Instant;

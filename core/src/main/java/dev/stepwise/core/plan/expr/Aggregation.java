@@ -4,7 +4,7 @@ import dev.stepwise.core.plan.type.Type;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The operators that reduce a group or a window frame to one value. All ignore nulls. */
+/** The operators that reduce a group or a window frame to one value. All ignore the rows whose first argument is null. */
 public enum Aggregation implements Operator.BuiltIn {
     /** Of rows, or of non-null values when it has an argument. */
     COUNT,
@@ -18,7 +18,13 @@ public enum Aggregation implements Operator.BuiltIn {
     AVG,
     MIN,
     MAX,
+    /** The second argument in a row that has the least first one. SQL has the arguments the other way round. */
+    MIN_BY,
+    MAX_BY,
     STDDEV,
+    VARIANCE,
+    /** Of the rows that have both arguments. */
+    COVAR_SAMP,
     /** Exact and interpolated; the second argument is the fraction, and a third says how many rows each stands for. */
     PERCENTILE,
     APPROX_PERCENTILE,
@@ -39,6 +45,11 @@ public enum Aggregation implements Operator.BuiltIn {
         return (call.is(MIN) ? Scalar.LEAST : Scalar.GREATEST).of(call.type(), first, second);
     }
 
+    /** Whether the call takes any one of the rows that tie. */
+    public static boolean picksARow(Expression call) {
+        return call.is(MIN_BY) || call.is(MAX_BY);
+    }
+
     public boolean isCount() {
         return this == COUNT || this == COUNT_DISTINCT || this == APPROX_COUNT_DISTINCT;
     }
@@ -54,7 +65,11 @@ public enum Aggregation implements Operator.BuiltIn {
                     BIT_OR,
                     MIN,
                     MAX,
+                    MIN_BY,
+                    MAX_BY,
                     STDDEV,
+                    VARIANCE,
+                    COVAR_SAMP,
                     PERCENTILE,
                     APPROX_PERCENTILE,
                     COLLECT_LIST,

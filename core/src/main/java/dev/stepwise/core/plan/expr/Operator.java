@@ -69,7 +69,7 @@ public sealed interface Operator {
                     || type == Type.Atom.DATE
                     || type == Type.Atom.INSTANT
                     || type == Type.Atom.STRING
-                    || type instanceof Type.Enumeration;
+                    || type.isSpelledOut();
         }
 
         @Override
@@ -142,7 +142,38 @@ public sealed interface Operator {
     }
 
     /** A user's function from Spark columns to a Spark column, which only the compiler can open. */
-    record SparkColumn(Object function, String site, Determinism determinism) implements Operator {}
+    record SparkColumn(Object function, Reads reads, String site, Determinism determinism) implements Operator {
+        /** Which rows it is a function of. */
+        public enum Reads {
+            ROW,
+            GROUP,
+            WINDOW
+        }
+    }
+
+    /**
+     * Computes a body for each element of its first argument, a list. The body is a scope apart, which no pass enters.
+     *
+     * @param parameters what the body reads: the element, and then one for each further argument
+     */
+    record ForEach(Gives gives, List<Slot> parameters, Expression body) implements Operator {
+        /** The bodies' values, the elements for which the body is true, or whether there is such an element. */
+        public enum Gives {
+            VALUES,
+            MATCHES,
+            ANY_MATCH
+        }
+
+        @Override
+        public boolean canFail(List<Expression> arguments, Type result) {
+            return body.canFail();
+        }
+
+        @Override
+        public Determinism determinism() {
+            return body.determinism();
+        }
+    }
 
     /**
      * An expression of Spark's own, from SQL or a Dataset, whose arguments are the columns and subqueries that it reads.
@@ -161,7 +192,8 @@ public sealed interface Operator {
     enum Grouping implements Operator {
         KEY,
         ROLLUP,
-        CUBE
+        CUBE,
+        IN_SETS
     }
 
     /**

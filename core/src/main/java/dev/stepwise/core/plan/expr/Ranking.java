@@ -12,6 +12,7 @@ public enum Ranking implements Operator.BuiltIn {
     NTILE,
     LAG,
     LEAD,
+    /** A second argument, which is true, makes it skip nulls. So it does for {@link #LAST_VALUE}. */
     FIRST_VALUE,
     LAST_VALUE;
 

@@ -54,6 +54,8 @@ public enum Scalar implements Operator.BuiltIn {
     SHIFT_RIGHT("shiftright"),
     BIT_AND("&"),
     BIT_COUNT("bit_count"),
+    /** Never negative. The divisor is a positive constant. */
+    FLOOR_MOD("pmod"),
 
     UPPER("upper"),
     LOWER("lower"),
@@ -78,6 +80,8 @@ public enum Scalar implements Operator.BuiltIn {
     QUARTER("quarter"),
     MONTH("month"),
     DAY_OF_MONTH("dayofmonth"),
+    DAY_OF_YEAR("dayofyear"),
+    WEEK_OF_YEAR("weekofyear"),
     /** From 0 for Monday. */
     WEEKDAY("weekday"),
     HOUR("hour"),
@@ -90,12 +94,18 @@ public enum Scalar implements Operator.BuiltIn {
     LAST_DAY("last_day"),
     ADD_SECONDS("add_seconds"),
     EPOCH_DAY("unix_date"),
+    EPOCH_SECONDS("unix_seconds"),
+    EPOCH_MILLIS("unix_millis"),
     EPOCH_MICROS("unix_micros"),
     OF_EPOCH_MICROS("timestamp_micros"),
     /** An instant and a zone to the date and time there. */
     AT_ZONE("at_zone"),
     /** A date and time and a zone to the instant. */
     TO_INSTANT("to_instant"),
+    /** Text and a constant pattern to a day or time of the result's type; null where the text does not fit. */
+    PARSE_TIME("parse_time"),
+    /** A date and time and a constant pattern to text; or an instant, the pattern and a constant zone. */
+    FORMAT_TIME("format_time"),
 
     STRUCT("struct"),
     LIST("array"),
@@ -107,6 +117,8 @@ public enum Scalar implements Operator.BuiltIn {
     LIST_SORT("sort_array"),
     LIST_DISTINCT("array_distinct"),
     LIST_JOIN("array_join"),
+    /** Two lists of one length to a list of pairs, under the field names of the result's type. */
+    LIST_ZIP("arrays_zip"),
     MAP_GET("try_element_at"),
     MAP_CONTAINS("map_contains_key"),
     MAP_KEYS("map_keys"),
@@ -152,7 +164,8 @@ public enum Scalar implements Operator.BuiltIn {
             case CAST -> result == Type.Atom.DATE_TIME && arguments.get(0).type() == Type.Atom.DATE;
             // Spark refuses a misplaced escape only when it meets a row.
             case LIKE -> pattern(arguments).filter(like -> !like.contains("\\")).isEmpty();
-            case MATCHES, REGEX_EXTRACT -> backtracks(arguments);
+            case MATCHES -> backtracks(arguments);
+            case REGEX_EXTRACT -> backtracks(arguments) || !(arguments.get(2) instanceof Expression.Literal);
             case DIVIDE,
                     DIVIDE_TO_SCALE,
                     REMAINDER,
@@ -191,6 +204,7 @@ public enum Scalar implements Operator.BuiltIn {
                     SHIFT_RIGHT,
                     BIT_AND,
                     BIT_COUNT,
+                    FLOOR_MOD,
                     UPPER,
                     LOWER,
                     TRIM,
@@ -209,6 +223,8 @@ public enum Scalar implements Operator.BuiltIn {
                     QUARTER,
                     MONTH,
                     DAY_OF_MONTH,
+                    DAY_OF_YEAR,
+                    WEEK_OF_YEAR,
                     WEEKDAY,
                     HOUR,
                     MINUTE,
@@ -217,8 +233,12 @@ public enum Scalar implements Operator.BuiltIn {
                     TRUNCATE_DATE,
                     LAST_DAY,
                     EPOCH_DAY,
+                    EPOCH_SECONDS,
+                    EPOCH_MILLIS,
                     EPOCH_MICROS,
                     OF_EPOCH_MICROS,
+                    PARSE_TIME,
+                    FORMAT_TIME,
                     STRUCT,
                     LIST,
                     SEQUENCE,
@@ -228,6 +248,7 @@ public enum Scalar implements Operator.BuiltIn {
                     LIST_SORT,
                     LIST_DISTINCT,
                     LIST_JOIN,
+                    LIST_ZIP,
                     MAP_GET,
                     MAP_CONTAINS,
                     MAP_KEYS,

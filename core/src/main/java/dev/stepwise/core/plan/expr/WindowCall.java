@@ -23,6 +23,6 @@ public record WindowCall(Expression function, Frame frame) {
     public boolean ignoresTies() {
         return function.is(Ranking.class)
                 ? function.is(Ranking.RANK) || function.is(Ranking.DENSE_RANK) || function.is(Ranking.PERCENT_RANK)
-                : frame.unit() != Frame.Unit.ROWS;
+                : frame.unit() != Frame.Unit.ROWS && !Aggregation.picksARow(function);
     }
 }

@@ -24,6 +24,11 @@ public sealed interface Type extends Serializable {
         return this instanceof OfSpark || this instanceof ListOf || this instanceof MapOf || this instanceof Struct;
     }
 
+    /** Whether Spark holds the values as strings, of which only some are valid. */
+    default boolean isSpelledOut() {
+        return this instanceof Enumeration || this instanceof Uuid;
+    }
+
     /** A type without parameters. */
     enum Atom implements Type {
         NULL,
@@ -82,6 +87,16 @@ public sealed interface Type extends Serializable {
         @Override
         public String toString() {
             return "enum " + constants.getSimpleName();
+        }
+    }
+
+    /** A UUID, stored as its usual text in lower case. */
+    record Uuid() implements Type {
+        public static final String SPELLING = "^[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}\\z";
+
+        @Override
+        public String toString() {
+            return "uuid";
         }
     }
 

@@ -6,6 +6,7 @@ import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Formula;
+import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.stats.Count;
@@ -20,11 +21,12 @@ record ListLengths(Estimator estimator) {
     private static final double BINS_OF_AN_EXTENT = 2;
 
     Optional<Count> rows(Explode step) {
-        Optional<Double> stored = ScanTrace.of(step.input(), List.of(step.list()))
+        Expression source = asLongAs(step.list());
+        Optional<Double> stored = ScanTrace.of(step.input(), List.of(source))
                 .flatMap(trace -> trace.expressions().get(0) instanceof Expression.Ref list
                         ? estimator.source(trace.scan()).listLength(list.slot())
                         : Optional.empty());
-        Optional<Double> known = stored.or(() -> computed(step.input(), step.list()));
+        Optional<Double> known = stored.or(() -> computed(step.input(), source));
         double length = known.orElse(GUESSED);
         // The length is an average over empty lists too, which Spark has a filter for.
         Optional<Count> lists = ScanTrace.ofFilteredScan(step.input(), List.of())
@@ -42,6 +44,18 @@ record ListLengths(Estimator estimator) {
                 rows.high() * length * (known.isPresent() ? 1.5 : 10),
                 Count.UNBOUNDED,
                 rows.evidence().weaker(known.isPresent() ? Evidence.SAMPLE : Evidence.GUESS)));
+    }
+
+    /** The list that an outer or a numbered explode, or a map of its elements, takes its length from. */
+    private static Expression asLongAs(Expression list) {
+        if (list.is(Scalar.CASE) || list.is(Scalar.LIST_ZIP)) {
+            return asLongAs(list.argument(1));
+        }
+        return list instanceof Expression.Apply apply
+                        && apply.operator() instanceof Operator.ForEach each
+                        && each.gives() == Operator.ForEach.Gives.VALUES
+                ? asLongAs(list.argument(0))
+                : list;
     }
 
     private Optional<Double> computed(Step rows, Expression list) {

@@ -150,7 +150,8 @@ public final class Decorrelate {
                     && total.outerSlots().containsAll(result.outerSlots())
                     && total.input().output().containsAll(Expressions.slots(total.expressions()))
                     && Output.values(total.calls()).stream()
-                            .noneMatch(call -> call.type().isNested())) {
+                            .allMatch(call ->
+                                    call.is(Aggregation.class) && !call.type().isNested())) {
                 Step outer = input;
                 Optional<Join> join =
                         detached(total.input(), outer).flatMap(detached -> grouped(label, outer, total, detached));

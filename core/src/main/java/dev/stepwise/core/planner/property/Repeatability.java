@@ -18,6 +18,7 @@ import dev.stepwise.core.plan.StepProperty;
 import dev.stepwise.core.plan.Transform;
 import dev.stepwise.core.plan.Union;
 import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.expr.WindowCall;
@@ -95,7 +96,8 @@ final class Repeatability {
                     /** Of values that are equal but not identical, the first to arrive stands for all. Floating sums depend on the order too. */
                     @Override
                     public Boolean aggregate(Aggregate step) {
-                        return isExact(step.expressions(), step.input());
+                        return isExact(step.expressions(), step.input())
+                                && step.expressions().stream().noneMatch(Aggregation::picksARow);
                     }
 
                     @Override

@@ -167,6 +167,7 @@ public final class RowOrder {
             public Effect aggregate(Aggregate step) {
                 boolean collects = step.calls().stream()
                         .anyMatch(call -> call.slot().type().isNested()
+                                || call.value().is(Operator.SparkColumn.class)
                                 || (call.value().is(Operator.OfSpark.class)
                                         && !call.value().isDeterministic()));
                 return collects ? Effect.READS_AND_LOSES : Effect.LOSES;

@@ -1,0 +1,20 @@
+package dev.stepwise.dsl.internal;
+
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.dsl.expr.Kind;
+
+/** A value or a whole record, on its way to become one column of a later step. */
+public record Cell(Expression value, Kind kind, boolean required) {
+    public Cell withValue(Expression other) {
+        return new Cell(other, kind, required);
+    }
+
+    public Cell nullable() {
+        return new Cell(value, kind, false);
+    }
+
+    @SuppressWarnings("TypeParameterUnusedInFormals")
+    public <X> X typed() {
+        return kind.typed(value, required);
+    }
+}
