@@ -6,6 +6,7 @@ import dev.stepwise.samples.bench.BenchCommand;
 import dev.stepwise.samples.bench.CalibrateCommand;
 import dev.stepwise.samples.bench.PartitionsCommand;
 import dev.stepwise.samples.bench.PlanningCommand;
+import dev.stepwise.samples.chart.ChartCommand;
 import dev.stepwise.samples.conformance.ConformanceCommand;
 import dev.stepwise.samples.events.EventsSample;
 import dev.stepwise.samples.files.ImportSample;
@@ -36,6 +37,7 @@ import picocli.CommandLine.ScopeType;
             ImportSample.class,
             RecordSample.class,
             BenchCommand.class,
+            ChartCommand.class,
             PlanningCommand.class,
             PartitionsCommand.class,
             CalibrateCommand.class,

@@ -27,6 +27,7 @@ public final class DocsProgram {
         try (SparkSession spark = ChildJvm.localSpark()) {
             Stepwise shop = Shop.on(spark);
             shop.dataFrame(ORDER).write().parquet("data/orders");
+            shop.dataFrame(CUSTOMER).write().parquet("data/customers");
             shop.dataFrame(CUSTOMER).coalesce(1).write().option("header", true).csv("data/customers.csv");
             Map.<String, Source<?>>of(
                             "orders", ORDER, "customers", CUSTOMER, "items", ITEM, "customer", CUSTOMER, "item", ITEM)

@@ -5,13 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stepwise.annotations.processor.TableProcessor;
 import dev.stepwise.tests.support.ChildJvm;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -24,6 +27,9 @@ class DocsTest {
     private static final Path ROOT = Path.of("..").toAbsolutePath();
     private static final Pattern BLOCK = Pattern.compile("(?s)```java\n(.*?)```");
     private static final Pattern RECORD = Pattern.compile("(?:record|@Columns\\s+enum) (\\w+) ?[({]");
+    /** A line of the example, the mistaken line that replaces it, and javac's message. */
+    private static final Pattern MISTAKE = Pattern.compile("```diff\n- +(.+)\n\\+ +(.+)\n```\\s+(error: .+)");
+
     private static final Pattern ROW = Pattern.compile("(?m)^\\| `(.+?)` \\| `(.+?)` \\|");
 
     private static final Pattern WAY_OUT =
@@ -59,7 +65,16 @@ class DocsTest {
         Map<String, String> pages = new LinkedHashMap<>();
         pages.put("readme", examples("readme", "README.md"));
         for (String page : List.of(
-                "guide", "tuning", "reading", "text-files", "writing", "reports", "testing", "deployment", "sql")) {
+                "guide",
+                "tuning",
+                "cliffs",
+                "reading",
+                "text-files",
+                "writing",
+                "reports",
+                "testing",
+                "deployment",
+                "sql")) {
             String name = page.replace("-", "");
             pages.put(name, examples(name, "docs/" + page + ".md"));
         }
@@ -76,6 +91,30 @@ class DocsTest {
 
         ChildJvm.withFlags(folder, DocsProgram.class, pages.keySet().toArray(String[]::new))
                 .assertSucceeded();
+    }
+
+    @Test
+    void theReadmesMistakeGetsTheMessageThatItShows() throws IOException {
+        String readme = Files.readString(ROOT.resolve("README.md"));
+        Matcher change = MISTAKE.matcher(readme);
+        assertThat(change.find()).isTrue();
+        String source = examples("readme", "README.md").replace(change.group(1), change.group(2));
+        Path file = Files.writeString(folder.resolve("Page.java"), "package readme;\n" + IMPORTS + source);
+        ByteArrayOutputStream errors = new ByteArrayOutputStream();
+
+        int status = ToolProvider.getSystemJavaCompiler()
+                .run(
+                        null,
+                        null,
+                        errors,
+                        "-d",
+                        folder.toString(),
+                        "-processor",
+                        TableProcessor.class.getName(),
+                        file.toString());
+
+        assertThat(status).isNotZero();
+        assertThat(errors.toString(StandardCharsets.UTF_8)).contains(change.group(3));
     }
 
     /** Blocks that declare something become members, and the others statements, in their order. */
