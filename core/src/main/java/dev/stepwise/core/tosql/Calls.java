@@ -1,5 +1,6 @@
 package dev.stepwise.core.tosql;
 
+import com.google.common.collect.Lists;
 import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
@@ -24,7 +25,8 @@ record Calls(ExpressionWriter expressions) {
         if (call.is(Aggregation.COUNT) && isMarkOfCondition(call.argument(0))) {
             return Sql.call("count_if", expressions.write(call.argument(0).argument(0)));
         }
-        List<Sql> arguments = expressions.write(call.arguments());
+        List<Sql> arguments =
+                expressions.write(Aggregation.picksARow(call) ? Lists.reverse(call.arguments()) : call.arguments());
         return call.is(Aggregation.COUNT_DISTINCT)
                 ? Sql.primary("count(DISTINCT " + arguments.get(0).text() + ")")
                 : Sql.call(((Expression.Apply) call).operator().toString().toLowerCase(Locale.ROOT), arguments);

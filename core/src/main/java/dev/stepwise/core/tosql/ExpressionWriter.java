@@ -2,6 +2,7 @@ package dev.stepwise.core.tosql;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stepwise.core.io.text.JsonText;
 import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
@@ -11,10 +12,12 @@ import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.tosql.Sql.Precedence;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Writes an expression so that Spark gives it the value and the type that it has in the typed query. */
 final class ExpressionWriter {
@@ -74,7 +77,34 @@ final class ExpressionWriter {
             return Sql.primary(write(expression.argument(0)).within(Precedence.PRODUCT) + "."
                     + Names.quoted(of.field().column()));
         }
+        if (operator instanceof Operator.ForEach each) {
+            return forEach(each, write(expression.arguments()));
+        }
+        if (operator instanceof Operator.Lambda lambda && lambda.body() instanceof JsonText) {
+            return JsonTexts.write(write(expression.argument(0)), expression.type());
+        }
         throw new IllegalArgumentException(operator + " is no operator of a typed query as it was written");
+    }
+
+    private Sql forEach(Operator.ForEach each, List<Sql> arguments) {
+        // The variable must hide no column, alias or outer variable.
+        String variable = new Names(columns.values().stream()
+                        .flatMap(column -> Stream.of(column.split("\\W+")))
+                        .toList())
+                .fresh("x");
+        Map<Slot, String> visible = new HashMap<>(columns);
+        for (int i = 0; i < arguments.size(); i++) {
+            visible.put(
+                    each.parameters().get(i),
+                    i == 0 ? variable : arguments.get(i).within(Precedence.PRODUCT));
+        }
+        String function = switch (each.gives()) {
+            case VALUES -> "transform";
+            case MATCHES -> "filter";
+            case ANY_MATCH -> "exists";
+        };
+        Sql body = new ExpressionWriter(visible, subqueries).write(each.body());
+        return Sql.call(function, arguments.get(0), Sql.primary(variable + " -> " + body.text()));
     }
 
     private Sql scalar(Scalar operator, Expression call) {
@@ -86,7 +116,13 @@ final class ExpressionWriter {
             case CASE -> choice(arguments);
             case GREATEST ->
                 isAbs(call) ? Sql.call("abs", write(call.argument(0))) : Sql.call("greatest", ofOneType(arguments));
-            case COALESCE, LEAST, LIST -> Sql.call(operator.sql(), ofOneType(arguments));
+            case QUOTIENT -> {
+                List<Sql> operands = ofOneType(arguments);
+                yield operands.get(0).infix("DIV", Precedence.PRODUCT, operands.get(1));
+            }
+            case PARSE_TIME -> new TimePatterns(this).parseOrNull(call);
+            case FORMAT_TIME -> new TimePatterns(this).format(call);
+            case COALESCE, LEAST, LIST, FLOOR_MOD -> Sql.call(operator.sql(), ofOneType(arguments));
             case CONCAT ->
                 write(arguments).stream()
                         .reduce((a, b) -> a.infix("||", Precedence.SUM, b))
@@ -111,6 +147,9 @@ final class ExpressionWriter {
         List<Expression> inputs = arguments.subList(1, arguments.size());
         if (value.is(Scalar.TRY_CAST) && value.arguments().equals(inputs)) {
             return write(value.argument(0)).cast(value.type());
+        }
+        if (value.is(Scalar.PARSE_TIME) && value.arguments().subList(0, 1).equals(inputs)) {
+            return new TimePatterns(this).parse(value);
         }
         Sql failure = Sql.call("raise_error", Literals.text(check.message()));
         Expression present = Expressions.and(inputs.stream()
@@ -149,7 +188,7 @@ final class ExpressionWriter {
         return Sql.primary(Layout.fits(line) ? line : "CASE" + Layout.below(String.join("\n", branches)) + "\nEND");
     }
 
-    private static boolean isNull(Expression value) {
+    static boolean isNull(Expression value) {
         return value instanceof Expression.Literal literal && literal.value() == null;
     }
 

@@ -4,7 +4,6 @@ import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.type.Type;
-import dev.stepwise.core.tosql.Sql.Precedence;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,18 +17,17 @@ final class Functions {
 
     static Sql write(Scalar function, List<Sql> arguments) {
         return switch (function) {
-            case QUOTIENT -> arguments.get(0).infix("DIV", Precedence.PRODUCT, arguments.get(1));
             case ADD_SECONDS -> later("SECOND", arguments.get(1), arguments.get(0));
             // Spark's own casts between instants and local times go through the session's zone. These do not.
             case AT_ZONE ->
-                Sql.call(
-                        "convert_timezone",
-                        Literals.text("UTC"),
-                        arguments.get(1),
-                        later("MICROSECOND", Sql.call("unix_micros", arguments.get(0)), EPOCH));
+                Sql.call("convert_timezone", Literals.text("UTC"), arguments.get(1), inUtc(arguments.get(0)));
             case TO_INSTANT -> instant(arguments.get(0), arguments.get(1));
             default -> Sql.call(function.sql(), arguments);
         };
+    }
+
+    static Sql inUtc(Sql instant) {
+        return later("MICROSECOND", Sql.call("unix_micros", instant), EPOCH);
     }
 
     private static Sql later(String unit, Sql amount, Sql time) {

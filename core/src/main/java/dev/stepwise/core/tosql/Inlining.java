@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.expr.Slot;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +44,14 @@ final class Inlining {
         if (correlates && !input.isRowByRow()) {
             return false;
         }
-        Set<Slot> ofSubqueries = Expressions.slots(List.copyOf(subqueries));
+        // Within a subquery or a function of a list's elements, Spark takes only plain columns of the row.
+        Set<Slot> captured = Expressions.slots(Plans.concat(
+                subqueries,
+                expressions.stream()
+                        .flatMap(Expression::nodes)
+                        .filter(node -> node.is(Operator.ForEach.class))
+                        .flatMap(each -> each.arguments().stream().skip(1))
+                        .toList()));
         Multiset<Expression> uses = expressions.stream()
                 .flatMap(Expression::nodes)
                 .filter(Expression.Ref.class::isInstance)
@@ -50,7 +59,7 @@ final class Inlining {
         return input.columns().stream().allMatch(column -> {
             Expression value = column.value();
             int count = uses.count(column.slot().ref());
-            if (ofSubqueries.contains(column.slot())) {
+            if (captured.contains(column.slot())) {
                 return value instanceof Expression.Ref ref && own.contains(ref.slot());
             }
             return count <= freeUses

@@ -64,9 +64,7 @@ final class Joins {
 
     static Select exploded(Explode step, Select input) {
         Select rows = canPrecede(input, step.list()) ? input : input.nested();
-        Source.Rows elements = new Source.Exploded("explode", step.list().substitute(rows.definitions()));
-        Select added = Select.from(
-                elements, List.of(Column.of(step.element(), step.element().ref())));
+        Select added = Generators.of(step.list().substitute(rows.definitions()), step.element());
         return rows(
                 Plans.concat(rows.sources(), added.sources()),
                 rows.where(),

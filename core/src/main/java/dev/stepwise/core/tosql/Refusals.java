@@ -3,6 +3,7 @@ package dev.stepwise.core.tosql;
 import static java.util.Objects.requireNonNull;
 
 import dev.stepwise.core.io.Input;
+import dev.stepwise.core.io.text.JsonText;
 import dev.stepwise.core.plan.Location;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Scan;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Finds the parts of a query that SQL cannot say. */
 final class Refusals {
@@ -34,11 +36,20 @@ final class Refusals {
                 of(scan, views).ifPresent(refusal -> refusals.add(site + ": " + refusal));
             }
             step.expressions().stream()
-                    .flatMap(Expression::nodes)
+                    .flatMap(Refusals::nodes)
                     .flatMap(node -> of(node, site).stream())
                     .forEach(refusals::add);
         }
         return refusals;
+    }
+
+    private static Stream<Expression> nodes(Expression expression) {
+        return expression
+                .nodes()
+                .flatMap(node ->
+                        node instanceof Expression.Apply apply && apply.operator() instanceof Operator.ForEach each
+                                ? nodes(each.body())
+                                : Stream.of(node));
     }
 
     /** {@code views} has the first scan of each name so far. */
@@ -72,10 +83,21 @@ final class Refusals {
             return Optional.empty();
         }
         if (apply.operator() instanceof Operator.Lambda lambda) {
-            return Optional.of(lambda.site() + ": SQL cannot call a Java function");
+            if (!(lambda.body() instanceof JsonText json)) {
+                return Optional.of(lambda.site() + ": SQL cannot call a Java function");
+            }
+            return JsonTexts.canWrite(json, node.type())
+                    ? Optional.empty()
+                    : Optional.of(
+                            lambda.site() + ": SQL cannot read this JSON by the same rules; it can say only a parseJson"
+                                    + " to lists and maps of numbers, text and booleans");
+        }
+        if (TimePatterns.isCall(node)) {
+            return TimePatterns.unknownLetters(node)
+                    .map(letters -> site + ": SQL cannot use '" + letters + "' in this pattern");
         }
         if (apply.operator() instanceof Operator.SparkColumn column) {
-            return Optional.of(column.site() + ": SQL cannot say a sparkColumn");
+            return Optional.of(column.site() + ": SQL cannot say a function of Spark's columns");
         }
         return ExactDecimals.isArithmetic(node) && ExactDecimals.operands(node).isEmpty()
                 ? Optional.of(site + ": SQL cannot compute "

@@ -68,7 +68,7 @@ final class Selects implements Step.Visitor<Select> {
         return readers.count(step) > 1 && !(step instanceof Scan) && !step.isCorrelated();
     }
 
-    private static Step original(Step step) {
+    static Step original(Step step) {
         return step instanceof Reuse reuse ? original(reuse.part()) : step;
     }
 
@@ -105,7 +105,8 @@ final class Selects implements Step.Visitor<Select> {
                 : input.nestedInOrder();
         Map<Slot, Expression> definitions = rows.definitions();
         return rows.withColumns(step.columns().stream()
-                .map(column -> Column.of(column.slot(), column.value().substitute(definitions)))
+                .map(column -> Column.of(
+                        column.slot(), Generators.unpacked(column.value().substitute(definitions))))
                 .toList());
     }
 

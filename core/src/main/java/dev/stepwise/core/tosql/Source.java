@@ -39,7 +39,7 @@ record Source(Rows rows, List<Slot> slots, Join.Kind kind, List<Expression> on) 
 
     record Combined(String name, SetOperator operator, List<Select> branches, boolean isCorrelated) implements Rows {}
 
-    /** The elements of a list that the items before it give. */
+    /** The rows that a function, such as {@code OUTER explode}, makes of a list or a map that the items before it give. */
     record Exploded(String generator, Expression list) implements Rows {
         @Override
         public String name() {

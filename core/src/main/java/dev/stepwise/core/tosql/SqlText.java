@@ -20,7 +20,7 @@ public final class SqlText {
     public static String of(Step query, Type.Struct row) {
         QueryException.throwIfAny(Mistakes.in(Plans.named(Copies.inlined(query))));
         QueryException.throwIfAny(Refusals.in(query));
-        return new StatementWriter(query)
+        return new StatementWriter(ScalarSubqueries.plain(query))
                 .statement(row.fields().stream().map(Field::column).toList());
     }
 }

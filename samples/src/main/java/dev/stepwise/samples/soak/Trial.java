@@ -43,7 +43,7 @@ final class Trial {
             "spark.sql.adaptive.optimizer.excludedRules",
                     "org.apache.spark.sql.execution.adaptive.AQEPropagateEmptyRelation");
 
-    private static final Pattern USER_CODE = Pattern.compile("SQL cannot (call|say a (sparkColumn|transform))");
+    private static final Pattern USER_CODE = Pattern.compile("SQL cannot (call|say a (function|transform))");
 
     /**
      * What became of a query.

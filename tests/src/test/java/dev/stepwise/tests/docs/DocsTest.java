@@ -32,6 +32,7 @@ class DocsTest {
 
     private static final Pattern ROW = Pattern.compile("(?m)^\\| `(.+?)` \\| `(.+?)` \\|");
 
+    private static final Pattern JAVA_AND_SQL = Pattern.compile("```java\n([^`]*)```\\s*```sql\n([^`]*)\n```");
     private static final Pattern WAY_OUT =
             Pattern.compile("\\b(spark[A-Z]\\w*|call|callOrNull|transform|parseJson)\\(");
     private static final String IMPORTS = Stream.of(
@@ -162,11 +163,19 @@ class DocsTest {
                 .toList();
         assertThat(checks).hasSizeGreaterThan(40);
         return shopImports() + "public class Page { public static void run(SparkSession spark) {\n"
-                + String.join("\n", checks) + "\n}}";
+                + String.join("\n", checks) + toSqlExample(page) + "\n}}";
+    }
+
+    /** The page's Java sets {@code sql} to the text that is shown below it. */
+    private static String toSqlExample(String page) throws IOException {
+        Matcher example = JAVA_AND_SQL.matcher(Files.readString(ROOT.resolve(page)));
+        assertThat(example.find()).isTrue();
+        return example.group(1) + "spark.sql(sql).collectAsList();\n"
+                + "org.assertj.core.api.Assertions.assertThat(sql).isEqualTo(\"\"\"\n" + example.group(2) + "\"\"\");";
     }
 
     private static String shopImports() {
-        return Stream.of("Customer", "Order", "Item")
+        return Stream.of("Customer", "Order", "Item", "Spend")
                 .map(table -> "import static dev.stepwise.tests.support." + table + "Table.*;")
                 .collect(joining("\n"));
     }

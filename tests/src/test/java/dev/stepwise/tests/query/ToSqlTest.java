@@ -27,6 +27,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -232,6 +233,48 @@ class ToSqlTest {
     }
 
     @Test
+    void timePatternsIgnoreTheSessionsZone() {
+        spark.conf().set("spark.sql.session.timeZone", "Europe/Oslo");
+        spark.conf().set("spark.sql.datetime.java8API.enabled", true);
+        var skipped = val(LocalDateTime.of(2026, 3, 29, 2, 30));
+
+        assertSameInOrder(orders().select(o -> row(
+                skipped.format("EEE d MMM uuuu, HH:mm 'o''clock \"'"),
+                skipped.toInstant(ZoneOffset.UTC).format("HH:mm XXX", ZoneId.of("Asia/Kathmandu")),
+                val(" 29.03.2026 02:30").toDateTime("dd.MM.yyyy HH:mm"),
+                o.id.plus(19).toStr().concat(".03.2026 02:30").toDateTimeOrNull("dd.MM.yyyy HH:mm"),
+                o.note.toDayOrNull("yyyyMMdd"),
+                val("20260329 0230 +05").toMoment("yyyyMMdd HHmm X"))));
+        assertThatThrownBy(orders().select(o -> row(o.day.format("YYYY 'week' w")))::toSql)
+                .hasMessageEndingWith("SQL cannot use 'YYYY' in this pattern");
+    }
+
+    @Test
+    void subqueriesAndExplodesTakeTheirUsualForms() {
+        var query = from(ORDER)
+                .explodeNumberedOuter(o -> o.note.split(","))
+                .select((o, n, part) -> row(
+                        n,
+                        part,
+                        from(CUSTOMER).where(c -> c.id.eq(o.customerId)).scalar(c -> c.name)));
+
+        assertThat(query.toSql()).isEqualTo("""
+                SELECT
+                  CAST(e.position AS BIGINT) AS first,
+                  e.element AS second,
+                  (SELECT c.name FROM customer c WHERE c.id = o.customer_id) AS third
+                FROM orders o
+                LATERAL VIEW OUTER posexplode(split(o.note, '\\\\Q,\\\\E')) e AS position, element""");
+    }
+
+    @Test
+    void theVariableOfAListsFunctionHidesNoColumn() {
+        assertSameInOrder(orders().add("x", o -> o.id.plus(1))
+                .select((o, x) -> row(listOf(o.id, o.customerId)
+                        .map(n -> listOf(o.id).map(m -> m.times(n).plus(x))))));
+    }
+
+    @Test
     void decimalsStayExactOrFail() {
         // Rounded to six digits first, as Spark would, this quotient becomes 0.005000 and then 0.01.
         var exact = from(WIDE_DIGITS.list(List.of(digits("1.000000000000000001", "49999.99", "10000000.00"))));
@@ -280,14 +323,17 @@ class ToSqlTest {
             var e = d.unionAll(ORDER.catalog("orders; DROP TABLE orders"));
             String twice = nextLine();
             var f = e.unionAll(from(ORDER.parquet("old")).unionAll(ORDER.parquet("new")));
+            String json = nextLine();
+            var g = f.where(o -> o.note.parseJsonOrNull(asListOf(asInt())).isNull());
 
-            assertThatThrownBy(f::toSql)
+            assertThatThrownBy(g::toSql)
                     .isInstanceOf(QueryException.class)
                     .hasMessageContainingAll(
-                            "6 problems",
+                            "7 problems",
+                            json + "SQL cannot read this JSON",
                             cache + "SQL cannot read a cache",
                             lambda + "SQL cannot call a Java function",
-                            column + "SQL cannot say a sparkColumn",
+                            column + "SQL cannot say a function of Spark's columns",
                             transform + "SQL cannot say a transform",
                             name + "catalog table orders; DROP TABLE orders has no valid name",
                             twice + "SQL would read orders both here and at");

@@ -22,6 +22,10 @@ public final class JsonText implements Operator.Lambda.Body {
         this.lenient = lenient;
     }
 
+    public boolean isLenient() {
+        return lenient;
+    }
+
     /** The reader remembers the keys that it has met, so one thread uses it at a time. */
     @Override
     public synchronized @Nullable Object apply(List<Object> arguments) {
