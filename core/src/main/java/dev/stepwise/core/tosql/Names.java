@@ -21,8 +21,8 @@ final class Names {
             all and anti any as authorization both call case cast check cluster collate collation column constraint \
             create cross cube current_date current_path current_schema current_time current_timestamp current_user \
             default distinct distribute else end escape except execute exists false fetch filter for foreign from full \
-            grant group grouping having in inner intersect interval into is join lateral leading left like limit minus \
-            natural not null offset on only or order outer overlaps pivot primary qualify recursive references right \
+            grant group grouping having identifier in inner intersect interval into is join lateral leading left like limit \
+            minus natural not null offset on only or order outer overlaps pivot primary qualify recursive references right \
             rollup select semi session_user some sort sql stream table then time to trailing true union unique unknown \
             unpivot user using values when where window with within""".split(" "));
 

@@ -33,8 +33,7 @@ class DocsTest {
     private static final Pattern ROW = Pattern.compile("(?m)^\\| `(.+?)` \\| `(.+?)` \\|");
 
     private static final Pattern JAVA_AND_SQL = Pattern.compile("```java\n([^`]*)```\\s*```sql\n([^`]*)\n```");
-    private static final Pattern WAY_OUT =
-            Pattern.compile("\\b(spark[A-Z]\\w*|call|callOrNull|transform|parseJson)\\(");
+    private static final Pattern WAY_OUT = Pattern.compile("\\b(spark[A-Z]\\w*|call|callOrNull|transform)\\(");
     private static final String IMPORTS = Stream.of(
                     "static dev.stepwise.dsl.Dsl",
                     "static dev.stepwise.testkit.StepwiseAssertions",
