@@ -1,5 +1,8 @@
 package dev.stepwise.core.compile;
 
+import java.util.HashMap;
+import java.util.Map;
+
 import static java.util.Objects.requireNonNull;
 import static org.apache.spark.sql.functions.lit;
 
@@ -33,6 +36,9 @@ public final class ExpressionCompiler {
     private final Function<Slot, Column> slots;
     private final Function<Step, Dataset<Row>> subqueries;
     private final Arithmetic arithmetic;
+
+    /** Spark calls a Java function once for all the places that have the very same column, such as the fields of its result. */
+    private final Map<Expression, Column> javaCalls = new HashMap<>();
 
     ExpressionCompiler(
             SparkSession spark, String where, Function<Slot, Column> slots, Function<Step, Dataset<Row>> subqueries) {
@@ -73,7 +79,9 @@ public final class ExpressionCompiler {
         }
         List<Column> arguments = compile(expression.arguments());
         if (operator instanceof Scalar scalar) {
-            return scalar(scalar, arguments, expression);
+            return scalar == Scalar.PARSE_TIME || scalar == Scalar.FORMAT_TIME
+                    ? javaCalls.computeIfAbsent(expression, call -> scalar(scalar, arguments, call))
+                    : scalar(scalar, arguments, expression);
         }
         if (operator instanceof Operator.Checked checked) {
             return Failures.unlessNull(
@@ -104,7 +112,7 @@ public final class ExpressionCompiler {
             return ((SparkParts.Call) own.template()).of(arguments);
         }
         if (operator instanceof Operator.Lambda lambda) {
-            return UserFunctions.lambda(lambda, expression, arguments);
+            return javaCalls.computeIfAbsent(expression, call -> UserFunctions.lambda(lambda, call, arguments));
         }
         if (operator instanceof Operator.SparkColumn column) {
             return SparkColumns.compile(spark, column, expression, arguments, same -> same);

@@ -1,5 +1,7 @@
 package dev.stepwise.dsl.expr;
 
+import java.time.DateTimeException;
+
 import com.google.common.collect.Lists;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.expr.Expression;
@@ -67,7 +69,12 @@ final class ZonedComparisons {
         if (operator != Scalar.GT && operator != Scalar.GE) {
             bounds.put(Scalar.LT, operator == Scalar.LT ? first : end);
         }
-        ZoneId zone = ZoneId.of(id);
+        ZoneId zone;
+        try {
+            zone = ZoneId.of(id);
+        } catch (DateTimeException spelledForSpark) {
+            return test;
+        }
         // Where clocks are set back, local time passes a bound twice. Wider bounds then only help the scan.
         boolean exact = operator != Scalar.IN && bounds.values().stream().noneMatch(bound -> changesNear(bound, zone));
         List<Expression> tests = new ArrayList<>();

@@ -194,18 +194,8 @@ record Calls(Optional<Over> window, Optional<Expression> condition, boolean mayH
     }
 
     Expression call(Operator function, Type result, Expression... arguments) {
-        return placed(function.of(result, condition.isEmpty() ? List.of(arguments) : keptOf(List.of(arguments))));
-    }
-
-    /** A null first argument leaves the row out. The others must not fail on such a row. */
-    private List<Expression> keptOf(List<Expression> arguments) {
-        List<Expression> all = arguments.isEmpty() ? List.of(Expressions.TRUE) : arguments;
-        return Plans.concat(
-                List.of(kept(all.get(0))),
-                all.stream()
-                        .skip(1)
-                        .map(other -> other.canFail() ? kept(other) : other)
-                        .toList());
+        Expression call = function.of(result, arguments);
+        return placed(condition.map(test -> Expressions.ofRowsWhere(test, call)).orElse(call));
     }
 
     private Expression kept(Expression value) {

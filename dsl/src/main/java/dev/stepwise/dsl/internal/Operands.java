@@ -1,5 +1,6 @@
 package dev.stepwise.dsl.internal;
 
+import java.math.BigInteger;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Scalar;
@@ -22,8 +23,11 @@ public final class Operands {
         if (value == null) {
             return CallSite.mistake(Atom.NULL, "null is no value to compare or compute with; use isNull() or none()");
         }
-        if (value instanceof BigDecimal number) {
-            int scale = Math.max(0, number.scale());
+        if (value instanceof BigInteger whole) {
+ return literal(new BigDecimal(whole));
+ }
+ if (value instanceof BigDecimal number) {
+ int scale = Math.max(0, number.scale());
             long digits = Math.max(scale, (long) number.precision() - number.scale() + scale);
             return digits > Type.Decimal.MAX_PRECISION
                     ? CallSite.mistake(NumberTypes.GENERAL, "the decimal " + number + " has more than 38 digits")

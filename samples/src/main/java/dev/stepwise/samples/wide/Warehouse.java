@@ -76,42 +76,6 @@ final class Warehouse {
             LocalDate shippedOn,
             @Nullable LocalDate deliveredOn) {}
 
-    /** The first seven tables. A join takes eight, so a job with more projects once on the way. */
-    @Result
-    record Sold(
-            long orderId,
-            int lineNumber,
-            int quantity,
-            BigDecimal unitPrice,
-            BigDecimal discount,
-            @Nullable Long promotionId,
-            Instant orderedAt,
-            Channel channel,
-            String currency,
-            long buyerId,
-            String buyerName,
-            String segment,
-            LocalDate joinedOn,
-            String buyerCity,
-            @Nullable String email,
-            long productId,
-            String productName,
-            String brand,
-            BigDecimal unitCost,
-            double weightKg,
-            long categoryId,
-            String categoryName,
-            String department,
-            BigDecimal taxRate,
-            long vendorId,
-            String vendorName,
-            String vendorCountry,
-            int leadDays,
-            long shopId,
-            String shopName,
-            long areaId,
-            int floorSpace) {}
-
     /** Sixty columns. */
     @Result
     record Fact(

@@ -11,7 +11,6 @@ import static dev.stepwise.samples.wide.PromotionTable.PROMOTION;
 import static dev.stepwise.samples.wide.PurchaseTable.PURCHASE;
 import static dev.stepwise.samples.wide.ShipmentTable.SHIPMENT;
 import static dev.stepwise.samples.wide.ShopTable.SHOP;
-import static dev.stepwise.samples.wide.SoldTable.SOLD;
 import static dev.stepwise.samples.wide.VendorTable.VENDOR;
 
 import dev.stepwise.dsl.query.Query;
@@ -33,65 +32,47 @@ final class WideJob {
                 .on((l, o) -> l.orderId.eq(o.orderId))
                 .join(BUYER)
                 .on((l, o, b) -> o.buyerId.eq(b.buyerId))
-                .join(PRODUCT)
-                .on((l, o, b, p) -> l.productId.eq(p.productId))
-                .join(CATEGORY)
-                .on((l, o, b, p, c) -> p.categoryId.eq(c.categoryId))
-                .join(VENDOR)
-                .on((l, o, b, p, c, v) -> p.vendorId.eq(v.vendorId))
-                .join(SHOP)
-                .on((l, o, b, p, c, v, s) -> o.shopId.eq(s.shopId))
-                .select((l, o, b, p, c, v, s) -> SOLD.copyOf(l, o, b, p, c, v, s)
-                        .orderId(l.orderId)
-                        .buyerId(b.buyerId)
-                        .productId(p.productId)
-                        .categoryId(c.categoryId)
-                        .vendorId(v.vendorId)
-                        .shopId(s.shopId))
-                .whereIf(department.isPresent(), s -> s.department.eq(department.orElseThrow()))
-                .apply(WideJob::enriched);
-    }
-
-    private static Query<FactCols> enriched(Query<SoldCols> sold) {
-        return sold.join(AREA)
-                .on((s, a) -> s.areaId.eq(a.areaId))
-                .leftJoin(PROMOTION)
-                .on((s, a, p) -> s.promotionId.eq(p.promotionId))
-                .leftJoin(SHIPMENT)
-                .on((s, a, p, h) -> s.orderId.eq(h.orderId))
-                .select((s, a, p, h) -> {
-                    var local = s.orderedAt.atZone(ZONE);
-                    var gross = s.unitPrice.times(s.quantity);
-                    var net = gross.times(s.discount.subtractFrom(1));
-                    var cost = s.unitCost.times(s.quantity);
-                    var order = partitionBy(s.orderId);
-                    return FACT.copyOf(s, a, p, h)
-                            .orderId(s.orderId)
+                .join(PRODUCT).on((l, o, b, p) -> l.productId.eq(p.productId))
+                .join(CATEGORY).on((l, o, b, p, c) -> p.categoryId.eq(c.categoryId))
+                .join(VENDOR).on((l, o, b, p, c, v) -> p.vendorId.eq(v.vendorId))
+                .join(SHOP).on((l, o, b, p, c, v, s) -> o.shopId.eq(s.shopId))
+                .join(AREA).on((l, o, b, p, c, v, s, a) -> s.areaId.eq(a.areaId))
+                .leftJoin(PROMOTION).on((l, o, b, p, c, v, s, a, m) -> l.promotionId.eq(m.promotionId))
+                .leftJoin(SHIPMENT).onFirst((l, h) -> l.orderId.eq(h.orderId))
+                .whereIf(department.isPresent(), (l, o, b, p, c, v, s, a, m, h) -> c.department.eq(department.orElseThrow()))
+                .select((l, o, b, p, c, v, s, a, m, h) -> {
+                    var local = o.orderedAt.atZone(ZONE);
+                    var gross = l.unitPrice.times(l.quantity);
+                    var net = gross.times(l.discount.subtractFrom(1));
+                    var cost = p.unitCost.times(l.quantity);
+                    var order = partitionBy(l.orderId);
+                    return FACT.copyOf(l, o, b, p, c, v, s, a, m, h).buyerId(b.buyerId).productId(p.productId).categoryId(c.categoryId).vendorId(v.vendorId).shopId(s.shopId)
+                            .orderId(l.orderId)
                             .areaId(s.areaId)
-                            .promotionId(s.promotionId)
+                            .promotionId(l.promotionId)
                             .orderDay(local.toDay())
                             .orderHour(local.hour())
                             .orderMonth(local.toDay().startOfMonth())
                             .weekend(local.dayOfWeek().ge(6))
                             .gross(gross)
                             .net(net)
-                            .tax(net.times(s.taxRate).round(2))
+                            .tax(net.times(c.taxRate).round(2))
                             .cost(cost)
                             .margin(net.minus(cost))
                             .marginShare(net.minus(cost).div(net.nullIf(0), 4))
-                            .totalKg(s.weightKg.times(s.quantity.toDbl()))
-                            .size(when(s.quantity.ge(8), "bulk")
-                                    .when(s.quantity.ge(3), "several")
+                            .totalKg(p.weightKg.times(l.quantity.toDbl()))
+                            .size(when(l.quantity.ge(8), "bulk")
+                                    .when(l.quantity.ge(3), "several")
                                     .otherwise("few"))
-                            .promoted(p.isPresent())
+                            .promoted(m.isPresent())
                             .daysToShip(h.shippedOn.daysSince(local.toDay()))
                             .daysInTransit(h.deliveredOn.daysSince(h.shippedOn))
-                            .buyerDays(local.toDay().daysSince(s.joinedOn))
-                            .emailDomain(s.email.extract("@(.+)", 1))
+                            .buyerDays(local.toDay().daysSince(b.joinedOn))
+                            .emailDomain(b.email.extract("@(.+)", 1))
                             .orderNet(order.sum(net))
                             .linesInOrder(order.count())
                             .rankInOrder(
-                                    order.orderBy(net.desc().then(s.lineNumber)).rowNumber());
+                                    order.orderBy(net.desc().then(l.lineNumber)).rowNumber());
                 });
     }
 

@@ -1,5 +1,11 @@
 package dev.stepwise.tests.query;
 
+import dev.stepwise.dsl.expr.IntOpt;
+import dev.stepwise.tests.support.FakeProfiles;
+import dev.stepwise.tests.support.Traffic;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+
 import static dev.stepwise.dsl.Dsl.ALL;
 import static dev.stepwise.dsl.Dsl.from;
 import static dev.stepwise.dsl.Dsl.key;
@@ -93,6 +99,20 @@ class GroupsTest {
                 })))
                 .containsExactlyInAnyOrder(
                         "0 3 1 1 0", "1 3 2 2 1", "2 3 2 2 1", "3 3 2 2 2", "4 3 2 2 2", "5 3 3 3 3");
+    }
+
+    @Test
+    void rewritesKeepWhatAggregatesOfTwoArgumentsGive(@TempDir Path folder) {
+        spark.conf().set("spark.sql.shuffle.partitions", 2);
+        var readings = from(READING.parquet(Traffic.write(spark, folder.resolve("readings"), "SELECT id AS place, id % 7 / 4 AS value FROM range(0, 3000, 1, 2)")));
+        Stepwise large = shop.assuming(FakeProfiles.scaled(10_000));
+        // Each divides by zero in the rows of the other.
+        Function<Long, IntOpt<PerRow>> ofHalf = half -> readings.where(r -> r.place.gt(1499).eq(half == 1))
+                .scalar(r -> ALL.maxBy(r.place.quotient(r.place.quotient(1500).minus(1 - half)), r.place));
+
+        Results.sameRowsBy("one scan for several aggregates", spark, large, from(ORDER).select(o -> row(ofHalf.apply(0L), ofHalf.apply(1L))));
+        Results.sameRowsBy("window as a join", spark, large, readings
+                .select(r -> row(r.place, partitionBy(r.place.gt(9)).minBy(r.place.gt(2), r.place), partitionBy(r.place.gt(9)).covariance(r.place, r.value).round(6))));
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.stepwise.tests.query;
 
+import org.apache.spark.util.LongAccumulator;
 import static dev.stepwise.dsl.Dsl.asInt;
 import static dev.stepwise.dsl.Dsl.asListOf;
 import static dev.stepwise.dsl.Dsl.asMapOf;
@@ -161,6 +162,18 @@ class NestedTest {
                                 name -> functions.struct(functions.lit(4).as("Pieces"), name.as("name")),
                                 val("pin"))))
                 .isEqualTo("1024-01-31|[nut]|1|1-2|Piece[name=pin, pieces=4, madeOn=null]");
+    }
+
+    @Test
+    void aFunctionThatGivesARecordIsCalledOnceForAllOfItsFields() {
+        LongAccumulator calls = spark.sparkContext().longAccumulator();
+        var carts = CART.dataset(spark.sql("SELECT id, NULL AS parts, map('a', 1L) AS stock FROM range(10)"));
+
+        assertThat(shop.list(from(carts).select(c -> call(asRecord(PIECE), id -> {
+                    calls.add(1);
+                    return new Piece("piece " + id, 1, null);
+                }, c.id)))).hasSize(10);
+        assertThat(calls.value()).isEqualTo(10);
     }
 
     @Test

@@ -56,15 +56,12 @@ public final class Expressions {
         return choose(condition, value, nullOf(value.type()));
     }
 
-    /** The same aggregation of only the rows that meet the condition. */
+    /** The same aggregation of only the rows that meet the condition. A null first argument leaves a row out, and no other may fail on it. */
     public static Expression ofRowsWhere(Expression condition, Expression call) {
         List<Expression> arguments = call.arguments().isEmpty() ? List.of(TRUE) : call.arguments();
-        return ((Expression.Apply) call)
-                .operator()
-                .of(
-                        call.type(),
-                        Plans.concat(
-                                List.of(only(condition, arguments.get(0))), arguments.subList(1, arguments.size())));
+        return ((Expression.Apply) call).operator().of(call.type(), IntStream.range(0, arguments.size())
+                .mapToObj(i -> i == 0 || arguments.get(i).canFail() ? only(condition, arguments.get(i)) : arguments.get(i))
+                .toList());
     }
 
     public static Expression and(List<Expression> conditions) {
