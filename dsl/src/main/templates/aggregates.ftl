@@ -6,7 +6,7 @@
   <#return {"reads": reads, "gives": gives, "twin": twin, "orNull": orNull, "modifiers": modifiers, "calls": calls}>
 </#function>
 <#function naming interface at position orNull=-1>
-  <#return interface + "<" + at.reads + ", " + (0..4)?map(i -> (i == position)?then("X", (i == orNull)?then("N", "?")))?join(", ") + ">">
+  <#return interface + "<" + at.reads + ", " + (0..4)?map(i -> (i == position)?then("Is<? super X>", (i == orNull)?then("Is<? super N>", "?")))?join(", ") + ">">
 </#function>
 <#macro file name>
 <@pp.changeOutputFile name="/dev/stepwise/dsl/function/${name}.java" />
@@ -66,7 +66,7 @@ import org.apache.spark.sql.Column;
          "Exact and interpolated; 0.5 gives the median. It holds the distinct values in memory." />
 <@method at "${double} approxPercentile(${number} value, double fraction)" "@.percentile(Aggregation.APPROX_PERCENTILE, value, fraction)" />
 <#list ["List", "Set"] as name>
-<@method at "<T, R> Lst<T, R, ${at.gives}> collect${name}(RowKind<T, ${at.reads}, R, ?> value)"
+<@method at "<T, R> Lst<T, R, ${at.gives}> collect${name}(RowKind<T, ${at.reads}, Is<? super R>, ?> value)"
          "@.collect(Aggregation.COLLECT_${name?upper_case}, Internals.cellOf(value))" "Without nulls. Follow it with {@code sorted()} for a certain order." />
 </#list>
 <#if at.reads == "PerRow">

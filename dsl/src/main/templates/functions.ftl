@@ -44,7 +44,7 @@ public abstract class Tuples extends Escapes {
 
     /** An output row whose columns the next step sees as {@code first}, {@code second} and so on. */
     public static <F, ${each(n, "#")}, ${each(n, "#N")}> Complete<Fields${n}<${each(n, "#")}, ${each(n, "#N")}>, F> row(
-            ${each(n, "Selectable<? extends In<F>, #, #N> %")}) {
+            ${each(n, "Selectable<? extends In<F>, Is<? super #>, Is<? super #N>> %")}) {
         List<String> names = List.of(${each(n, '"%"')});
         return Codegen.row(Fields${n}::new, names, names, ${each(n, "%")});
     }

@@ -23,8 +23,8 @@
   <#return name + opt + "<" + (kinds[name].params!"") + phase + ">">
 </#function>
 <#function twins name opt>
-  <#return ["P", class(name, opt, "Grouped"), class(name, "Opt", "Grouped"), class(name, "Opt", "Total"),
-            class(name, opt, "Windowed"), class(name, "Opt", "Windowed")]?join(", ")>
+  <#return "P, " + [class(name, opt, "Grouped"), class(name, "Opt", "Grouped"), class(name, "Opt", "Total"),
+            class(name, opt, "Windowed"), class(name, "Opt", "Windowed")]?map(twin -> "Is<? super ${twin}>")?join(", ")>
 </#function>
 <#-- The kind that arithmetic on two kinds of number has. -->
 <#function wider a b method="plus">
@@ -102,7 +102,7 @@
 
     /** {@code R} is the nullable class of the wider kind. */
     public <R extends Computed<BoolOpt<P>>> R ${method}(
-            NullableNumber<?, P, ${(name == "Dec")?then("?, ?, R", (method == "div")?then("?, R, ?", "R, ?, ?"))}> other) {
+            NullableNumber<?, P, ${(name == "Dec")?then("?, ?, R", (method == "div")?then("?, R, ?", "R, ?, ?"))?replace("R", "Is<? super R>")}> other) {
         return derivedOrNull(with(Scalar.${operator}, expressionOf(other)));
     }
 </#if>
@@ -138,10 +138,10 @@ import java.util.function.Function;
 /** ${kind.what} that ${(opt == "")?then("is never", "may be")} null. */
 public final class ${class(name, opt)}
         extends ${kind.base?replace("\\bS\\b", class(name, opt), "r")?replace("~", opt)}
-        implements ${(opt == "")?then("Required", "")}RowKind<${kind.java}, P, ${class(name, opt, "PerRow")}, ${class(name, "Opt", "PerRow")}>,
+        implements ${(opt == "")?then("Required", "")}RowKind<${kind.java}, P, Is<? super ${class(name, opt, "PerRow")}>, Is<? super ${class(name, "Opt", "PerRow")}>>,
 <#if kind.mean??>
 <#if opt != "">
-                NullableNumber<${kind.java}, P, ${wider("Int", name)}Opt<P>, ${wider("Int", name, "div")}Opt<P>, ${wider("Dec", name)}Opt<P>>,
+                NullableNumber<${kind.java}, P, ${[wider("Int", name), wider("Int", name, "div"), wider("Dec", name)]?map(result -> "Is<? super ${result}Opt<P>>")?join(", ")}>,
 </#if>
                 Summable<${twins(name, opt)}>,
                 Averageable<${twins(kind.mean, opt)}>,
@@ -153,7 +153,7 @@ public final class ${class(name, opt)}
     }
 
     /** {@code TRANSFORM}: a value for each element, such as one of its fields. The function may also read the row's columns. */
-    public <V, X> Lst${opt}<V, X, P> map(Function<E, RowKind<V, PerRow, X, ?>> value) {
+    public <V, X> Lst${opt}<V, X, P> map(Function<E, RowKind<V, PerRow, Is<? super X>, ?>> value) {
         return mapped(value);
     }
 <#else>

@@ -93,7 +93,7 @@ public <#if n == 1>abstract </#if>class Join${n}<${all}> extends Opaque<#if n !=
      *
      * @param <X> the nullable class of the value's kind
      */
-    public final <X extends Computed<BoolOpt<PerRow>>> X scalar(Fn${n}<${all}, RowKind<?, ? extends OfScalar, ?, X>> value) {
+    public final <X extends Computed<BoolOpt<PerRow>>> X scalar(Fn${n}<${all}, RowKind<?, ? extends OfScalar, ?, Is<? super X>>> value) {
         return GroupSteps.scalar(relation, ${call("value", n)});
     }
 
@@ -135,7 +135,7 @@ public <#if n == 1>abstract </#if>class Join${n}<${all}> extends Opaque<#if n !=
     }
 
     /** Adds one column, like {@code withColumn}. The next lambda gets it as a further parameter. */
-    public final <X> ${wider}<${all}, X, Tuning> add(String column, Fn${n}<${all}, Selectable<? extends In<Select>, X, ?>> value) {
+    public final <X> ${wider}<${all}, X, Tuning> add(String column, Fn${n}<${all}, Selectable<? extends In<Select>, Is<? super X>, ?>> value) {
         return new ${wider}<>(RowSteps.add(relation, column, ${call("value", n)}), Tuning.NONE);
     }
 
@@ -175,7 +175,7 @@ public <#if n == 1>abstract </#if>class Join${n}<${all}> extends Opaque<#if n !=
     }
 
     /** The same, but an empty or null list gives one row, with null. */
-    public final <X extends Selectable<?, ?, N>, N> ${wider}<${all}, N, Tuning> explodeOuter(Fn${n}<${all}, ${list}> list) {
+    public final <X extends Selectable<?, ?, Is<? super N>>, N> ${wider}<${all}, N, Tuning> explodeOuter(Fn${n}<${all}, ${list}> list) {
         return new ${wider}<>(ExplodeSteps.elements(relation, ${call("list", n)}, true), Tuning.NONE);
     }
 </#if>
@@ -188,7 +188,7 @@ public <#if n == 1>abstract </#if>class Join${n}<${all}> extends Opaque<#if n !=
     }
 
     /** The same, but an empty or null list gives one row, with nulls. */
-    public final <X extends Selectable<?, ?, N>, N> ${wider}<${all}, IntOpt<PerRow>, N, Tuning> explodeNumberedOuter(Fn${n}<${all}, ${list}> list) {
+    public final <X extends Selectable<?, ?, Is<? super N>>, N> ${wider}<${all}, IntOpt<PerRow>, N, Tuning> explodeNumberedOuter(Fn${n}<${all}, ${list}> list) {
         return new ${wider}<>(ExplodeSteps.numbered(relation, ${call("list", n)}, true), Tuning.NONE);
     }
 

@@ -37,6 +37,10 @@ final class Api {
         return WildcardTypeName.subtypeOf(of(ClassName.get(DSL + ".phase", "In"), family));
     }
 
+    static TypeName is(TypeName column) {
+        return of(expr("Is"), WildcardTypeName.supertypeOf(column));
+    }
+
     static TypeName of(ClassName generic, TypeName... arguments) {
         return ParameterizedTypeName.get(generic, arguments);
     }

@@ -64,7 +64,11 @@ record NamedRowWriter(Names names, List<String> fields) {
                         String.join(", ", fields));
         for (int i = 0; i < fields.size(); i++) {
             row.addParameter(
-                    Api.of(Api.expr("Selectable"), Api.phaseOf(family), variable("C", i), variable("N", i)),
+                    Api.of(
+                            Api.expr("Selectable"),
+                            Api.phaseOf(family),
+                            Api.is(variable("C", i)),
+                            Api.is(variable("N", i))),
                     fields.get(i));
         }
         ClassName mistake = Api.function("WrongValueCountOrMissingKey");

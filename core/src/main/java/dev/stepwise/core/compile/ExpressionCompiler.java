@@ -1,8 +1,5 @@
 package dev.stepwise.core.compile;
 
-import java.util.HashMap;
-import java.util.Map;
-
 import static java.util.Objects.requireNonNull;
 import static org.apache.spark.sql.functions.lit;
 
@@ -18,8 +15,10 @@ import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.schema.SparkTypes;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;

@@ -13,7 +13,7 @@ import dev.stepwise.dsl.phase.PerRow;
  * {@code key(day.year())}.
  */
 public abstract class GroupKey<T, R, RO, S, B> extends Value<T, T, Grouped, S, ValOpt<T, Grouped>, Val<T, Grouped>, B>
-        implements RowKind<T, Grouped, R, RO> {
+        implements RowKind<T, Grouped, Is<? super R>, Is<? super RO>> {
     GroupKey(Operator.Grouping grouping, Cell value) {
         super(new Term(grouping.of(value.value().type(), value.value()), Kind.VAL, value.kind()));
     }
@@ -23,7 +23,7 @@ public abstract class GroupKey<T, R, RO, S, B> extends Value<T, T, Grouped, S, V
             implements Required<T, Grouped> {
         /** @hidden */
         @Internal
-        public NonNull(RowKind<T, PerRow, R, RO> value) {
+        public NonNull(RowKind<T, PerRow, Is<? super R>, Is<? super RO>> value) {
             super(Operator.Grouping.KEY, Internals.cellOf(value));
         }
     }
@@ -32,7 +32,7 @@ public abstract class GroupKey<T, R, RO, S, B> extends Value<T, T, Grouped, S, V
     public static final class Opt<T, RO> extends GroupKey<T, RO, RO, ValOpt<T, Grouped>, BoolOpt<Grouped>> {
         /** @hidden */
         @Internal
-        public Opt(Operator.Grouping grouping, RowKind<T, PerRow, ?, RO> value) {
+        public Opt(Operator.Grouping grouping, RowKind<T, PerRow, ?, Is<? super RO>> value) {
             super(grouping, Internals.cellOf(value));
         }
     }

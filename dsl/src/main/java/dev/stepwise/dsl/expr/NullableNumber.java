@@ -1,7 +1,7 @@
 package dev.stepwise.dsl.expr;
 
 /**
- * A number that may be null, as the second operand of arithmetic. It names the classes of the results.
+ * A number that may be null, as the second operand of arithmetic. It names the classes of the results, each within {@link Is}.
  *
  * @param <I> of a whole number plus, minus or times this
  * @param <Q> of a whole number divided by this

@@ -1,7 +1,7 @@
 package dev.stepwise.dsl.expr;
 
 /**
- * Names the classes that an aggregate of a value in the phase {@code P} has.
+ * Names the classes that an aggregate of a value in the phase {@code P} has, each within {@link Is}.
  *
  * @param <G> of a group, and {@code GO} of a part of a group, which may be empty
  * @param <T> of all rows

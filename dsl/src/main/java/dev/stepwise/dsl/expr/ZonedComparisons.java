@@ -1,7 +1,5 @@
 package dev.stepwise.dsl.expr;
 
-import java.time.DateTimeException;
-
 import com.google.common.collect.Lists;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.expr.Expression;
@@ -9,6 +7,7 @@ import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.type.Type.Atom;
 import dev.stepwise.dsl.internal.Operands;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;

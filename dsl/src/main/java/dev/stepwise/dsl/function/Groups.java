@@ -15,6 +15,7 @@ import dev.stepwise.dsl.expr.BoolOpt;
 import dev.stepwise.dsl.expr.Computed;
 import dev.stepwise.dsl.expr.Expr;
 import dev.stepwise.dsl.expr.GroupKey;
+import dev.stepwise.dsl.expr.Is;
 import dev.stepwise.dsl.expr.Kind;
 import dev.stepwise.dsl.expr.RequiredRowKind;
 import dev.stepwise.dsl.expr.RowKind;
@@ -45,26 +46,27 @@ public abstract class Groups extends ResultTypes {
     Groups() {}
 
     /** Groups by the value, and puts it out. */
-    public static <T, R, RO> GroupKey.NonNull<T, R, RO> key(RequiredRowKind<T, PerRow, R, RO> value) {
+    public static <T, R, RO> GroupKey.NonNull<T, R, RO> key(
+            RequiredRowKind<T, PerRow, Is<? super R>, Is<? super RO>> value) {
         return new GroupKey.NonNull<>(value);
     }
 
-    public static <T, RO> GroupKey.Opt<T, RO> key(RowKind<T, PerRow, ?, RO> value) {
+    public static <T, RO> GroupKey.Opt<T, RO> key(RowKind<T, PerRow, ?, Is<? super RO>> value) {
         return new GroupKey.Opt<>(Operator.Grouping.KEY, value);
     }
 
     /** A key of {@code ROLLUP}, in the order of the fields. It is null in the rows that total over it. */
-    public static <T, RO> GroupKey.Opt<T, RO> rollup(RowKind<T, PerRow, ?, RO> value) {
+    public static <T, RO> GroupKey.Opt<T, RO> rollup(RowKind<T, PerRow, ?, Is<? super RO>> value) {
         return new GroupKey.Opt<>(Operator.Grouping.ROLLUP, value);
     }
 
     /** A key of {@code CUBE}. It is null in the rows that total over it. */
-    public static <T, RO> GroupKey.Opt<T, RO> cube(RowKind<T, PerRow, ?, RO> value) {
+    public static <T, RO> GroupKey.Opt<T, RO> cube(RowKind<T, PerRow, ?, Is<? super RO>> value) {
         return new GroupKey.Opt<>(Operator.Grouping.CUBE, value);
     }
 
     /** A key of the row's {@code groupingSets}. It is null in the rows of the sets that leave it out. */
-    public static <T, RO> GroupKey.Opt<T, RO> setKey(RowKind<T, PerRow, ?, RO> value) {
+    public static <T, RO> GroupKey.Opt<T, RO> setKey(RowKind<T, PerRow, ?, Is<? super RO>> value) {
         return new GroupKey.Opt<>(Operator.Grouping.IN_SETS, value);
     }
 
@@ -78,7 +80,8 @@ public abstract class Groups extends ResultTypes {
     /** The columns of an {@code unpivot}, which are all of one kind. */
     @SafeVarargs
     @SuppressWarnings("varargs")
-    public static <V> Unpivoted<V> columns(Selectable<PerRow, ?, V> first, Selectable<PerRow, ?, V>... more) {
+    public static <V> Unpivoted<V> columns(
+            Selectable<PerRow, ?, Is<? super V>> first, Selectable<PerRow, ?, Is<? super V>>... more) {
         return new Unpivoted<>(
                 Lists.asList(first, more).stream().map(Internals::cellOf).toList());
     }
@@ -93,7 +96,7 @@ public abstract class Groups extends ResultTypes {
     }
 
     /** A value that is the same for all of a group's rows, such as a scalar subquery, for use beside aggregates or in {@code having}. */
-    public static <G extends Computed<BoolOpt<Grouped>>> G perGroup(Twins<PerRow, ?, G, ?, ?, ?> value) {
+    public static <G extends Computed<BoolOpt<Grouped>>> G perGroup(Twins<PerRow, ?, Is<? super G>, ?, ?, ?> value) {
         return kindOf(value).typed(expressionOf(value), false);
     }
 
@@ -111,7 +114,7 @@ public abstract class Groups extends ResultTypes {
             Projection<C, Grouped> keys,
             Value<K, ?, PerRow, ?, ?, ?, ?> column,
             List<K> values,
-            Function<FilteredAggregates, Selectable<Grouped, V, VN>> cell) {
+            Function<FilteredAggregates, Selectable<Grouped, Is<? super V>, Is<? super VN>>> cell) {
         return new Complete<>(Pivoted.of(
                 Internals.selectionOf(keys),
                 values,

@@ -19,6 +19,7 @@ import dev.stepwise.dsl.expr.DecOpt;
 import dev.stepwise.dsl.expr.Expr;
 import dev.stepwise.dsl.expr.Int;
 import dev.stepwise.dsl.expr.IntOpt;
+import dev.stepwise.dsl.expr.Is;
 import dev.stepwise.dsl.expr.Kind;
 import dev.stepwise.dsl.expr.Lst;
 import dev.stepwise.dsl.expr.Moment;
@@ -167,7 +168,7 @@ public abstract class Scalars {
     /** {@code ARRAY(first, ...)}. */
     @SafeVarargs
     @SuppressWarnings("varargs")
-    public static <T, P, R> Lst<T, R, P> listOf(RequiredRowKind<T, P, R, ?> first, Required<T, P>... more) {
+    public static <T, P, R> Lst<T, R, P> listOf(RequiredRowKind<T, P, Is<? super R>, ?> first, Required<T, P>... more) {
         List<Expression> elements = Operands.unified(Stream.concat(Stream.of(first), Arrays.stream(more))
                 .map(Internals::expressionOf)
                 .toList());

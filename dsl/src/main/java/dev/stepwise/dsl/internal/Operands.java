@@ -1,6 +1,5 @@
 package dev.stepwise.dsl.internal;
 
-import java.math.BigInteger;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Scalar;
@@ -9,6 +8,7 @@ import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.plan.type.Type.Atom;
 import dev.stepwise.core.schema.SparkValues;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.Optional;
@@ -24,10 +24,10 @@ public final class Operands {
             return CallSite.mistake(Atom.NULL, "null is no value to compare or compute with; use isNull() or none()");
         }
         if (value instanceof BigInteger whole) {
- return literal(new BigDecimal(whole));
- }
- if (value instanceof BigDecimal number) {
- int scale = Math.max(0, number.scale());
+            return literal(new BigDecimal(whole));
+        }
+        if (value instanceof BigDecimal number) {
+            int scale = Math.max(0, number.scale());
             long digits = Math.max(scale, (long) number.precision() - number.scale() + scale);
             return digits > Type.Decimal.MAX_PRECISION
                     ? CallSite.mistake(NumberTypes.GENERAL, "the decimal " + number + " has more than 38 digits")

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -99,6 +100,17 @@ class BadQueriesTest {
                 .isNotEmpty()
                 .allMatch(error -> error.startsWith("2: "))
                 .anyMatch(error -> error.contains(message));
+    }
+
+    @Test
+    @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void columnsOfDifferentKindsHaveACommonSupertype() {
+        assertThat(Sources.errors(snippet(
+                        Stream.of(
+                                "from(ORDER).where(o -> List.of(o.id, o.total, o.note, o.day, o.status).get(0).isNull())",
+                                "from(ORDER).where(o -> (hashCode() > 0 ? o.id : o.total).gt(0))"),
+                        "$1")))
+                .isEmpty();
     }
 
     @Test

@@ -1,6 +1,5 @@
 package dev.stepwise.tests.query;
 
-import java.math.BigInteger;
 import static dev.stepwise.dsl.Dsl.*;
 import static dev.stepwise.dsl.Dsl.listOf;
 import static dev.stepwise.tests.support.OrderTable.ORDER;
@@ -17,6 +16,7 @@ import dev.stepwise.testkit.LocalSpark;
 import dev.stepwise.tests.support.Results;
 import dev.stepwise.tests.support.Shop;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -234,8 +234,9 @@ class ExpressionsTest {
                         AMOUNT.gt(val(-3)),
                         AMOUNT.between(val(-2.5), 0),
                         val(Long.MAX_VALUE).eq(new BigDecimal(Long.MAX_VALUE - 1)),
-                        val(2).in(val(1), val(2.0)), val(0).eq(BigInteger.TWO.pow(64))))
-.isEqualTo("true|true|true|true|false|true|false");
+                        val(2).in(val(1), val(2.0)),
+                        val(0).eq(BigInteger.TWO.pow(64))))
+                .isEqualTo("true|true|true|true|false|true|false");
     }
 
     @ParameterizedTest

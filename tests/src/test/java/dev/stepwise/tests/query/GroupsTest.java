@@ -1,11 +1,5 @@
 package dev.stepwise.tests.query;
 
-import dev.stepwise.dsl.expr.IntOpt;
-import dev.stepwise.tests.support.FakeProfiles;
-import dev.stepwise.tests.support.Traffic;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-
 import static dev.stepwise.dsl.Dsl.ALL;
 import static dev.stepwise.dsl.Dsl.from;
 import static dev.stepwise.dsl.Dsl.key;
@@ -24,11 +18,15 @@ import dev.stepwise.annotations.Table;
 import dev.stepwise.core.QueryException;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.expr.DecOpt;
+import dev.stepwise.dsl.expr.IntOpt;
 import dev.stepwise.dsl.phase.PerRow;
 import dev.stepwise.testkit.LocalSpark;
 import dev.stepwise.tests.support.CustomerCols;
+import dev.stepwise.tests.support.FakeProfiles;
 import dev.stepwise.tests.support.Results;
 import dev.stepwise.tests.support.Shop;
+import dev.stepwise.tests.support.Traffic;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -37,6 +35,7 @@ import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -104,15 +103,29 @@ class GroupsTest {
     @Test
     void rewritesKeepWhatAggregatesOfTwoArgumentsGive(@TempDir Path folder) {
         spark.conf().set("spark.sql.shuffle.partitions", 2);
-        var readings = from(READING.parquet(Traffic.write(spark, folder.resolve("readings"), "SELECT id AS place, id % 7 / 4 AS value FROM range(0, 3000, 1, 2)")));
+        var readings = from(READING.parquet(Traffic.write(
+                spark,
+                folder.resolve("readings"),
+                "SELECT id AS place, id % 7 / 4 AS value FROM range(0, 3000, 1, 2)")));
         Stepwise large = shop.assuming(FakeProfiles.scaled(10_000));
         // Each divides by zero in the rows of the other.
-        Function<Long, IntOpt<PerRow>> ofHalf = half -> readings.where(r -> r.place.gt(1499).eq(half == 1))
+        Function<Long, IntOpt<PerRow>> ofHalf = half -> readings.where(
+                        r -> r.place.gt(1499).eq(half == 1))
                 .scalar(r -> ALL.maxBy(r.place.quotient(r.place.quotient(1500).minus(1 - half)), r.place));
 
-        Results.sameRowsBy("one scan for several aggregates", spark, large, from(ORDER).select(o -> row(ofHalf.apply(0L), ofHalf.apply(1L))));
-        Results.sameRowsBy("window as a join", spark, large, readings
-                .select(r -> row(r.place, partitionBy(r.place.gt(9)).minBy(r.place.gt(2), r.place), partitionBy(r.place.gt(9)).covariance(r.place, r.value).round(6))));
+        Results.sameRowsBy(
+                "one scan for several aggregates",
+                spark,
+                large,
+                from(ORDER).select(o -> row(ofHalf.apply(0L), ofHalf.apply(1L))));
+        Results.sameRowsBy(
+                "window as a join",
+                spark,
+                large,
+                readings.select(r -> row(
+                        r.place,
+                        partitionBy(r.place.gt(9)).minBy(r.place.gt(2), r.place),
+                        partitionBy(r.place.gt(9)).covariance(r.place, r.value).round(6))));
     }
 
     @Test

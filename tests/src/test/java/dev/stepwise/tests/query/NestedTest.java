@@ -1,6 +1,5 @@
 package dev.stepwise.tests.query;
 
-import org.apache.spark.util.LongAccumulator;
 import static dev.stepwise.dsl.Dsl.asInt;
 import static dev.stepwise.dsl.Dsl.asListOf;
 import static dev.stepwise.dsl.Dsl.asMapOf;
@@ -40,6 +39,7 @@ import java.util.Map;
 import java.util.UUID;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
+import org.apache.spark.util.LongAccumulator;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -169,10 +169,15 @@ class NestedTest {
         LongAccumulator calls = spark.sparkContext().longAccumulator();
         var carts = CART.dataset(spark.sql("SELECT id, NULL AS parts, map('a', 1L) AS stock FROM range(10)"));
 
-        assertThat(shop.list(from(carts).select(c -> call(asRecord(PIECE), id -> {
-                    calls.add(1);
-                    return new Piece("piece " + id, 1, null);
-                }, c.id)))).hasSize(10);
+        assertThat(shop.list(from(carts)
+                        .select(c -> call(
+                                asRecord(PIECE),
+                                id -> {
+                                    calls.add(1);
+                                    return new Piece("piece " + id, 1, null);
+                                },
+                                c.id))))
+                .hasSize(10);
         assertThat(calls.value()).isEqualTo(10);
     }
 

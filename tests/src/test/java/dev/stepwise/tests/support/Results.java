@@ -6,11 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stepwise.dsl.Dsl;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.expr.Selectable;
+import dev.stepwise.dsl.internal.Codegen;
 import dev.stepwise.dsl.phase.PerRow;
+import dev.stepwise.dsl.phase.Select;
 import dev.stepwise.dsl.table.Cols;
+import dev.stepwise.dsl.table.Complete;
 import dev.stepwise.dsl.table.Source;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -28,18 +32,14 @@ public final class Results {
 
     /** The values of these expressions, which read no column, joined by bars. */
     @SafeVarargs
+    @SuppressWarnings("varargs")
     public static String values(Stepwise shop, Selectable<PerRow, ?, ?>... values) {
-        Source<?> query = Dsl.from(OrderTable.ORDER).limit(1).select(o -> Dsl.row(values[0]));
-        for (int i = 1; i < values.length; i++) {
-            Selectable<PerRow, ?, ?> value = values[i];
-            query = Dsl.from(query).add("value" + i, before -> value);
-        }
-        return shop.list(asRows(query)).get(0).stream().map(String::valueOf).collect(joining("|"));
-    }
-
-    @SuppressWarnings("unchecked")
-    private static Source<Cols<List<Object>, ?>> asRows(Source<?> query) {
-        return (Source<Cols<List<Object>, ?>>) query;
+        List<String> names =
+                IntStream.range(0, values.length).mapToObj(i -> "value" + i).toList();
+        Complete<Cols<List<Object>, Object>, Select> row = Codegen.row(columns -> columns, names, names, values);
+        return shop.list(Dsl.from(OrderTable.ORDER).limit(1).select(o -> row)).get(0).stream()
+                .map(String::valueOf)
+                .collect(joining("|"));
     }
 
     public static String checksum(Dataset<Row> rows) {

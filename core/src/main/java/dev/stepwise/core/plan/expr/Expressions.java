@@ -1,7 +1,6 @@
 package dev.stepwise.core.plan.expr;
 
 import com.google.common.collect.Lists;
-import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.type.NumberTypes;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.plan.type.Type.Atom;
@@ -59,9 +58,15 @@ public final class Expressions {
     /** The same aggregation of only the rows that meet the condition. A null first argument leaves a row out, and no other may fail on it. */
     public static Expression ofRowsWhere(Expression condition, Expression call) {
         List<Expression> arguments = call.arguments().isEmpty() ? List.of(TRUE) : call.arguments();
-        return ((Expression.Apply) call).operator().of(call.type(), IntStream.range(0, arguments.size())
-                .mapToObj(i -> i == 0 || arguments.get(i).canFail() ? only(condition, arguments.get(i)) : arguments.get(i))
-                .toList());
+        return ((Expression.Apply) call)
+                .operator()
+                .of(
+                        call.type(),
+                        IntStream.range(0, arguments.size())
+                                .mapToObj(i -> i == 0 || arguments.get(i).canFail()
+                                        ? only(condition, arguments.get(i))
+                                        : arguments.get(i))
+                                .toList());
     }
 
     public static Expression and(List<Expression> conditions) {
