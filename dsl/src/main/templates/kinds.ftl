@@ -148,7 +148,7 @@ public final class ${class(name, opt)}
 </#if>
                 Twins<${twins(name, opt)}> {
 <#if name == "Lst">
-    ${name}${opt}(Expression expression, Kind.Element element) {
+    ${name}${opt}(Expression expression, ListElement element) {
         super(expression, element);
     }
 

@@ -12,7 +12,6 @@ import java.util.List;
 
 /** A plan has a scalar subquery without an aggregate as two: a checked count of its rows, and their maximum. SQL needs only one. */
 final class ScalarSubqueries {
-    private static final String CHECK = "the scalar subquery has more than one row";
 
     private ScalarSubqueries() {}
 
@@ -25,7 +24,7 @@ final class ScalarSubqueries {
         if (expression.is(Scalar.CASE)
                 && expression.argument(0) instanceof Expression.Apply test
                 && test.operator() instanceof Operator.Checked checked
-                && checked.message().contains(CHECK)
+                && checked.message().endsWith(Operator.Checked.MANY_ROWS)
                 && expression.argument(1) instanceof Expression.Subquery subquery
                 && Selects.original(subquery.plan()) instanceof Project result
                 && result.input() instanceof Aggregate maximum) {

@@ -2,6 +2,7 @@ package dev.stepwise.dsl.expr;
 
 import dev.stepwise.core.Internal;
 import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.dsl.internal.ListElement;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -13,7 +14,7 @@ import java.util.function.Function;
  */
 @Internal
 public record Kind(
-        Function<Expression, Object> required, Function<Expression, Object> nullable, Optional<Element> element) {
+        Function<Expression, Object> required, Function<Expression, Object> nullable, Optional<ListElement> element) {
     public static final Kind INT = new Kind(Int::new, IntOpt::new);
     public static final Kind DEC = new Kind(Dec::new, DecOpt::new);
     public static final Kind DBL = new Kind(Dbl::new, DblOpt::new);
@@ -25,15 +26,12 @@ public record Kind(
     public static final Kind VAL = new Kind(Val::new, ValOpt::new);
     public static final Kind DICT = new Kind(Dict::new, DictOpt::new);
 
-    /** How a list's elements appear. */
-    public record Element(Kind kind, boolean required) {}
-
     public Kind(Function<Expression, Object> required, Function<Expression, Object> nullable) {
         this(required, nullable, Optional.empty());
     }
 
     public static Kind listOf(Kind kind, boolean required) {
-        Element element = new Element(kind, required);
+        ListElement element = new ListElement(kind, required);
         return new Kind(list -> new Lst<>(list, element), list -> new LstOpt<>(list, element), Optional.of(element));
     }
 

@@ -12,6 +12,7 @@ import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.dsl.internal.CallSite;
 import dev.stepwise.dsl.internal.Cell;
 import dev.stepwise.dsl.internal.Internals;
+import dev.stepwise.dsl.internal.ListElement;
 import dev.stepwise.dsl.internal.Operands;
 import dev.stepwise.dsl.phase.PerRow;
 import java.util.List;
@@ -23,9 +24,9 @@ import java.util.function.Function;
  * @param <E> the class of an element as a column, which {@code explode} gives
  */
 public abstract class Listed<T, E, P, S, B, I> extends Value<List<T>, List<T>, P, S, LstOpt<T, E, P>, Lst<T, E, P>, B> {
-    private final Kind.Element element;
+    private final ListElement element;
 
-    Listed(Expression expression, Kind.Element element) {
+    Listed(Expression expression, ListElement element) {
         super(expression, Kind.listOf(element.kind(), element.required()));
         this.element = element;
     }

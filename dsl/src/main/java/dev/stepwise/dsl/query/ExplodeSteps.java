@@ -17,6 +17,7 @@ import dev.stepwise.dsl.expr.Typed;
 import dev.stepwise.dsl.internal.CallSite;
 import dev.stepwise.dsl.internal.Cell;
 import dev.stepwise.dsl.internal.Internals;
+import dev.stepwise.dsl.internal.ListElement;
 import dev.stepwise.dsl.internal.Operands;
 import dev.stepwise.dsl.internal.TupleShape;
 import dev.stepwise.dsl.table.Unpivoted;
@@ -148,7 +149,7 @@ final class ExplodeSteps {
 
     /** Its value is a null of the elements' type. */
     private static Cell element(Cell list, boolean outer) {
-        Kind.Element element = list.kind().element().orElseThrow();
+        ListElement element = list.kind().element().orElseThrow();
         Type type = list.value().type() instanceof Type.ListOf known ? known.element() : Atom.NULL;
         return new Cell(Expressions.nullOf(type), element.kind(), element.required() && !outer);
     }

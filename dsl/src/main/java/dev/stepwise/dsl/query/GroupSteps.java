@@ -103,8 +103,7 @@ final class GroupSteps {
         }
         // The test stands outside the subquery, where it sees only the keys that the enclosing rows have.
         Expression atMostOne = Expressions.test(Scalar.LE, subquery(input, ROWS), Expressions.literal(1));
-        Expression checked = new Operator.Checked(CallSite.here()
-                        + ": the scalar subquery has more than one row; aggregate it with ALL, or use limit(1)")
+        Expression checked = new Operator.Checked(CallSite.here() + Operator.Checked.MANY_ROWS)
                 .of(Atom.BOOLEAN, Expressions.only(atMostOne, Expressions.TRUE));
         return cell.withValue(Expressions.only(checked, subquery(input, Aggregation.MAX.of(value.type(), value))))
                 .nullable()

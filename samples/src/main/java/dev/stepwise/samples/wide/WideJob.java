@@ -32,21 +32,35 @@ final class WideJob {
                 .on((l, o) -> l.orderId.eq(o.orderId))
                 .join(BUYER)
                 .on((l, o, b) -> o.buyerId.eq(b.buyerId))
-                .join(PRODUCT).on((l, o, b, p) -> l.productId.eq(p.productId))
-                .join(CATEGORY).on((l, o, b, p, c) -> p.categoryId.eq(c.categoryId))
-                .join(VENDOR).on((l, o, b, p, c, v) -> p.vendorId.eq(v.vendorId))
-                .join(SHOP).on((l, o, b, p, c, v, s) -> o.shopId.eq(s.shopId))
-                .join(AREA).on((l, o, b, p, c, v, s, a) -> s.areaId.eq(a.areaId))
-                .leftJoin(PROMOTION).on((l, o, b, p, c, v, s, a, m) -> l.promotionId.eq(m.promotionId))
-                .leftJoin(SHIPMENT).onFirst((l, h) -> l.orderId.eq(h.orderId))
-                .whereIf(department.isPresent(), (l, o, b, p, c, v, s, a, m, h) -> c.department.eq(department.orElseThrow()))
+                .join(PRODUCT)
+                .on((l, o, b, p) -> l.productId.eq(p.productId))
+                .join(CATEGORY)
+                .on((l, o, b, p, c) -> p.categoryId.eq(c.categoryId))
+                .join(VENDOR)
+                .on((l, o, b, p, c, v) -> p.vendorId.eq(v.vendorId))
+                .join(SHOP)
+                .on((l, o, b, p, c, v, s) -> o.shopId.eq(s.shopId))
+                .join(AREA)
+                .on((l, o, b, p, c, v, s, a) -> s.areaId.eq(a.areaId))
+                .leftJoin(PROMOTION)
+                .on((l, o, b, p, c, v, s, a, m) -> l.promotionId.eq(m.promotionId))
+                .leftJoin(SHIPMENT)
+                .onFirst((l, h) -> l.orderId.eq(h.orderId))
+                .whereIf(
+                        department.isPresent(),
+                        (l, o, b, p, c, v, s, a, m, h) -> c.department.eq(department.orElseThrow()))
                 .select((l, o, b, p, c, v, s, a, m, h) -> {
                     var local = o.orderedAt.atZone(ZONE);
                     var gross = l.unitPrice.times(l.quantity);
                     var net = gross.times(l.discount.subtractFrom(1));
                     var cost = p.unitCost.times(l.quantity);
                     var order = partitionBy(l.orderId);
-                    return FACT.copyOf(l, o, b, p, c, v, s, a, m, h).buyerId(b.buyerId).productId(p.productId).categoryId(c.categoryId).vendorId(v.vendorId).shopId(s.shopId)
+                    return FACT.copyOf(l, o, b, p, c, v, s, a, m, h)
+                            .buyerId(b.buyerId)
+                            .productId(p.productId)
+                            .categoryId(c.categoryId)
+                            .vendorId(v.vendorId)
+                            .shopId(s.shopId)
                             .orderId(l.orderId)
                             .areaId(s.areaId)
                             .promotionId(l.promotionId)

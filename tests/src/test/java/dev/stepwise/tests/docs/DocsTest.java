@@ -19,6 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -61,7 +62,7 @@ class DocsTest {
     Path folder;
 
     @Test
-    void everyExampleRunsAndEveryLookUpEqualsItsSql() throws Exception {
+    void everyExampleRuns() throws Exception {
         Map<String, String> pages = new LinkedHashMap<>();
         pages.put("readme", examples("readme", "README.md"));
         for (String page : List.of(
@@ -78,7 +79,16 @@ class DocsTest {
             String name = page.replace("-", "");
             pages.put(name, examples(name, "docs/" + page + ".md"));
         }
-        pages.put("lookups", lookUps("docs/from-sql.md"));
+        run(pages);
+    }
+
+    @Test
+    @Tag("slow")
+    void everyLookUpEqualsItsSql() throws Exception {
+        run(Map.of("lookups", lookUps("docs/from-sql.md")));
+    }
+
+    private void run(Map<String, String> pages) throws Exception {
         List<String> javac =
                 new ArrayList<>(List.of("-d", folder.toString(), "-processor", TableProcessor.class.getName()));
         for (Map.Entry<String, String> page : pages.entrySet()) {

@@ -121,7 +121,7 @@ class GroupsTest {
         Results.sameRowsBy(
                 "window as a join",
                 spark,
-                large,
+                shop.assuming(FakeProfiles.uniform(3e7, 2)),
                 readings.select(r -> row(
                         r.place,
                         partitionBy(r.place.gt(9)).minBy(r.place.gt(2), r.place),

@@ -189,9 +189,9 @@ class ForeignParquetTest {
         assertThat(Declarations.ofParquet("Stop", spark, duck("zone=a/a.parquet", ODD_COLUMNS)))
                 .contains(
                         "LocalDateTime seen",
-                        "String token",
+                        "UUID token",
                         "String opens",
-                        "List<@Nullable String> tokens",
+                        "List<@Nullable UUID> tokens",
                         "String zone",
                         "// Left out: \"wait\"");
     }

@@ -48,7 +48,11 @@ public sealed interface Operator {
     }
 
     /** Its first argument, failing with the message where that is null and no further argument is. */
-    record Checked(String message) implements BuiltIn {}
+    record Checked(String message) implements BuiltIn {
+        /** How the message of a scalar subquery's check of its rows ends. */
+        public static final String MANY_ROWS =
+                ": the scalar subquery has more than one row; aggregate it with ALL, or use limit(1)";
+    }
 
     /** Its argument as the result type, failing where that would change the value. */
     record Fit(String target) implements BuiltIn {}
