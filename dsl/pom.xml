@@ -45,6 +45,13 @@
             </path>
           </annotationProcessorPaths>
         </configuration>
+        <executions>
+          <execution>
+            <!-- This module has no tests, but the template plugin lists its output among their sources too. -->
+            <id>default-testCompile</id>
+            <phase>none</phase>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <!-- Writes the classes that differ only in arity or value kind from src/main/templates. -->

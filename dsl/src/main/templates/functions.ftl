@@ -56,6 +56,11 @@ public abstract class Tuples extends Escapes {
     }
 
     /** Only a mistake gets here, which javac then reports in a few lines. */
+    public static PlainValueNeedsVal row(Object... mistaken) {
+        return new PlainValueNeedsVal();
+    }
+
+    /** Only a mistake gets here, which javac then reports in a few lines. */
     public static MoreThanSixValuesNeedColumnsEnum row(${each(6, "RowKind<?, ?, ?, ?> %")}, RowKind<?, ?, ?, ?> seventh, RowKind<?, ?, ?, ?>... more) {
         return new MoreThanSixValuesNeedColumnsEnum();
     }

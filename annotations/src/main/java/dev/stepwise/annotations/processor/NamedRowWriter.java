@@ -1,7 +1,6 @@
 package dev.stepwise.annotations.processor;
 
 import com.google.common.base.CaseFormat;
-import com.palantir.javapoet.ArrayTypeName;
 import com.palantir.javapoet.ClassName;
 import com.palantir.javapoet.CodeBlock;
 import com.palantir.javapoet.MethodSpec;
@@ -80,8 +79,7 @@ record NamedRowWriter(Names names, List<String> fields) {
                 .addMethod(MethodSpec.methodBuilder("row")
                         .addJavadoc("Only a mistake gets here, which javac then reports in a few lines.\n")
                         .addModifiers(Modifier.PUBLIC)
-                        .addParameter(
-                                ArrayTypeName.of(Api.of(Api.expr("Selectable"), Api.ANY, Api.ANY, Api.ANY)), "mistaken")
+                        .addParameter(Object[].class, "mistaken")
                         .varargs()
                         .returns(mistake)
                         .addStatement("return new $T()", mistake)

@@ -11,6 +11,8 @@ import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.dsl.internal.CallSite;
 import dev.stepwise.dsl.internal.Operands;
 import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.stream.DoubleStream;
 
 /** The operations of {@link Dec} and {@link DecOpt}. Sums, differences and products are exact or fail the query. */
 public abstract class Exact<P, S, B> extends Fractional<BigDecimal, P, S, DecOpt<P>, Dec<P>, B> {
@@ -27,6 +29,12 @@ public abstract class Exact<P, S, B> extends Fractional<BigDecimal, P, S, DecOpt
     final BigDecimal of(double value) {
         checkArgument(Double.isFinite(value), "a decimal cannot be NaN or infinite; compute with toDbl()");
         return BigDecimal.valueOf(value);
+    }
+
+    public final B in(double first, double... more) {
+        return in(DoubleStream.concat(DoubleStream.of(first), Arrays.stream(more))
+                .mapToObj(this::of)
+                .toList());
     }
 
     /** The quotient, rounded half up to {@code scale} fraction digits. */

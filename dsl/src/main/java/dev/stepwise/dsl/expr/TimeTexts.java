@@ -18,6 +18,8 @@ import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /** Converts between times and text. Nothing is guessed, and no offset is dropped. */
 final class TimeTexts {
@@ -49,9 +51,33 @@ final class TimeTexts {
 
     /** Null where the text does not fit the pattern. */
     static Expression parsed(Expression text, String pattern, Type to) {
-        return problem(pattern, to)
+        return slip(pattern)
+                .or(() -> problem(pattern, to))
                 .map(problem -> CallSite.mistake(to, problem))
                 .orElseGet(() -> Scalar.PARSE_TIME.of(to, text, Expressions.literal(pattern)));
+    }
+
+    /** A letter that is valid, but nearly always meant for its twin in the other case. */
+    private static Optional<String> slip(String pattern) {
+        String letters = pattern.replaceAll("'[^']*'", "");
+        return Stream.of(
+                        StringUtils.containsAny(letters, "YwWec")
+                                ? "counts weeks from Sunday; the year is yyyy, and weekOfYear() gives the week"
+                                : "",
+                        letters.contains("D") && StringUtils.containsAny(letters, "ML")
+                                ? "has the day of the year beside a month; the day of the month is dd"
+                                : "",
+                        letters.contains("h") && !StringUtils.containsAny(letters, "aB")
+                                ? "has hh without a for AM and PM; the hour of the day is HH"
+                                : "",
+                        letters.contains("m")
+                                        && StringUtils.containsAny(letters, "yud")
+                                        && !StringUtils.containsAny(letters, "HhkK")
+                                ? "has minutes but no hour; the month is MM"
+                                : "")
+                .filter(problem -> !problem.isEmpty())
+                .findFirst()
+                .map(problem -> "'" + pattern + "' " + problem);
     }
 
     private static Optional<String> problem(String pattern, Type to) {
@@ -95,7 +121,9 @@ final class TimeTexts {
     private static Expression formatted(String pattern, TemporalAccessor example, Expression... arguments) {
         try {
             var unused = DateTimeFormatter.ofPattern(pattern, Locale.ENGLISH).format(example);
-            return Scalar.FORMAT_TIME.of(Atom.STRING, arguments);
+            return slip(pattern)
+                    .map(problem -> CallSite.mistake(Atom.STRING, problem))
+                    .orElseGet(() -> Scalar.FORMAT_TIME.of(Atom.STRING, arguments));
         } catch (IllegalArgumentException | DateTimeException e) {
             return CallSite.mistake(Atom.STRING, "'" + pattern + "' cannot format this value: " + e.getMessage());
         }

@@ -11,6 +11,7 @@ import dev.stepwise.dsl.internal.Selection;
 import dev.stepwise.dsl.internal.TupleShape;
 import dev.stepwise.dsl.table.Cols;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Function;
 
@@ -40,6 +41,14 @@ public final class Pivoted<K, C, CN, V, VN> extends Codegen.ColumnsBase
                     CallSite.here() + ": null is no value to pivot on; replace it in the column with orElse(...)");
         }
         List<K> values = List.copyOf(given);
+        if (values.stream()
+                        .map(value -> value.toString().toLowerCase(Locale.ROOT))
+                        .distinct()
+                        .count()
+                < values.size()) {
+            throw new QueryException(CallSite.here()
+                    + ": the pivot's values become the names of columns, so they must differ in more than letter case");
+        }
         List<Selection> parts = Plans.concat(
                 List.of(keys),
                 values.stream()

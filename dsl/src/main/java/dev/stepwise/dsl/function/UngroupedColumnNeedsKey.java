@@ -1,10 +1,6 @@
 package dev.stepwise.dsl.function;
 
-import dev.stepwise.core.Internal;
-
 /** What {@code row(...)} gives, so that javac's message is short, where it mixes plain columns with aggregates. Put {@code key(...)} around each column that the row is grouped by. */
 public final class UngroupedColumnNeedsKey {
-    /** @hidden */
-    @Internal
-    public UngroupedColumnNeedsKey() {}
+    UngroupedColumnNeedsKey() {}
 }

@@ -83,11 +83,20 @@ final class ExplodeSteps {
                 new Cell(Expressions.nullOf(Atom.STRING), Kind.STR, true),
                 new Cell(values.get(0), columns.get(0).kind(), false));
         Type.Struct pair = pair(names, cells);
+        List<Expression> labels =
+                columns.stream().map(column -> name(column.value())).toList();
         Expression list = Scalar.LIST.of(
                 new Type.ListOf(pair, false),
                 IntStream.range(0, values.size())
-                        .mapToObj(
-                                i -> Scalar.STRUCT.of(pair, name(columns.get(i).value()), values.get(i)))
+                        .mapToObj(i -> Scalar.STRUCT.of(
+                                pair,
+                                labels.indexOf(labels.get(i)) < i && labels.get(i) instanceof Expression.Literal label
+                                        ? CallSite.mistake(
+                                                Atom.STRING,
+                                                "two values of unpivot would be named '" + label.value()
+                                                        + "'; add one as a column of another name first")
+                                        : labels.get(i),
+                                values.get(i)))
                         .toList());
         return pairs("unpivot", input, list, names, cells);
     }

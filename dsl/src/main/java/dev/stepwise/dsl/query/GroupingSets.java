@@ -34,7 +34,9 @@ record GroupingSets(Map<Expression, Operator.Grouping> keys, List<List<Expressio
                                         .collect(Collectors.toSet())
                                         .equals(marked)
                                 ? ""
-                                : "each value in groupingSets(...) must be a setKey(...) of the row, and each setKey(...) must be in a set")
+                                : listed.isEmpty()
+                                        ? "a row with a setKey(...) needs .groupingSets(keys(...), ...) after it"
+                                        : "each value in groupingSets(...) must be a setKey(...) of the row, and each setKey(...) must be in a set")
                 .filter(problem -> !problem.isEmpty());
     }
 

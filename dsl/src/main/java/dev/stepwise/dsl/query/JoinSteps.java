@@ -1,20 +1,25 @@
 package dev.stepwise.dsl.query;
 
 import dev.stepwise.core.plan.Copies;
+import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.type.Type.Atom;
 import dev.stepwise.dsl.expr.Kind;
 import dev.stepwise.dsl.expr.Typed;
+import dev.stepwise.dsl.internal.CallSite;
 import dev.stepwise.dsl.internal.Internals;
 import dev.stepwise.dsl.internal.Origin;
 import dev.stepwise.dsl.table.Source;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Builds joins. The right side is copied first, so that a self-join cannot be ambiguous. */
 final class JoinSteps {
@@ -32,8 +37,25 @@ final class JoinSteps {
                     new Relation(left.plan(), Plans.concat(left.sides(), right.sides())).expression(condition),
                     left.plan(),
                     right.plan());
+            if (!RowSteps.hasCorrelatedSubquery(test)) {
+                return Pending.of(
+                        name, label -> new Relation(new Join(label, kind, left.plan(), right.plan(), test), sides));
+            }
+            // Spark takes such a subquery only in a filter, which means the same after an inner join alone.
+            Map<Boolean, List<Expression>> parts = Expressions.conjuncts(test).stream()
+                    .collect(Collectors.partitioningBy(RowSteps::hasCorrelatedSubquery));
+            List<Expression> after = kind == Join.Kind.INNER
+                    ? parts.getOrDefault(true, List.of())
+                    : List.of(
+                            CallSite.mistake(
+                                    Atom.BOOLEAN,
+                                    "Spark cannot run a correlated scalar subquery in this join's condition; add it as a column of one side first"));
+            Expression on = Expressions.and(parts.getOrDefault(false, List.of()));
             return Pending.of(
-                    name, label -> new Relation(new Join(label, kind, left.plan(), right.plan(), test), sides));
+                    name,
+                    label -> new Relation(
+                            Filter.of(label.helper(), new Join(label, kind, left.plan(), right.plan(), on), after),
+                            sides));
         };
     }
 

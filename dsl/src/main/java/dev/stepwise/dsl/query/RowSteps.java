@@ -133,7 +133,26 @@ final class RowSteps {
         List<SortKey> keys = Internals.sortKeysOf(answer.value()).stream()
                 .map(key -> new SortKey(answer.resolve(key.value()), key.direction()))
                 .toList();
-        return Pending.of("order", label -> input.withPlan(new Sorting(label, input.plan(), keys)));
+        if (keys.stream().noneMatch(key -> hasCorrelatedSubquery(key.value()))) {
+            return Pending.of("order", label -> input.withPlan(new Sorting(label, input.plan(), keys)));
+        }
+        // Spark takes such a subquery only in a filter or a projection.
+        List<Output> computed = SortKey.values(keys).stream().map(Output::of).toList();
+        List<SortKey> byColumns = IntStream.range(0, keys.size())
+                .mapToObj(i ->
+                        new SortKey(computed.get(i).slot().ref(), keys.get(i).direction()))
+                .toList();
+        return Pending.of(
+                "order",
+                label -> input.withPlan(Project.keeping(
+                        label.helper(),
+                        new Sorting(label, Project.adding(label.helper(), input.plan(), computed), byColumns),
+                        input.plan().output())));
+    }
+
+    static boolean hasCorrelatedSubquery(Expression value) {
+        return value.subqueries().stream()
+                .anyMatch(subquery -> !subquery.exists() && subquery.plan().isCorrelated());
     }
 
     static Pending limit(Relation input, int rows) {

@@ -85,6 +85,7 @@ class BadQueriesTest {
                 Arguments.of(
                         "from(ORDER).where(o -> o.total.gt(from(ORDER).scalar(p -> ALL.max(p.{day|id}))))",
                         "incompatible"),
+                Arguments.of("from(ORDER).select(o -> row(o.id, {\"x\"|val(\"x\")}))", "PlainValueNeedsVal"),
                 Arguments.of("from({SPEND|ORDER})", "Source"));
     }
 

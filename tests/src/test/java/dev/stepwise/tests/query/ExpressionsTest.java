@@ -235,8 +235,9 @@ class ExpressionsTest {
                         AMOUNT.between(val(-2.5), 0),
                         val(Long.MAX_VALUE).eq(new BigDecimal(Long.MAX_VALUE - 1)),
                         val(2).in(val(1), val(2.0)),
-                        val(0).eq(BigInteger.TWO.pow(64))))
-                .isEqualTo("true|true|true|true|false|true|false");
+                        val(0).eq(BigInteger.TWO.pow(64)),
+                        AMOUNT.in(0.5, -2.45)))
+                .isEqualTo("true|true|true|true|false|true|false|true");
     }
 
     @ParameterizedTest

@@ -172,6 +172,26 @@ class GroupsTest {
     }
 
     @Test
+    void aCorrelatedScalarSubqueryOrdersAndJoins() {
+        Function<CustomerCols, IntOpt<PerRow>> orders =
+                c -> from(ORDER).where(o -> o.customerId.eq(c.id)).scalar(o -> ALL.count());
+
+        assertThat(Results.lines(shop, from(CUSTOMER).orderBy(orders::apply).select(c -> row(c.id))))
+                .containsExactly("3", "2", "1");
+        assertThat(Results.lines(
+                        shop,
+                        from(CUSTOMER)
+                                .join(ORDER)
+                                .on((c, o) -> o.customerId
+                                        .eq(c.id)
+                                        .and(orders.apply(c).eq(1)))
+                                .select((c, o) -> row(o.id))))
+                .containsExactly("12");
+        assertThatThrownBy(() -> shop.prepare(from(CUSTOMER).antiJoin(ORDER).on((c, o) -> o.id.eq(orders.apply(c)))))
+                .hasMessageContaining("add it as a column");
+    }
+
+    @Test
     void aSubqueryBesideAggregatesMayReadTheKeys() {
         assertThat(Results.lines(
                         shop,

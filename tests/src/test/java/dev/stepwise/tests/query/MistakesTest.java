@@ -177,23 +177,26 @@ class MistakesTest {
         var orders = from(ORDER);
         Map.<Source<?>, String>of(
                         orders.aggregate(o -> row(key(o.day), perGroup(o.total))),
-                                "'total' is neither a key nor aggregated",
-                        orders.aggregate(o -> row(
-                                        key(o.day), partitionGroupsBy(key(o.id)).sum(count()))),
-                                "a window uses a key(...)",
+                        "'total' is neither a key nor aggregated",
+                        orders.aggregate(o ->
+                                row(key(o.day), partitionGroupsBy(key(o.id)).sum(count()))),
+                        "a window uses a key(...)",
                         orders.aggregate(o -> row(key(o.day))
-                                        .having(partitionGroupsBy().count().gt(1))),
-                                "having cannot use a window",
-                        orders.aggregate(o -> row(setKey(o.day), count())), "each setKey(...) must be in a set",
+                                .having(partitionGroupsBy().count().gt(1))),
+                        "having cannot use a window",
+                        orders.aggregate(o -> row(setKey(o.day), count())),
+                        "needs .groupingSets(",
+                        orders.unpivot(o -> columns(o.total, o.total.times(2))),
+                        "would be named 'total'",
                         orders.aggregate(o -> row(setKey(o.day)).groupingSets(keys(o.day), keys(o.id))),
-                                "must be a setKey",
+                        "must be a setKey",
                         orders.aggregate(o -> row(key(o.day), sparkAggregate(asStr(), functions::upper, o.note))),
-                                "not an aggregate of its arguments",
+                        "not an aggregate of its arguments",
                         orders.select(o -> row(partitionBy().sparkFunction(asStr(), functions::upper, o.note))),
-                                "not one aggregate or window function",
-                        orders.select(o -> row(
-                                        sparkColumn(asListOf(asInt()), note -> functions.split(note, ","), o.note))),
-                                "is string but is declared long")
+                        "not one aggregate or window function",
+                        orders.select(
+                                o -> row(sparkColumn(asListOf(asInt()), note -> functions.split(note, ","), o.note))),
+                        "is string but is declared long")
                 .forEach((query, message) -> assertThatThrownBy(() -> shop.explain(query))
                         .isInstanceOf(QueryException.class)
                         .hasMessageContainingAll("MistakesTest.java:", message));

@@ -146,9 +146,17 @@ class TimesTest {
                         SKIPPED.toDay().format("HH"),
                         EARLY.truncatedTo(ChronoUnit.DAYS),
                         EARLY.since(EARLY, ChronoUnit.MONTHS),
-                        EARLY.bucket(Duration.ZERO)))
+                        EARLY.bucket(Duration.ZERO),
+                        SKIPPED.format("YYYY-MM"),
+                        text.toDayOrNull("yyyy-MM-DD"),
+                        SKIPPED.format("hh:mm"),
+                        text.toDay("yyyy-MM")))
                 .hasMessageContainingAll(
-                        "8 problems",
+                        "12 problems",
+                        "the month is MM",
+                        "the year is yyyy",
+                        "the day of the month is dd",
+                        "the hour of the day is HH",
                         "gives no whole day",
                         "has no century",
                         "use toMoment(pattern)",

@@ -245,8 +245,8 @@ class ToSqlTest {
                 o.id.plus(19).toStr().concat(".03.2026 02:30").toDateTimeOrNull("dd.MM.yyyy HH:mm"),
                 o.note.toDayOrNull("yyyyMMdd"),
                 val("20260329 0230 +05").toMoment("yyyyMMdd HHmm X"))));
-        assertThatThrownBy(orders().select(o -> row(o.day.format("YYYY 'week' w")))::toSql)
-                .hasMessageEndingWith("SQL cannot use 'YYYY' in this pattern");
+        assertThatThrownBy(orders().select(o -> row(o.day.format("g")))::toSql)
+                .hasMessageEndingWith("SQL cannot use 'g' in this pattern");
     }
 
     @Test

@@ -46,7 +46,7 @@ public final class JsonText implements Operator.Lambda.Body {
             return refused("'" + Cells.brief(text) + "' is no JSON");
         } catch (IllegalArgumentException e) {
             // The options of a file, which the rest names, do not exist here.
-            return refused(String.valueOf(e.getMessage()).replaceFirst("[;,][^;,]*\\bJson\\.\\w+\\(.*", ""));
+            return refused(String.valueOf(e.getMessage()).replaceFirst("(;[^;]*|,[^;,]*)\\bJson\\.\\w+\\(.*", ""));
         }
     }
 

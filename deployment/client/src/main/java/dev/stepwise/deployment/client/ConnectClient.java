@@ -9,15 +9,14 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stepwise.core.explain.PlannedStep;
-import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.annotations.Digits;
 import dev.stepwise.annotations.Result;
 import dev.stepwise.annotations.Table;
 import dev.stepwise.core.QueryException;
-import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.decision.JoinStrategy;
-import dev.stepwise.core.stats.Count;
+import dev.stepwise.core.explain.Explanation;
+import dev.stepwise.core.explain.PlannedStep;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Sink;
@@ -88,9 +87,9 @@ public final class ConnectClient {
         System.out.println(plan);
 
         assertThat(PlannedStep.of(plan.step("cheap")).size().orElseThrow().rows())
-                .matches(rows ->
-                        rows.evidence() == Evidence.SAMPLE && Math.abs(rows.expected() - 153_500) < 15_000);
-        assertThat(requireNonNull(PlannedStep.of(plan.step("shops")).keys().get("left shop_id")).topShare())
+                .matches(rows -> rows.evidence() == Evidence.SAMPLE && Math.abs(rows.expected() - 153_500) < 15_000);
+        assertThat(requireNonNull(PlannedStep.of(plan.step("shops")).keys().get("left shop_id"))
+                        .topShare())
                 .isBetween(0.3, 0.5);
         assertThat(plan.step("shops").join()).contains(JoinStrategy.BROADCAST_RIGHT);
         assertThat(query.list())
