@@ -40,7 +40,8 @@
     <!-- False in the modules that users depend on. -->
     <unpublished>true</unpublished>
     <module.name>dev.stepwise.unpublished</module.name>
-    <excludedGroups>slow, delta, hive, iceberg, servers, comet</excludedGroups>
+    <!-- Tests tagged long run with the slow ones, and unlike those also on Spark 4.0. -->
+    <excludedGroups>slow, long, delta, hive, iceberg, servers, comet</excludedGroups>
     <!-- Guava 14's Supplier is not Java's, so the method references that adapt it are needed.
          Error Prone refuses the tag @hidden, and a comment that holds only that; Javadoc checks the tags itself. -->
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* -Xep:UnnecessaryMethodReference:OFF -Xep:InvalidBlockTag:OFF -Xep:MissingSummary:OFF</errorprone>
@@ -340,7 +341,7 @@
       <id>slow</id>
       <properties>
         <reuse.classes>true</reuse.classes>
-        <groups>slow</groups>
+        <groups>slow | long</groups>
         <excludedGroups>compile-time</excludedGroups>
       </properties>
     </profile>

@@ -7,12 +7,14 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The quick, seeded run. For a longer one, set {@code -Dstepwise.queries}, or use {@code samples/run soak}. */
+/** The short, seeded run. For a longer one, set {@code -Dstepwise.queries}, or use {@code samples/run soak}. */
 @ExtendWith(LocalSpark.class)
+@Tag("long")
 class SoakTest {
     private static final int QUERIES = Integer.getInteger("stepwise.queries", 8);
 

@@ -11,11 +11,13 @@ import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 @ExtendWith(LocalSpark.class)
+@Tag("long")
 class WideJobTest {
     private static final String JOINED = """
             FROM line JOIN purchase USING (order_id) JOIN buyer USING (buyer_id) JOIN product USING (product_id) JOIN category USING (category_id)

@@ -44,6 +44,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
  */
 @Tag("every-engine")
 @ExtendWith(LocalSpark.class)
+@Tag("long")
 class RandomQueriesTest {
     private static final int QUERIES = Integer.getInteger("stepwise.queries", 3 * RandomQueries.OPERATIONS / 2);
 

@@ -21,9 +21,11 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Typed queries over SQL, and SQL over typed queries. */
+@Tag("long")
 class MixedQueriesTest extends OnViews {
 
     @Table

@@ -23,6 +23,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,6 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What each kind of binding reads after a writer was killed in the middle of its commit. */
 @ExtendWith(LocalSpark.class)
+@Tag("long")
 class CrashTest {
     private static final List<String> OLD = List.of("1 old", "2 old", "3 old");
     private static final int KILLED = 137;
