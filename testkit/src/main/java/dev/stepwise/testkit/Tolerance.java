@@ -16,11 +16,10 @@ public final class Tolerance {
     private final double difference;
 
     private Tolerance(double share, double difference) {
-        checkArgument(share >= 0 && share < 1, "a relative tolerance is at least 0 and below 1, not %s", share);
+        checkArgument(share >= 0 && share < 1, "a relative tolerance is at least 0 and below 1, not " + share);
         checkArgument(
                 difference >= 0 && Double.isFinite(difference),
-                "an absolute tolerance is finite and at least 0, not %s",
-                difference);
+                "an absolute tolerance is finite and at least 0, not " + difference);
         this.share = share;
         this.difference = difference;
     }
