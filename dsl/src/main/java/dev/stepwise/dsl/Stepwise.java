@@ -105,7 +105,6 @@ public final class Stepwise {
     /** Tunes any Dataset, in its own session. The given one stays as it is. */
     @SuppressWarnings("unchecked") // A DataFrame is handed out as it is, so that its plan is the one that is explained.
     public <T> Prepared<T> tune(Dataset<T> query) {
-
         return Prepared.untyped(
                 engine.in(query.sparkSession()).prepareUntyped(() -> query, options),
                 rows -> query.encoder().clsTag().runtimeClass() == Row.class

@@ -62,10 +62,12 @@ public final class SparkQuery {
     private final LogicalPlan analysed;
     private final LogicalPlan marked;
     private final TunedPlanCheck check;
+    private final Batches batches;
 
     /** {@code statement} is the plan itself, or the write of its rows. */
     SparkQuery(SparkSession spark, LogicalPlan statement, LogicalPlan plan, LogicalPlan analysed, LogicalPlan marked) {
         this.check = new TunedPlanCheck(statement, plan);
+        this.batches = new Batches(spark);
         this.marked = marked;
         this.spark = spark;
         this.plan = plan;
@@ -102,7 +104,7 @@ public final class SparkQuery {
     }
 
     private Step read(PlanReader reader) {
-        Batches batches = new Batches(spark);
+
         Step steps =
                 reader.whole(batches.withoutDeadBranches(batches.withSubqueriesAsJoins(DecimalSums.asWritten(plan))));
         return SQLConf.get().constraintPropagationEnabled() ? NullRejection.withoutImpliedTests(steps) : steps;
@@ -120,7 +122,7 @@ public final class SparkQuery {
 
     /** Throws where Spark could not run the result, since a failure after this one could no longer be made good. */
     public Replacement replacedBy(Step tuned, StepSettings settings) {
-        Batches batches = new Batches(spark);
+
         PlanWriter writer = new PlanWriter(spark, batches, tuned, settings);
         LogicalPlan written = Nodes.restored(writer.whole(tuned), Scala.list(plan.output()));
         LogicalPlan settled = batches.settled(written);

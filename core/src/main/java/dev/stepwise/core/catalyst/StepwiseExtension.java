@@ -28,13 +28,12 @@ public final class StepwiseExtension implements SparkSessionExtensionsProvider {
         }
 
         SmallDeltaTables smallTables = new SmallDeltaTables();
+        Snapshots.OfDeltaInWrites deltaSnapshots = new Snapshots.OfDeltaInWrites();
         extensions.injectPostHocResolutionRule(session -> new UninheritedTags(true));
         extensions.injectPlanNormalizationRule(Requests::new);
         // Delta gives each scan files of its own here, after which no two scans of a table are alike.
         ExtensionOrder.<LogicalPlan>runFirst(
-                extensions,
-                "preCBORules",
-                List.of(TuningRule::new, session -> smallTables, session -> new Snapshots.OfDeltaInWrites()));
+                extensions, "preCBORules", List.of(TuningRule::new, session -> smallTables, session -> deltaSnapshots));
         extensions.injectPreCBORule(session -> new UninheritedTags(false));
         extensions.injectPreCBORule(session -> new NativeFailures());
         extensions.injectResolutionRule(session -> new Fence.Resolution());

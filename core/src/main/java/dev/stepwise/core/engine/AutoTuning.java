@@ -1,7 +1,6 @@
 package dev.stepwise.core.engine;
 
 import dev.stepwise.core.catalyst.TuningRequest;
-import dev.stepwise.core.history.HistoryMemory;
 import dev.stepwise.core.log.Warnings;
 import org.apache.spark.sql.SparkSession;
 
@@ -12,7 +11,7 @@ public final class AutoTuning implements TuningRequest.ForSession {
         Warnings warnings = new Warnings();
         return new SqlTuning(
                 spark,
-                new Tuner(spark, warnings, new HistoryMemory()),
+                new Tuner(spark, warnings, new Histories(warnings)),
                 warnings,
                 RunOptions.NONE,
                 () -> new Runs(spark),

@@ -8,7 +8,6 @@ import dev.stepwise.core.compile.Compiled;
 import dev.stepwise.core.compile.PlanCompiler;
 import dev.stepwise.core.compile.Validation;
 import dev.stepwise.core.explain.Explainer;
-import dev.stepwise.core.history.HistoryMemory;
 import dev.stepwise.core.log.Warnings;
 import dev.stepwise.core.plan.Copies;
 import dev.stepwise.core.plan.Plans;
@@ -50,26 +49,30 @@ public final class Engine {
 
     private final SparkSession spark;
     private final Warnings warnings;
-    private final HistoryMemory memory;
+    private final Histories histories;
     private final Tuner tuner;
     private final UserDeterminism userDeterminism;
 
     public Engine(SparkSession spark) {
-        this(spark, new Warnings(), new HistoryMemory());
+        this(spark, new Warnings());
     }
 
-    private Engine(SparkSession spark, Warnings warnings, HistoryMemory memory) {
+    private Engine(SparkSession spark, Warnings warnings) {
+        this(spark, warnings, new Histories(warnings));
+    }
+
+    private Engine(SparkSession spark, Warnings warnings, Histories histories) {
         JvmFlags.require();
         this.spark = spark;
         this.warnings = warnings;
-        this.memory = memory;
-        this.tuner = new Tuner(spark, warnings, memory);
+        this.histories = histories;
+        this.tuner = new Tuner(spark, warnings, histories);
         this.userDeterminism = new UserDeterminism(spark);
     }
 
-    /** For a Dataset of any session, with the same history and the same warnings. */
+    /** For a Dataset of any session, with the same warnings, and the same history unless that session names another folder. */
     public Engine in(SparkSession session) {
-        return session.equals(spark) ? this : new Engine(session, warnings, memory);
+        return session.equals(spark) ? this : new Engine(session, warnings, histories);
     }
 
     public SparkSession spark() {

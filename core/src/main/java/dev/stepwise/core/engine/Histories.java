@@ -18,33 +18,31 @@ import org.apache.spark.sql.SparkSession;
 
 /** Where a runner keeps the current user's history: in the folder that the options name, or else in memory. */
 final class Histories {
-    private final SparkSession spark;
+
     private final Warnings warnings;
-    private final HistoryMemory memory;
+    private final HistoryMemory memory = new HistoryMemory();
 
     /** Each is a user's name and a folder. */
     private final Set<List<String>> migrated = ConcurrentHashMap.newKeySet();
 
-    Histories(SparkSession spark, Warnings warnings, HistoryMemory memory) {
-        this.memory = memory;
-        this.spark = spark;
+    Histories(Warnings warnings) {
         this.warnings = warnings;
     }
 
-    HistoryStore store(SessionOptions options, Prepass prepass) {
+    HistoryStore store(SparkSession spark, SessionOptions options, Prepass prepass) {
         return options.text(Option.HISTORY_FOLDER.key())
-                .map(path -> budgeted(folder(path), prepass))
+                .map(path -> budgeted(folder(spark, path), prepass))
                 .orElseGet(() -> memory.of(User.current()));
     }
 
     /** Only the first call does the work, since it may list every query's entries. */
-    void migrate(SessionOptions options) {
+    void migrate(SparkSession spark, SessionOptions options) {
         options.text(Option.HISTORY_FOLDER.key())
                 .filter(path -> migrated.add(List.of(User.current().name(), path)))
-                .ifPresent(path -> folder(path).migrate());
+                .ifPresent(path -> folder(spark, path).migrate());
     }
 
-    private HistoryFolder folder(String path) {
+    private HistoryFolder folder(SparkSession spark, String path) {
         return new HistoryFolder(path, SessionState.hadoopConfiguration(spark), warnings);
     }
 

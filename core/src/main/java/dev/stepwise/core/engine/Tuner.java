@@ -3,7 +3,6 @@ package dev.stepwise.core.engine;
 import dev.stepwise.core.catalyst.StepwiseExtension;
 import dev.stepwise.core.compile.Extension;
 import dev.stepwise.core.explain.Explainer;
-import dev.stepwise.core.history.HistoryMemory;
 import dev.stepwise.core.history.HistoryProfile;
 import dev.stepwise.core.log.Warnings;
 import dev.stepwise.core.plan.Join;
@@ -50,11 +49,11 @@ final class Tuner {
     private final KeptReads kept = new KeptReads();
     private final Histories histories;
 
-    Tuner(SparkSession spark, Warnings warnings, HistoryMemory memory) {
+    Tuner(SparkSession spark, Warnings warnings, Histories histories) {
         this.spark = spark;
         this.warnings = warnings;
         this.environments = new Environments(spark);
-        this.histories = new Histories(spark, warnings, memory);
+        this.histories = histories;
     }
 
     /** Reads the options now, so that a bad one is an error, and plans when it is asked to. */
@@ -112,7 +111,7 @@ final class Tuner {
                         execution -> {
                             evidence.learn(planned.plan(), execution);
                             if (remembers) {
-                                histories.migrate(options);
+                                histories.migrate(spark, options);
                             }
                         },
                         prepass::release);
@@ -139,7 +138,7 @@ final class Tuner {
     private HistoryProfile history(Step normal, Sources sources, SessionOptions options, Prepass prepass) {
         Watch.catchUp(spark, LISTENER_TIMEOUT);
 
-        return new HistoryProfile(normal, sources::location, prepass, histories.store(options, prepass));
+        return new HistoryProfile(normal, sources::location, prepass, histories.store(spark, options, prepass));
     }
 
     private Optional<String> whyNoExtension() {

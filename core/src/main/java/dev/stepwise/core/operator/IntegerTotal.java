@@ -64,7 +64,12 @@ public final class IntegerTotal extends DeclarativeAggregate {
         this.buffer = Stream.of("count", "low", "middle", "high")
                 .limit(isWide() ? 4 : 3)
                 .map(name -> new AttributeReference(
-                        name, DataTypes.LongType, false, Metadata.empty(), NamedExpression.newExprId(), seq(List.of())))
+                        name,
+                        DataTypes.LongType,
+                        false,
+                        Metadata.empty(),
+                        NamedExpression.newExprId(),
+                        Scala.seq(List.of())))
                 .toList();
     }
 
@@ -84,7 +89,7 @@ public final class IntegerTotal extends DeclarativeAggregate {
 
     @Override
     public Seq<Expression> initialValues() {
-        return seq(buffer.stream().map(field -> word(0)).toList());
+        return Scala.seq(buffer.stream().map(field -> word(0)).toList());
     }
 
     @Override
@@ -101,7 +106,7 @@ public final class IntegerTotal extends DeclarativeAggregate {
     }
 
     private static Expression orZero(Expression word) {
-        return new Coalesce(seq(List.of(word, word(0))));
+        return new Coalesce(Scala.seq(List.of(word, word(0))));
     }
 
     @Override
@@ -126,7 +131,7 @@ public final class IntegerTotal extends DeclarativeAggregate {
             operands.addAll(List.of(buffer.get(i), other.get(i)));
             sums.add(StaticCall.of(Words.class, WORDS_OF_SUM.get(i - 1), DataTypes.LongType, operands));
         }
-        return seq(sums);
+        return Scala.seq(sums);
     }
 
     @Override
@@ -154,7 +159,7 @@ public final class IntegerTotal extends DeclarativeAggregate {
 
     @Override
     public Seq<AttributeReference> aggBufferAttributes() {
-        return seq(buffer);
+        return Scala.seq(buffer);
     }
 
     @Override
@@ -169,12 +174,12 @@ public final class IntegerTotal extends DeclarativeAggregate {
 
     @Override
     public scala.collection.Iterator<Object> stringArgs() {
-        return seq(List.<Object>of(value)).iterator();
+        return Scala.seq(List.<Object>of(value)).iterator();
     }
 
     @Override
     public Seq<Expression> children() {
-        return seq(List.of(value));
+        return Scala.seq(List.of(value));
     }
 
     @Override
@@ -209,9 +214,5 @@ public final class IntegerTotal extends DeclarativeAggregate {
     @Override
     public int hashCode() {
         return fields().hashCode();
-    }
-
-    private static <T> Seq<T> seq(List<T> list) {
-        return Scala.seq(list);
     }
 }

@@ -1,4 +1,7 @@
-/** Reaches the parts of Spark whose shape differs between the supported versions. A change that cannot be made throws a {@link java.lang.LinkageError}. */
+/**
+ * Reaches the parts of Spark whose shape differs between the supported versions.
+ * A change that cannot be made throws a {@link java.lang.LinkageError}.
+ */
 @Internal
 @NullMarked
 package dev.stepwise.core.version;

@@ -63,8 +63,8 @@ record IcebergCommit(SparkSession spark, Operation operation, Optional<CatalogTa
     }
 
     @Override
-    public List<String> dataFiles(SparkSession spark, String table) {
-        return spark.table(table + ".data_files").select("file_path").collectAsList().stream()
+    public List<String> dataFiles(SparkSession session, String table) {
+        return session.table(table + ".data_files").select("file_path").collectAsList().stream()
                 .map(row -> row.getString(0))
                 .toList();
     }

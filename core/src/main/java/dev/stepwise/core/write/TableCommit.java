@@ -14,11 +14,12 @@ import org.apache.spark.sql.SparkSession;
 
 /** What differs between the formats that commit a write to a table themselves. The defaults are true of Spark's own tables. */
 interface TableCommit {
-    /** Stores the rows in the table of this name. */
+    /** The command that stores the rows. */
     interface Statement {
+        /** Runs on the table of this name. */
         void into(String target) throws AnalysisException, IOException;
 
-        /** Runs on the name of a temporary view of the rows. */
+        /** Runs on a temporary view of a table that has no name, as one within a transaction. */
         default void onView(Dataset<Row> rows) throws AnalysisException, IOException {
             String view = "stepwise_" + UUID.randomUUID().toString().replace("-", "");
             rows.createTempView(view);

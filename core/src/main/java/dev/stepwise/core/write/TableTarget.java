@@ -30,7 +30,6 @@ import org.apache.spark.sql.functions;
 
 /** A catalog's table that is written through its own commit: Delta's, Iceberg's or, for an append alone, Spark's. */
 final class TableTarget implements Target {
-
     private final SparkSession spark;
     private final Destination.Table table;
     private final WriteRequest request;

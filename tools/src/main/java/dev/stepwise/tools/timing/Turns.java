@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** Lets the modes take turns at going first, since whichever goes first warms the JIT compiler and the file cache for the others. */
+/** Lets the modes take turns at going first, since whichever goes first warms the JIT compiler and the file cache for the others. Every other round runs backwards, so that no mode always follows the same one. */
 public final class Turns {
     private final int runs;
     private int first;
@@ -23,7 +23,11 @@ public final class Turns {
         modes.forEach(mode -> done.put(mode, new ArrayList<>()));
         for (int round = 0; round < runs; round++) {
             List<Map.Entry<M, List<R>>> order = new ArrayList<>(done.entrySet());
-            Collections.rotate(order, -(first + round));
+            int turn = first + round;
+            Collections.rotate(order, -(turn / 2));
+            if (turn % 2 == 1) {
+                Collections.reverse(order);
+            }
             for (Map.Entry<M, List<R>> mode : order) {
                 if (mode.getValue().stream().noneMatch(hasFailed)) {
                     mode.getValue().add(run.apply(mode.getKey()));

@@ -11,14 +11,14 @@ class TurnsTest {
     private final List<String> order = new ArrayList<>();
 
     @Test
-    void anotherModeGoesFirstInEachRoundAndEachCase() {
+    void theOrderChangesWithEachRoundAndEachCase() {
         Turns turns = new Turns(2);
 
         assertThat(turns.take(List.of("a", "b", "c"), order::add, ran -> false).keySet())
                 .containsExactly("a", "b", "c");
         assertThat(turns.take(List.of("a", "b", "c"), order::add, ran -> false).keySet())
                 .containsExactly("a", "b", "c");
-        assertThat(String.join("", order)).isEqualTo("abc" + "bca" + "bca" + "cab");
+        assertThat(String.join("", order)).isEqualTo("abc" + "cba" + "cba" + "bca");
     }
 
     @Test

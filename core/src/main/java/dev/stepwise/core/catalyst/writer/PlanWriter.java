@@ -55,7 +55,6 @@ import scala.Option;
  * rules left to run, so the joins and filters stay where they were planned.
  */
 public final class PlanWriter implements Step.Visitor<WrittenRows> {
-
     private final Batches batches;
     private final StepSettings settings;
     private final RequiredColumns required;

@@ -1,6 +1,5 @@
 package dev.stepwise.core.planner.normalize;
 
-import com.google.common.collect.Sets;
 import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Plans;
@@ -29,14 +28,11 @@ public final class InferNotNull {
         return join.mapInputs(input -> {
             Join.Side side = input.equals(join.left()) ? Join.Side.LEFT : Join.Side.RIGHT;
             Exposure exposure = properties.exposure(input);
-            // Spark merges no filters that can fail, so our test of a key that can fail would stand in the way of its
-            // own.
-            // Such a join is restricted, and only a range join would still have its input copied.
+            // A range join has its input copied even where it is restricted.
             Set<Slot> guardable =
                     properties.filtersAreSettled() || !join.residual().isEmpty()
                             ? exposure.guardable()
-                            : Sets.difference(
-                                    exposure.guardable(), Sets.intersection(exposure.hazardous(), exposure.deferred()));
+                            : exposure.guardableUnhindered();
             List<Expression> tests = join.keyPairs().stream()
                     .filter(pair -> !pair.nullSafe() && !join.keepsUnmatched(side))
                     .flatMap(pair -> Expressions.nullWith(pair.of(side)).stream())

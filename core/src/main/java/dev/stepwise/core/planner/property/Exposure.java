@@ -1,5 +1,6 @@
 package dev.stepwise.core.planner.property;
 
+import com.google.common.collect.Sets;
 import dev.stepwise.core.plan.expr.Slot;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -27,6 +28,11 @@ public record Exposure(Set<Slot> guardable, Set<Slot> deferred, Set<Slot> constr
     Exposure map(UnaryOperator<Set<Slot>> change) {
         return new Exposure(
                 change.apply(guardable), change.apply(deferred), change.apply(constrained), change.apply(hazardous));
+    }
+
+    /** Without the columns of which Spark infers a test that can fail. It merges no such filters, so one of ours would stand in its way. */
+    public Set<Slot> guardableUnhindered() {
+        return Sets.difference(guardable, Sets.intersection(hazardous, deferred));
     }
 
     Exposure withDeferred(Set<Slot> other) {
