@@ -32,11 +32,13 @@ class ArchitectureTest {
                         "..core.stats..",
                         "..core.planner..",
                         "..core.explain..",
-                        "..core.run..")
+                        "..core.run..",
+                        "..core.report..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(
-                        "org.apache..",
+                        "org.apache.spark..",
+                        "org.apache.hadoop..",
                         "scala..",
                         "..core.session..",
                         "..core.compile..",

@@ -47,6 +47,7 @@ public final class BenchCommand implements Callable<Integer> {
     private enum SuiteName {
         HARD,
         CLIFFS,
+        JOBS,
         TPCH,
         TPCDS,
         SQL,
@@ -54,7 +55,7 @@ public final class BenchCommand implements Callable<Integer> {
         TEXT
     }
 
-    @Parameters(paramLabel = "SUITE", description = "hard, cliffs, tpch, tpcds, sql, write or text")
+    @Parameters(paramLabel = "SUITE", description = "hard, cliffs, jobs, tpch, tpcds, sql, write or text")
     private SuiteName suiteName = SuiteName.HARD;
 
     @Option(names = "--data", paramLabel = "DIR", description = "Read DIR/<table> as Parquet instead of generating it")
@@ -257,7 +258,8 @@ public final class BenchCommand implements Callable<Integer> {
     private void queries() throws IOException {
         Suite suite = suite();
         require(
-                !modes.contains(Mode.DUCKDB) || suite.results() != Suite.Results.SUMMED,
+                !modes.contains(Mode.DUCKDB)
+                        || (suite.results() != Suite.Results.SUMMED && suite.results() != Suite.Results.WRITTEN),
                 "duckdb is a mode of tpch, tpcds and sql");
         List<Suite.Case> cases = chosen(suite.cases(), Suite.Case::name);
         data.ifPresent(folder -> suite.tables().forEach(table -> requireTable(folder, table)));
@@ -321,7 +323,7 @@ public final class BenchCommand implements Callable<Integer> {
                                         format,
                                         workspace.spark(),
                                         stored,
-                                        workspace.folder().resolve("history-" + UUID.randomUUID()),
+                                        workspace.folder().resolve("runner-" + UUID.randomUUID()),
                                         limit))
                         .toList();
     }

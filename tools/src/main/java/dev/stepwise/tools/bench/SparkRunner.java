@@ -20,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -36,6 +37,7 @@ final class SparkRunner implements Runner {
     private final SparkSession shared;
     private final SparkSession spark;
     private final Optional<Duration> timeout;
+    private final JobFiles files;
     private final Set<String> remembered = new HashSet<>();
 
     SparkRunner(
@@ -45,14 +47,15 @@ final class SparkRunner implements Runner {
             TableFormat format,
             SparkSession shared,
             Path data,
-            Path history,
+            Path scratch,
             Optional<Duration> timeout) {
         this.timeout = timeout;
         this.suite = suite;
         this.mode = mode;
         this.shared = shared;
         this.spark = shared.newSession();
-        mode.options(suite, engine, history).forEach(spark.conf()::set);
+        this.files = new JobFiles(scratch.resolve("output"));
+        mode.options(suite, engine, scratch.resolve("history")).forEach(spark.conf()::set);
         for (String entry : suite.tables()) {
             String path = data.resolve(entry).toString();
             String table = ColumnNames.inBackticks(Suite.tableName(entry));
@@ -88,9 +91,10 @@ final class SparkRunner implements Runner {
         Stepwise stepwise = suite.bind(spark);
         Deadline deadline = new Deadline(spark, timeout);
         try {
-            Metered<Collected> metered = Metered.of(spark, () -> collected(stepwise, query));
+            Supplier<Run> finished =
+                    suite.results() == Suite.Results.WRITTEN ? job(stepwise, query) : query(stepwise, query);
             deadline.close();
-            return deadline.hasPassed() ? timedOut(query) : finished(stepwise, query, metered);
+            return deadline.hasPassed() ? timedOut(query) : finished.get();
         } catch (Exception | OutOfMemoryError failure) {
             spark.sparkContext().cancelAllJobs();
             return deadline.hasPassed()
@@ -104,9 +108,39 @@ final class SparkRunner implements Runner {
         }
     }
 
+    /** Runs it, and leaves the checks of its result for after the deadline. */
+    private Supplier<Run> query(Stepwise stepwise, Suite.Case query) {
+        Metered<Collected> metered = Metered.of(spark, () -> collected(stepwise, query));
+        return () -> finished(stepwise, query, metered);
+    }
+
+    private Supplier<Run> job(Stepwise stepwise, Suite.Case query) {
+        files.delete();
+        Metered<Optional<Prepared<?>>> metered = Metered.of(spark, () -> {
+            Optional<Prepared<?>> prepared = preparedIfAsked(stepwise, query);
+            files.write(prepared.map(Prepared::dataFrame).orElseGet(() -> spark.sql(query.sql())), query.partitions());
+            return prepared;
+        });
+        return () -> {
+            String sums = summed(comparable(files.read(shared))).head().mkString(":");
+            return new Run(
+                    metered.as(query.name(), mode)
+                            .checksum(sums)
+                            .details(files.counts())
+                            .build(),
+                    List.of(sums),
+                    () -> metered.result()
+                            .map(own -> own.explain() + "\n" + own.report())
+                            .orElse(""));
+        };
+    }
+
+    private Optional<Prepared<?>> preparedIfAsked(Stepwise stepwise, Suite.Case query) {
+        return mode.isStepwise() && mode != Mode.AUTO ? Optional.of(prepared(stepwise, query)) : Optional.empty();
+    }
+
     private Collected collected(Stepwise stepwise, Suite.Case query) {
-        Optional<Prepared<?>> prepared =
-                mode.isStepwise() && mode != Mode.AUTO ? Optional.of(prepared(stepwise, query)) : Optional.empty();
+        Optional<Prepared<?>> prepared = preparedIfAsked(stepwise, query);
         Dataset<Row> result = prepared.map(Prepared::dataFrame).orElseGet(() -> spark.sql(query.sql()));
         Dataset<Row> action = suite.results() == Suite.Results.SUMMED ? summed(result) : result;
         return new Collected(prepared, result, action, action.collectAsList());

@@ -12,14 +12,18 @@ import org.apache.spark.sql.SparkSession;
 
 /** The tables and cases of one benchmark. */
 public interface Suite {
-    /** One query, as SQL and perhaps in the DSL. */
-    record Case(String name, String sql, Optional<Supplier<Source<?>>> query) {
+    /** One query, as SQL and perhaps in the DSL. A job's files are partitioned by the listed columns. */
+    record Case(String name, String sql, Optional<Supplier<Source<?>>> query, List<String> partitions) {
         Case(String name, String sql, Supplier<Source<?>> query) {
-            this(name, sql, Optional.of(query));
+            this(name, sql, Optional.of(query), List.of());
         }
 
         Case(String name, String sql) {
-            this(name, sql, Optional.empty());
+            this(name, sql, Optional.empty(), List.of());
+        }
+
+        Case partitionedBy(String column) {
+            return new Case(name, sql, query, List.of(column));
         }
     }
 
@@ -29,7 +33,9 @@ public interface Suite {
         SUMMED,
         COLLECTED,
         /** SQL leaves nothing of their order open. */
-        COLLECTED_IN_ORDER
+        COLLECTED_IN_ORDER,
+        /** They go into Parquet files, which are counted, and read again for their checksum. */
+        WRITTEN
     }
 
     /** Those that generate their own tables, by the name that the command line gives them. */
@@ -39,6 +45,8 @@ public interface Suite {
                 new HardSuite(),
                 "cliffs",
                 new CliffSuite(),
+                "jobs",
+                new JobSuite(),
                 "tpch",
                 new TpchSuite(),
                 "tpcds",

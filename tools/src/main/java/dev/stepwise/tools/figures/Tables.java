@@ -23,6 +23,9 @@ record Tables(Path folder) {
     /** A row for each case, with each mode's wall time and, in brackets, its task time. */
     String cases(String name) {
         Measurements all = read(name);
+        if (all.cases().isEmpty()) {
+            throw new QueryException(name + ".json has no case");
+        }
         List<Measurement> own = all.finished(OWN);
         Map<String, Function<Measurement, String>> ofStepwise = new LinkedHashMap<>();
         String digits = own.stream().anyMatch(run -> run.wall() < 0.25) ? "%.3f" : "%.2f";

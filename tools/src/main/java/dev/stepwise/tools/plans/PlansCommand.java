@@ -20,7 +20,7 @@ public final class PlansCommand implements Callable<Integer> {
     @Parameters(index = "0", paramLabel = "DIR", description = "Holds the profiles and the plans: tools/plans")
     private Path folder = Path.of("");
 
-    @Option(names = "--only", paramLabel = "SUITE", split = ",", description = "Of hard, cliffs, tpch and tpcds")
+    @Option(names = "--only", paramLabel = "SUITE", split = ",", description = "Of hard, cliffs, jobs, tpch and tpcds")
     private List<String> only = new ArrayList<>();
 
     @Option(
