@@ -21,6 +21,7 @@ public final class AdaptiveRules {
                 "queryStagePrepRuleBuilders",
                 List.of(
                         session -> new Barriers.Lower(warnings),
+                        session -> new ShuffleKeys(warnings),
                         session -> new PartitionCounts(warnings),
                         session -> new SkewSplits(warnings),
                         session -> new SkipByKeys(warnings, /* beforeNativeEngine= */ true)));

@@ -95,6 +95,11 @@ final class MeasuredJoins extends SparkStrategy {
                 .filter(left -> left.side() == Side.builtBy(strategy))
                 .isPresent();
         LogicalPlan build = buildsLeft ? join.left() : join.right();
+        if (tag.settings().has(Setting.UNLESS_SPARK_BROADCASTS)
+                && !build.stats().isRuntime()
+                && selection().canBroadcastBySize(build, SQLConf.get())) {
+            return Optional.empty();
+        }
         MeasuredSide side = new MeasuredSide(build);
         boolean fits = strategy.isHash() ? fitsATask(side, tag) : mayBroadcast(side, tag, measures);
         if (!fits && !measures) {

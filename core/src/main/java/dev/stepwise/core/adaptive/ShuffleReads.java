@@ -2,12 +2,15 @@ package dev.stepwise.core.adaptive;
 
 import dev.stepwise.core.compile.StepTag;
 import dev.stepwise.core.log.Warnings;
+import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.session.Scala;
+import dev.stepwise.core.session.SessionOptions;
 import dev.stepwise.core.spark.NativeOperators;
 import dev.stepwise.core.spark.Trees;
 import java.util.Iterator;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
@@ -31,6 +34,8 @@ import scala.collection.immutable.Seq;
  * {@link AQEShuffleReadRule}, its result is validated by Spark and dropped where it would break the plan.
  */
 final class ShuffleReads extends StepRule implements AQEShuffleReadRule {
+    private static final double GROWTH = 1.1;
+
     private final SparkSession session;
 
     ShuffleReads(SparkSession session, Warnings warnings) {
@@ -106,13 +111,44 @@ final class ShuffleReads extends StepRule implements AQEShuffleReadRule {
             return plan;
         }
         SQLConf options = Tags.options(tag.get());
+        SparkPlan merged = tag.get().settings().has(Setting.FILE_SIZE)
+                ? mergedForFiles(unmerged, options)
+                : merged(unmerged, options);
+        return SQLConf.withExistingConf(options, () -> OptimizeShuffleWithLocalRead.apply(merged));
+    }
+
+    /** Into whole rounds of the cores, but into no more tasks than the session's own options would give. */
+    private SparkPlan mergedForFiles(SparkPlan plan, SQLConf options) {
+        double bytes = Trees.nodes(plan)
+                .flatMap(node -> node instanceof ShuffleQueryStageExec stage
+                        ? Scala.optional(stage.mapStats()).stream()
+                        : Stream.empty())
+                .flatMapToLong(stats -> LongStream.of(stats.bytesByPartitionId()))
+                .sum();
+        int cores = session.sparkContext().defaultParallelism();
+        double rounds = Math.ceil(bytes / (Long) options.getConf(SQLConf.ADVISORY_PARTITION_SIZE_IN_BYTES()) / cores);
+        double tasks =
+                Math.min(new SessionOptions(session).coalescing(cores).merged(bytes), Math.max(1, rounds) * cores);
+        options.settings().put(Setting.MIN_PARTITIONS.sparkOption().orElseThrow(), "1");
+        // Spark starts a task wherever the next partition does not fit, and so needs more than the sizes suggest.
+        for (double size = bytes / tasks + 1; ; size *= GROWTH) {
+            options.settings().put(Setting.ADVISORY_SIZE.sparkOption().orElseThrow(), Long.toString((long) size));
+            SparkPlan merged = merged(plan, options);
+            if (size > bytes
+                    || reads(merged).allMatch(read -> read.outputPartitioning().numPartitions() <= tasks)) {
+                return merged;
+            }
+        }
+    }
+
+    private SparkPlan merged(SparkPlan plan, SQLConf options) {
         CoalesceShufflePartitions coalescing = new CoalesceShufflePartitions(session) {
             @Override
             public SQLConf conf() {
                 return options;
             }
         };
-        return SQLConf.withExistingConf(options, () -> OptimizeShuffleWithLocalRead.apply(coalescing.apply(unmerged)));
+        return SQLConf.withExistingConf(options, () -> coalescing.apply(plan));
     }
 
     /** The plan as it was before the session's coalescing, skew splits included. */

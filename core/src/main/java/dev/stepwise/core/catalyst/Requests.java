@@ -3,6 +3,7 @@ package dev.stepwise.core.catalyst;
 import com.google.common.base.Suppliers;
 import dev.stepwise.core.session.Option;
 import dev.stepwise.core.session.Scala;
+import dev.stepwise.core.spark.ExpressionTraits;
 import dev.stepwise.core.spark.SessionState;
 import dev.stepwise.core.spark.Trees;
 import dev.stepwise.core.table.SmallDeltaTables;
@@ -23,15 +24,19 @@ import org.apache.spark.sql.catalyst.plans.logical.AsOfJoin;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.Deduplicate;
 import org.apache.spark.sql.catalyst.plans.logical.Distinct;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LateralJoin;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.SetOperation;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
 
 /**
  * Finds out, before a query is optimised, who wants it tuned: the caller of {@link #during}, a Dataset that it is built on, or the
@@ -40,6 +45,9 @@ import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 public final class Requests extends Rule<LogicalPlan> {
     private static final TreeNodeTag<Mark> ASKED = new TreeNodeTag<>("stepwise.request");
     private static final TreeNodeTag<Mark> MARKED = new TreeNodeTag<>("stepwise.marked");
+
+    /** For a row, in nanoseconds: what two fields of a JSON text take. */
+    private static final double LEAST_WORK = 3e3;
 
     /** Spark serializes plans with what hangs on them, which is why nothing here is serialized. */
     static final class Mark implements Serializable {
@@ -135,11 +143,15 @@ public final class Requests extends Rule<LogicalPlan> {
     }
 
     @Override
-    public LogicalPlan apply(LogicalPlan plan) {
+    public LogicalPlan apply(LogicalPlan statement) {
+        LogicalPlan plan =
+                statement instanceof Command && (ofThread.get() != null || isAuto(spark) || isAskedFor(statement))
+                        ? WriteTarget.announced(statement)
+                        : statement;
         Optional<TuningRequest> request = Optional.ofNullable(ofThread.get())
-                .filter(any -> plan instanceof Command || shuffles(plan))
+                .filter(any -> plan instanceof Command || hasWork(plan))
                 .or(() -> find(plan, ASKED).map(mark -> mark.request))
-                .or(() -> isAuto(spark) && shuffles(plan) ? Optional.of(ofSession.get()) : Optional.empty());
+                .or(() -> isAuto(spark) && hasWork(plan) ? Optional.of(ofSession.get()) : Optional.empty());
         if (request.isEmpty() || plan.isStreaming()) {
             boolean typed = !plan.isStreaming() && plan.exists(Watch::isOn);
             LogicalPlan pinned = Snapshots.ofCatalogTables(plan, typed);
@@ -166,8 +178,21 @@ public final class Requests extends Rule<LogicalPlan> {
                 .equalsIgnoreCase("false");
     }
 
+    private static boolean isAskedFor(LogicalPlan statement) {
+        return find(statement instanceof SaveIntoDataSourceCommand save ? save.query() : statement, ASKED)
+                .isPresent();
+    }
+
     /** Whether there is anything to tune, outside of the typed queries that it is built on. */
-    private static boolean shuffles(LogicalPlan node) {
+    private static boolean hasWork(LogicalPlan plan) {
+        return isWork(plan)
+                || (WriteTarget.of(plan).or(() -> WriteTarget.announcedIn(plan)).isPresent()
+                        && !plan.exists(Watch::isOn)
+                        && plan.collectLeaves()
+                                .exists(leaf -> !Trees.isAny(leaf, LocalRelation.class, OneRowRelation.class)));
+    }
+
+    private static boolean isWork(LogicalPlan node) {
         return !Watch.isOn(node)
                 && (Trees.isAny(
                                 node,
@@ -179,8 +204,14 @@ public final class Requests extends Rule<LogicalPlan> {
                                 Sort.class,
                                 Distinct.class,
                                 Deduplicate.class,
-                                SetOperation.class)
+                                SetOperation.class,
+                                Generate.class)
                         || node.subqueries().nonEmpty()
-                        || node.children().exists(child -> shuffles(child)));
+                        || (node instanceof Project
+                                && Scala.list(node.expressions()).stream()
+                                                .mapToDouble(ExpressionTraits::work)
+                                                .sum()
+                                        >= LEAST_WORK)
+                        || node.children().exists(child -> isWork(child)));
     }
 }

@@ -13,8 +13,10 @@ import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Scan;
+import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.planner.cluster.FileWrite;
 import dev.stepwise.core.planner.property.NullRejection;
 import dev.stepwise.core.run.Execution;
 import dev.stepwise.core.session.Scala;
@@ -30,6 +32,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.internal.SQLConf;
 
@@ -40,15 +43,20 @@ public final class SparkQuery {
         private final LogicalPlan plan;
         private final Step steps;
         private final Map<ExprId, Slot> slots;
+        private final Settings write;
 
-        private Replacement(LogicalPlan plan, Step steps, Map<ExprId, Slot> slots) {
+        private Replacement(LogicalPlan plan, Step steps, Map<ExprId, Slot> slots, Settings write) {
+            this.write = write;
             this.plan = plan;
             this.steps = steps;
             this.slots = slots;
         }
 
-        LogicalPlan plan() {
-            return plan;
+        /** What stands for the whole statement, if that is the write of the query's rows, or else for the query. */
+        LogicalPlan in(LogicalPlan statement) {
+            return statement instanceof Command
+                    ? WriteTarget.encoding(statement.withNewChildren(Scala.seqOf(plan)), write)
+                    : plan;
         }
 
         /** As {@link Watch#attach} does for a typed query. */
@@ -58,7 +66,8 @@ public final class SparkQuery {
     }
 
     private final SparkSession spark;
-    private final LogicalPlan plan;
+    private final LogicalPlan whole;
+    private final WriteTail tail;
     private final LogicalPlan analysed;
     private final LogicalPlan marked;
     private final TunedPlanCheck check;
@@ -70,8 +79,17 @@ public final class SparkQuery {
         this.batches = new Batches(spark);
         this.marked = marked;
         this.spark = spark;
-        this.plan = plan;
+        this.whole = plan;
+        this.tail = WriteTarget.of(statement)
+                .or(() -> WriteTarget.announcedIn(analysed))
+                .map(target -> WriteTail.of(plan, target))
+                .orElseGet(() -> WriteTail.none(plan));
         this.analysed = analysed;
+    }
+
+    /** Present where the rows of its {@link #steps} go into files. */
+    public Optional<FileWrite> write() {
+        return tail.write();
     }
 
     /** Its steps, for {@link #replacedBy}. The last has the query's columns. */
@@ -105,29 +123,30 @@ public final class SparkQuery {
 
     private Step read(PlanReader reader) {
 
-        Step steps =
-                reader.whole(batches.withoutDeadBranches(batches.withSubqueriesAsJoins(DecimalSums.asWritten(plan))));
+        Step steps = reader.whole(
+                batches.withoutDeadBranches(batches.withSubqueriesAsJoins(DecimalSums.asWritten(tail.rows()))));
         return SQLConf.get().constraintPropagationEnabled() ? NullRejection.withoutImpliedTests(steps) : steps;
     }
 
     /** The whole query as one step, for {@link #unchanged}. */
     public Step asOneStep() {
-        Step whole = new PlanReader(new StepNames(analysed, Optional.empty()), false).opaque(plan);
-        return whole.withLabel(Label.of("query", whole.label().site()));
+        Step step = new PlanReader(new StepNames(analysed, Optional.empty()), false).opaque(whole);
+        return step.withLabel(Label.of("query", step.label().site()));
     }
 
-    public Replacement unchanged(Step whole) {
-        return new Replacement(plan, whole, Map.of());
+    public Replacement unchanged(Step step) {
+        return new Replacement(whole, step, Map.of(), Settings.NONE);
     }
 
     /** Throws where Spark could not run the result, since a failure after this one could no longer be made good. */
-    public Replacement replacedBy(Step tuned, StepSettings settings) {
+    public Replacement replacedBy(Step tuned, StepSettings settings, Settings write) {
 
         PlanWriter writer = new PlanWriter(spark, batches, tuned, settings);
-        LogicalPlan written = Nodes.restored(writer.whole(tuned), Scala.list(plan.output()));
-        LogicalPlan settled = batches.settled(written);
+        LogicalPlan written =
+                Nodes.restored(writer.whole(tuned), Scala.list(tail.rows().output()));
+        LogicalPlan settled = tail.over(batches.settled(written), write);
         check.require(settled);
         // The leaves of a subquery are shared with other queries, which must not get this one's watch.
-        return new Replacement(settled.clone(), tuned, writer.slots());
+        return new Replacement(settled.clone(), tuned, writer.slots(), write);
     }
 }

@@ -3,6 +3,7 @@ package dev.stepwise.core.catalyst;
 import dev.stepwise.core.catalyst.reader.Template;
 import dev.stepwise.core.operator.Attempted;
 import dev.stepwise.core.operator.IntegerTotal;
+import dev.stepwise.core.operator.JsonPaths;
 import dev.stepwise.core.operator.StaticCall;
 import dev.stepwise.core.plan.BloomSemiJoin;
 import dev.stepwise.core.plan.expr.Operator;
@@ -29,6 +30,7 @@ public final class SqlFunctions {
     static void register(SparkSessionExtensions extensions) {
         register(extensions, BloomSemiJoin.TEST, StaticCall::mightContain);
         register(extensions, Template.FUNCTION, Template::call);
+        register(extensions, Operator.JsonFields.FUNCTION, JsonPaths::of);
         register(extensions, Operator.Position.FUNCTION, a -> position(a.get(0)));
         register(extensions, Operator.Attempt.FUNCTION, a -> Attempted.orElse(a.get(0), a.get(1)));
         register(

@@ -1,6 +1,5 @@
 package dev.stepwise.core.catalyst;
 
-import dev.stepwise.core.spark.Trees;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
@@ -28,7 +27,7 @@ public final class TuningRule extends Rule<LogicalPlan> {
         return Requests.of(spark)
                 .take(plan)
                 .map(mark -> isPlainWrite(plan)
-                        ? Trees.withChildren(plan, query -> tuned(plan, query, mark))
+                        ? tuned(plan, plan.children().head(), mark)
                         : plan.exists(Command.class::isInstance) ? plan : tuned(plan, plan, mark))
                 .orElse(plan);
     }
@@ -44,7 +43,7 @@ public final class TuningRule extends Rule<LogicalPlan> {
     private LogicalPlan tuned(LogicalPlan statement, LogicalPlan query, Requests.Mark mark) {
         return mark.request
                 .tune(new SparkQuery(spark, statement, query, mark.analysed, mark.marked))
-                .map(SparkQuery.Replacement::plan)
-                .orElse(query);
+                .map(replacement -> replacement.in(statement))
+                .orElse(statement);
     }
 }

@@ -3,6 +3,7 @@ package dev.stepwise.core.compile;
 import static java.util.Objects.requireNonNull;
 import static org.apache.spark.sql.functions.lit;
 
+import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Expression;
@@ -98,6 +99,16 @@ public final class ExpressionCompiler {
                     among,
                     arguments,
                     expression.arguments().stream().map(Expression::type).toList());
+        }
+        if (operator instanceof Operator.KeyHash) {
+            return function("xxhash64", arguments);
+        }
+        if (operator instanceof Operator.JsonFields fields) {
+            return function(
+                    Operator.JsonFields.FUNCTION,
+                    Plans.concat(
+                            arguments,
+                            fields.paths().stream().map(functions::lit).toList()));
         }
         if (operator instanceof Operator.Position) {
             return function(Operator.Position.FUNCTION, arguments);

@@ -42,7 +42,9 @@ record Groupings(SlotNames names, Optional<StepTag> tag, ExpressionCompiler expr
                                 ? functions.grouping(keys[
                                         Output.values(step.keys())
                                                 .indexOf(call.value().argument(0))])
-                                : expressions.call(call.value(), column -> column))
+                                : call.value().is(Aggregation.GROUPING_SET)
+                                        ? position(step)
+                                        : expressions.call(call.value(), column -> column))
                         .as(names.name(call.slot())))
                 .toArray(Column[]::new);
         // Spark wants at least one call, and prunes this one.
@@ -60,6 +62,21 @@ record Groupings(SlotNames names, Optional<StepTag> tag, ExpressionCompiler expr
                                 .toList()),
                         keys)
                 .agg(spare, calls);
+    }
+
+    /** Of a row's grouping set, where no two sets are equal. Spark's id has a bit for each key that the set lacks, the first key's highest. */
+    private static Column position(Aggregate step) {
+        int keys = step.keys().size();
+        Column position = functions.lit(0);
+        for (int i = 1; i < step.groupingSets().size(); i++) {
+            long id = (1L << keys)
+                    - 1
+                    - step.groupingSets().get(i).stream()
+                            .mapToLong(key -> 1L << (keys - 1 - key))
+                            .sum();
+            position = functions.when(functions.grouping_id().equalTo(id), i).otherwise(position);
+        }
+        return position;
     }
 
     Dataset<Row> window(Windowing step, Dataset<Row> input) {

@@ -188,7 +188,7 @@ public final class PlanCompiler implements Step.Visitor<Dataset<Row>> {
     public Dataset<Row> project(Project step) {
         return step.onlyKeeps()
                 ? rows(step.input())
-                : selected(rows(step.input()), step, step.input(), expressionsOf(step));
+                : selected(repartitioned(step, step.input()), step, step.input(), expressionsOf(step));
     }
 
     private Dataset<Row> selected(Dataset<Row> rows, Step step, Step source, ExpressionCompiler expressions) {

@@ -3,6 +3,7 @@ package dev.stepwise.core.compile;
 import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Label;
+import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Step;
@@ -35,6 +36,10 @@ public final class StepSettings {
 
     public Optional<Integer> partitions(Step step) {
         return decisions.apply(step).flatMap(settings -> settings.get(Setting.PARTITIONS));
+    }
+
+    public Optional<Integer> splits(Scan scan) {
+        return decisions.apply(scan).flatMap(settings -> settings.get(Setting.SPLITS));
     }
 
     /** To how many tasks this input's rows are repartitioned, if the step streams them. */

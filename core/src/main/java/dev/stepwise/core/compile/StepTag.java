@@ -34,6 +34,11 @@ public record StepTag(
         Optional<List<Long>> counted) {
     public static final String KEY = "stepwise";
 
+    /** The name under which a plan from Spark's optimiser tags a key. Spark 4.0 drops an alias that only takes metadata away, so it is a new one. */
+    public static String columnOf(String key) {
+        return key + "_stepwise";
+    }
+
     public Metadata toMetadata(String column) {
         MetadataBuilder tag = new MetadataBuilder()
                 .putString("column", column)

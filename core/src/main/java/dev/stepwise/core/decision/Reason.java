@@ -24,7 +24,11 @@ public record Reason(Kind kind, String words) {
         /** The step has no shuffle to itself. */
         SHARED_SHUFFLE,
         /** The session cannot apply some of the settings. */
-        NOT_APPLIED;
+        NOT_APPLIED,
+        /** A setting holds in place of an option that the job has set. */
+        OVERRULED,
+        /** How a write encodes its files. */
+        ENCODING;
 
         /** @hidden */
         @Internal

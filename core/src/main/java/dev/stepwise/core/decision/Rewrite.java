@@ -36,7 +36,12 @@ public record Rewrite(Kind kind, String reason) {
         HOT_KEYS_APART("hot keys apart"),
         SPREAD_EXPLODING_KEYS("spread exploding keys"),
         SEARCH_BEFORE_MATCHING("search before matching"),
-        SUM_IN_INTEGERS("sum in integers");
+        SUM_IN_INTEGERS("sum in integers"),
+        COMPUTE_LATE("compute after the join"),
+        REPEATED_KEYS_APART("repeated keys apart"),
+        ONE_PASS("one pass for a union"),
+        ONE_PARSE("one parse for several fields"),
+        ORDER_WINDOWS("order windows");
 
         private final String title;
 

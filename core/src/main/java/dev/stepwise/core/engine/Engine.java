@@ -101,7 +101,7 @@ public final class Engine {
             return use.apply(prepared(compiler.apply(Tuned.not(checked, DISABLED)), options));
         }
         Function<Step, Built> tuning = plan -> {
-            BiFunction<Step, Sources, Tuned> planner = tuner.tuning(options, run, false);
+            BiFunction<Step, Sources, Tuned> planner = tuner.tuning(options, run, false, Optional.empty());
             return tunedIfPossible(
                     plan,
                     () -> planner.apply(new BoundQueries(spark, sources, run).plannedThrough(plan), sources),

@@ -1,7 +1,9 @@
 package dev.stepwise.core.engine;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
 import dev.stepwise.core.decision.Rewrite;
+import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.planner.cluster.Backend;
 import dev.stepwise.core.planner.cluster.Environment;
 import dev.stepwise.core.planner.cluster.ImmutableEnvironment;
@@ -9,8 +11,12 @@ import dev.stepwise.core.session.Option;
 import dev.stepwise.core.session.SessionOptions;
 import dev.stepwise.core.session.Sessions;
 import dev.stepwise.core.spark.SessionState;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.spark.network.util.ByteUnit;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
@@ -18,6 +24,7 @@ import org.apache.spark.sql.functions;
 /** Works out the cluster's shape, and the limits that bind the planner, from a session. */
 final class Environments {
     private static final long SPARKS_HEAP = 1L << 30;
+    private static final long SPARKS_SPLIT = 128 << 20;
 
     private final SparkSession spark;
     private final Supplier<Integer> remoteCores = Suppliers.memoize(this::askForCores)::get;
@@ -69,8 +76,29 @@ final class Environments {
                 .ansi(SessionOptions.isTrue(spark.conf().get("spark.sql.ansi.enabled")))
                 .rewrites(mayRewrite && options.is(Option.REWRITES))
                 .excludedRewrites(options.constants(Option.EXCLUDED_REWRITES, Rewrite.Kind.class))
+                .fileSize(options.fileSize())
+                .splitSize(
+                        Stream.of("maxPartitionBytes", "minPartitionNum", "maxPartitionNum")
+                                        .anyMatch(key -> options.text("spark.sql.files." + key)
+                                                .isPresent())
+                                ? OptionalLong.empty()
+                                : OptionalLong.of(SPARKS_SPLIT))
+                .coalescing(options.coalescing(cluster.cores()))
+                .optionsOfJob(overrulable(options))
                 .tinyInOneTask(options.is(Option.TINY_IN_ONE_TASK))
                 .build();
+    }
+
+    private static Map<Setting<?>, String> overrulable(SessionOptions options) {
+        Map<Setting<?>, String> keys = new HashMap<>(Map.of(
+                Setting.PARTITIONS,
+                "spark.sql.shuffle.partitions",
+                Setting.JOIN,
+                "spark.sql.autoBroadcastJoinThreshold"));
+        Setting.ALL.forEach(setting -> setting.sparkOption().ifPresent(key -> keys.put(setting, key)));
+        return Maps.transformValues(
+                Maps.filterValues(keys, key -> options.text(key).isPresent()),
+                key -> key + "=" + options.text(key).orElseThrow());
     }
 
     /** A range has as many partitions as the cluster's default parallelism. */

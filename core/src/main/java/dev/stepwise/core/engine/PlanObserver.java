@@ -2,7 +2,6 @@ package dev.stepwise.core.engine;
 
 import com.google.common.base.Suppliers;
 import dev.stepwise.core.explain.Explanation;
-import dev.stepwise.core.report.Report;
 import dev.stepwise.core.report.Reporter;
 import dev.stepwise.core.run.Execution;
 import dev.stepwise.core.session.Sessions;
@@ -44,10 +43,13 @@ final class PlanObserver implements Consumer<Execution> {
 
     @Override
     public void accept(Execution execution) {
-        Supplier<Report> report =
-                () -> new Reporter(tuned.plan(), explanation(), execution, tuned.cores()).report(tuned.time());
-        runs.ended(report);
+        Runs.Ended action = new Runs.Ended(
+                explanation,
+                execution.written(),
+                (explained, written) ->
+                        new Reporter(tuned.plan(), explained, execution, tuned.cores()).report(tuned.time(), written));
+        runs.ended(action);
         tuned.learner().accept(execution);
-        folder.ifPresent(reports -> reports.add(report.get()));
+        folder.ifPresent(reports -> reports.add(action.report()));
     }
 }

@@ -3,12 +3,16 @@ package dev.stepwise.core.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.stepwise.core.QueryException;
+import dev.stepwise.core.explain.Explanation;
 import dev.stepwise.core.report.Report;
+import dev.stepwise.core.run.WriteRun;
 import dev.stepwise.core.session.Sessions;
 import dev.stepwise.core.watch.Watch;
 import java.time.Duration;
+import java.util.OptionalLong;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -17,10 +21,18 @@ import org.jspecify.annotations.Nullable;
 public final class Runs {
     private static final Duration LISTENER_TIMEOUT = Duration.ofSeconds(30);
 
+    /** An action that has ended. {@code reporter} takes the explanation to go by, and what was written. */
+    record Ended(
+            Supplier<Explanation> explanation, WriteRun written, BiFunction<Explanation, WriteRun, Report> reporter) {
+        Report report() {
+            return reporter.apply(explanation.get(), written);
+        }
+    }
+
     private final SparkSession spark;
 
     private final CountDownLatch first = new CountDownLatch(1);
-    private volatile @Nullable Supplier<Report> last;
+    private volatile @Nullable Ended last;
 
     Runs(SparkSession spark) {
         this.spark = spark;
@@ -30,13 +42,27 @@ public final class Runs {
         Sessions.requireClassic(spark, "A report", "use explain, and the server's UI");
     }
 
-    void ended(Supplier<Report> report) {
-        last = report;
+    void ended(Ended action) {
+        last = action;
         first.countDown();
     }
 
     /** Of the last action that has ended; if none has, of the first that ends within the given time. */
     public Report report(Duration timeout) {
+        return last(timeout).report();
+    }
+
+    /** Of a typed write, which was planned after its query and has counted its own rows and files. */
+    public Report reportOfWrite(Explanation explanation, long rows, int files) {
+        Ended action = last(Duration.ZERO);
+        return action.reporter()
+                .apply(
+                        explanation,
+                        new WriteRun(
+                                rows, OptionalLong.of(files), action.written().bytes()));
+    }
+
+    private Ended last(Duration timeout) {
         requirePossible(spark);
         if (!Watch.catchUp(spark, LISTENER_TIMEOUT)) {
             throw new QueryException("Spark's listeners are too far behind for a report; ask again later");
@@ -49,6 +75,6 @@ public final class Runs {
             Thread.currentThread().interrupt();
             throw new QueryException("interrupted while waiting for a report", e);
         }
-        return requireNonNull(last).get();
+        return requireNonNull(last);
     }
 }

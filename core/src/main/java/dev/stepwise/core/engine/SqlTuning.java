@@ -5,7 +5,9 @@ import dev.stepwise.core.catalyst.SparkQuery;
 import dev.stepwise.core.catalyst.TuningRequest;
 import dev.stepwise.core.log.Warnings;
 import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.planner.decide.Decision;
 import dev.stepwise.core.session.Option;
 import dev.stepwise.core.session.SessionOptions;
 import dev.stepwise.core.session.Sessions;
@@ -58,7 +60,7 @@ final class SqlTuning implements TuningRequest {
         }
         Chosen chosen;
         try {
-            chosen = chosen();
+            chosen = chosen(query);
         } catch (QueryException badOption) {
             String why = "the query runs untuned, since " + badOption.getMessage();
             warnings.fallback(StringUtils.capitalize(why), null);
@@ -76,12 +78,14 @@ final class SqlTuning implements TuningRequest {
         }));
     }
 
-    private Chosen chosen() {
+    private Chosen chosen(SparkQuery query) {
         SessionOptions options = new SessionOptions(spark);
         // Any value but false has let the query through.
         var unused = options.is(Option.AUTO);
         return new Chosen(
-                options.is(Option.ENABLED) ? Optional.of(tuner.tuning(options, run, true)) : Optional.empty(),
+                options.is(Option.ENABLED)
+                        ? Optional.of(tuner.tuning(options, run, true, query.write()))
+                        : Optional.empty(),
                 options.is(Option.REPORT_LITERALS),
                 ReportFolder.of(spark, options, warnings));
     }
@@ -93,7 +97,10 @@ final class SqlTuning implements TuningRequest {
         QueryException.throwIfAny(sources.problems());
         Tuned tuned = planner.apply(steps, sources);
         try {
-            SparkQuery.Replacement plan = query.replacedBy(tuned.plan(), tuned.forSpark());
+            SparkQuery.Replacement plan = query.replacedBy(
+                    tuned.plan(),
+                    tuned.forSpark(),
+                    tuned.decisions().write().map(Decision::settings).orElse(Settings.NONE));
             return watched(plan, tuned.taking(Duration.ofNanos(System.nanoTime() - start)), chosen);
         } finally {
             tuned.release().run();

@@ -11,6 +11,7 @@ import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.planner.Planner;
 import dev.stepwise.core.planner.cluster.Environment;
+import dev.stepwise.core.planner.cluster.FileWrite;
 import dev.stepwise.core.planner.cluster.ImmutableEnvironment;
 import dev.stepwise.core.planner.cost.QuickQuery;
 import dev.stepwise.core.planner.decide.Decision;
@@ -57,12 +58,14 @@ final class Tuner {
     }
 
     /** Reads the options now, so that a bad one is an error, and plans when it is asked to. */
-    BiFunction<Step, Sources, Tuned> tuning(SessionOptions options, RunOptions run, boolean fromOptimiser) {
+    BiFunction<Step, Sources, Tuned> tuning(
+            SessionOptions options, RunOptions run, boolean fromOptimiser, Optional<FileWrite> write) {
         long start = System.nanoTime();
         Optional<String> noExtension = whyNoExtension();
         Environment environment = ImmutableEnvironment.copyOf(
                         environments.of(options, noExtension.isEmpty(), run.rewrites()))
-                .withFiltersAreSettled(fromOptimiser);
+                .withFiltersAreSettled(fromOptimiser)
+                .withWrite(write);
         int scale =
                 options.count(Option.PRETEND_SCALE.key(), 1, Integer.MAX_VALUE).orElse(1);
         Optional<UnaryOperator<Profile>> override = run.profileOverride()

@@ -12,6 +12,7 @@ import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.StepId;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
@@ -44,7 +45,7 @@ public final class Explainer {
         Map<Step, Integer> shown = positions(planned.plan());
         RequiredColumns required = RequiredColumns.of(planned.plan());
         WrittenSteps own = new WrittenSteps(written, planned.plan());
-        return new Explanation(
+        Explanation query = new Explanation(
                 shown.keySet().stream()
                         .map(step -> {
                             Label label = step.label();
@@ -75,6 +76,10 @@ public final class Explainer {
                         .toList(),
                 Plans.concat(
                         Plans.concat(notes, new Cliffs(estimator).in(planned.plan())), boundaries(planned.plan())));
+        return planned.decisions()
+                .write()
+                .map(write -> withWrite(query, "the query", write, planner))
+                .orElse(query);
     }
 
     private static List<String> boundaries(Step plan) {
@@ -107,9 +112,23 @@ public final class Explainer {
                 List.of(why));
     }
 
-    /** The query's explanation, with a step after it that no query has. */
-    public static Explanation followedBy(Explanation query, PlannedStep last) {
-        return new Explanation(Plans.concat(query.steps(), List.of(new ExplainedStep(last))), query.notes());
+    /** The query's explanation, with the write that takes its rows as the last step. */
+    public static Explanation withWrite(Explanation query, String site, Decision write, Author author) {
+        int last = query.steps().size() - 1;
+        PlannedStep step = new PlannedStep(
+                new StepId(),
+                "write",
+                site,
+                List.of(last),
+                query.steps().get(last).planned().size(),
+                Map.of(),
+                List.of(),
+                write.settings(),
+                write.reasons(),
+                Optional.empty(),
+                author,
+                false);
+        return new Explanation(Plans.concat(query.steps(), List.of(new ExplainedStep(step))), query.notes());
     }
 
     public static <S> S lastNamed(String name, List<S> steps, Function<S, String> names) {

@@ -22,7 +22,13 @@ public final class TuningCode {
             Setting.PARTIAL_AGGREGATE,
             Setting.SKIP_BY_KEYS,
             Setting.REPARTITION,
+            Setting.UNLESS_SPARK_BROADCASTS,
+            Setting.SPLITS,
             Setting.FILE_SIZE,
+            Setting.SHUFFLED_BY,
+            Setting.MOST_TASKS,
+            Setting.NO_DICTIONARY,
+            Setting.DICTIONARY_SIZE,
             Setting.REWRITES);
 
     private TuningCode() {}

@@ -12,6 +12,7 @@ import dev.stepwise.core.stats.Partner;
 import dev.stepwise.core.stats.Positions;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.SourceProfile;
+import dev.stepwise.core.stats.StoredFiles;
 import dev.stepwise.core.stats.Width;
 import java.util.List;
 import java.util.Map;
@@ -161,6 +162,11 @@ final class RememberedSamples {
             @Override
             public Optional<Double> listLength(Slot column) {
                 return source.listLength(column);
+            }
+
+            @Override
+            public Optional<StoredFiles> storedFiles(List<Expression> filters) {
+                return source.storedFiles(filters);
             }
 
             @Override

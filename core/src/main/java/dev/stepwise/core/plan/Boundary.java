@@ -1,7 +1,11 @@
 package dev.stepwise.core.plan;
 
+import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Slot;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** One of Spark's operators that the planner does not know. It stays as it is, and the steps above and below it are tuned. */
@@ -14,11 +18,30 @@ public final class Boundary extends Step {
         /** Whether it depends on which task gets which row, as a sample does. */
         boolean readsPosition();
 
-        /** Whether it puts out one row for each row of its first input, whose columns come first. */
+        /** Whether it puts out one row for each row of its first input. */
         boolean keepsRowCount();
+
+        Flow flow();
+
+        /** By position, the columns of its first input that it is known to hand on unchanged. */
+        Map<Integer, Integer> passedOn();
+
+        /** Of a generator: a list over the columns of its input that has an element for each row that it makes. */
+        Optional<Expression> generatedList(Step input);
 
         /** Whether it is a join that has no equality of its two inputs. */
         boolean testsEveryPair();
+    }
+
+    /** How an operator's rows come from those of its first input. */
+    public enum Flow {
+        /** It makes rows of each as it comes, in their order. */
+        GENERATES,
+        /** It computes each row whole, and hands it on in the same task. */
+        OBSERVES,
+        /** It shuffles them into several tasks, in no order. */
+        SCATTERS,
+        UNKNOWN
     }
 
     private final Kept operator;
@@ -31,6 +54,22 @@ public final class Boundary extends Step {
 
     public Kept operator() {
         return operator;
+    }
+
+    /** Its columns that are those of its first input. This serves estimates: no test may pass the operator by it. */
+    public Map<Slot, Expression> passedOn() {
+        if (inputs().isEmpty()) {
+            return Map.of();
+        }
+        Map<Slot, Expression> columns = new HashMap<>();
+        operator.passedOn()
+                .forEach((own, theirs) -> columns.put(
+                        output().get(own), inputs().get(0).output().get(theirs).ref()));
+        return columns;
+    }
+
+    public Flow flow() {
+        return inputs().isEmpty() ? Flow.UNKNOWN : operator.flow();
     }
 
     @Override

@@ -9,7 +9,7 @@ public enum Restriction {
     ROW_ORDER(true, "the order of the rows matters"),
     LATE_EVALUATION(
             true,
-            "an input has a column that is not known to be safe from errors, which Spark's own broadcast computes only for the rows that match"),
+            "a column that is not known to be safe from errors must be computed only for the rows that match, as under Spark's own broadcast"),
     GUARDED_FAILURE(false, "an expression that can fail must not meet rows that the query keeps from it"),
     RUNTIME_PRUNING(false, "Spark skips the partitions that it cannot match");
 
@@ -21,7 +21,7 @@ public enum Restriction {
         this.words = words;
     }
 
-    /** Whether the planner may not choose the step's join strategy either. */
+    /** Whether the planner may not choose freely how the step's rows are joined or spread over tasks either. */
     public boolean leavesAllToSpark() {
         return leavesAllToSpark;
     }

@@ -22,6 +22,9 @@ public final class Setting<T> {
     /** Makes a broadcast conditional: it is used at once only if the running queries leave this much memory for it. */
     public static final Setting<Long> RESERVE = size("reserve", "");
 
+    /** Leaves a conditional broadcast to Spark where that would broadcast by itself, so that a fallback never shuffles what Spark streams. */
+    public static final Setting<Boolean> UNLESS_SPARK_BROADCASTS = flag("unlessSparkBroadcasts", "");
+
     public static final Setting<Integer> PARTITIONS = count("partitions", "");
     public static final Setting<Long> ADVISORY_SIZE = size("advisorySize", "advisoryPartitionSizeInBytes");
     public static final Setting<Integer> MIN_PARTITIONS = count("minPartitions", "coalescePartitions.minPartitionNum");
@@ -51,7 +54,24 @@ public final class Setting<T> {
     /** To how many tasks the rows are repartitioned before an explode or a broadcast join multiplies them. */
     public static final Setting<Integer> REPARTITION = count("repartition", "");
 
+    /** Into how many even splits a scan's files are cut. */
+    public static final Setting<Integer> SPLITS = count("splits", "");
+
+    /** Of a write. On a shuffle it says that the tasks which read it write files, and so must be no more than Spark's would be. */
     public static final Setting<Long> FILE_SIZE = size("fileSize", "");
+
+    /** The names of those of a step's keys by which it shuffles, with commas between them. */
+    public static final Setting<String> SHUFFLED_BY = text("shuffledBy");
+
+    /** Into how many tasks a write merges those of its query, without a shuffle. */
+    public static final Setting<Integer> MOST_TASKS = count("mostTasks", "");
+
+    /** The names of the columns that a write stores without a dictionary, with commas between them. */
+    public static final Setting<String> NO_DICTIONARY = text("noDictionary");
+
+    /** Up to which a write lets a column's dictionary grow. */
+    public static final Setting<Long> DICTIONARY_SIZE = size("dictionarySize", "");
+
     public static final Setting<Boolean> REWRITES = flag("rewrites", "");
 
     /** In the order in which they are shown. */
@@ -60,6 +80,7 @@ public final class Setting<T> {
             BROADCAST_THRESHOLD,
             MEMORY_LIMIT,
             RESERVE,
+            UNLESS_SPARK_BROADCASTS,
             PARTITIONS,
             ADVISORY_SIZE,
             MIN_PARTITIONS,
@@ -74,7 +95,12 @@ public final class Setting<T> {
             PARTIAL_AGGREGATE,
             SKIP_BY_KEYS,
             REPARTITION,
+            SPLITS,
             FILE_SIZE,
+            SHUFFLED_BY,
+            MOST_TASKS,
+            NO_DICTIONARY,
+            DICTIONARY_SIZE,
             REWRITES);
 
     private static final Set<Setting<?>> OF_SHUFFLE =
@@ -98,6 +124,10 @@ public final class Setting<T> {
 
     private static Setting<Integer> count(String name, String adaptiveOption) {
         return new Setting<>(name, Integer.class, Integer::valueOf, adaptiveOption);
+    }
+
+    private static Setting<String> text(String name) {
+        return new Setting<>(name, String.class, same -> same, "");
     }
 
     private static Setting<Boolean> flag(String name, String adaptiveOption) {

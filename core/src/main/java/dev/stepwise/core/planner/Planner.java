@@ -39,11 +39,12 @@ public final class Planner {
     public static Planned plan(Step normal, Profile profile, Environment environment) {
         SparkSizes spark = new SparkSizes(new Estimator(profile), environment);
         PlanProperties properties = new PlanProperties(spark);
-        Costs costs = new Costs(spark, environment);
+        Costs costs = new Costs(spark, properties, environment);
         Step restricted = properties.withRestrictions(normal);
         Step plan = environment.rewrites() && !restricted.label().isRestrictedBy(Restriction.SHUFFLED_POSITION)
                 ? new Rewriter(costs, properties, spark).apply(restricted)
                 : restricted;
-        return new Planned(plan, Decider.decide(plan, new Sizes(spark, RequiredColumns.of(plan), costs, properties)));
+        return new Planned(
+                plan, Decider.decide(restricted, plan, new Sizes(spark, RequiredColumns.of(plan), costs, properties)));
     }
 }

@@ -14,6 +14,7 @@ import dev.stepwise.core.stats.Partner;
 import dev.stepwise.core.stats.Positions;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.SourceProfile;
+import dev.stepwise.core.stats.StoredFiles;
 import dev.stepwise.core.stats.Width;
 import java.util.HashMap;
 import java.util.List;
@@ -43,7 +44,8 @@ final class Answers {
         MATCHES,
         KEYS_NEAR,
         LIST_LENGTH,
-        FILES
+        FILES,
+        STORED
     }
 
     private record Question(
@@ -175,6 +177,11 @@ final class Answers {
                         List.of(column.ref()),
                         List.of(),
                         (source, q) -> source.listLength(own(scan, column)));
+            }
+
+            @Override
+            public Optional<StoredFiles> storedFiles(List<Expression> filters) {
+                return answer(Kind.STORED, List.of(), filters, (source, q) -> source.storedFiles(q.filters()));
             }
 
             @Override

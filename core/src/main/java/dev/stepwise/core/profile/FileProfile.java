@@ -12,6 +12,7 @@ import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.KeyStats;
 import dev.stepwise.core.stats.Selectivity;
+import dev.stepwise.core.stats.StoredFiles;
 import dev.stepwise.core.stats.Width;
 import dev.stepwise.core.table.DataFile;
 import dev.stepwise.core.table.DataFiles;
@@ -170,6 +171,15 @@ final class FileProfile implements TableReader {
     public Optional<Double> listLength(Slot column) {
         return files(List.of())
                 .flatMap(files -> listing.column(columns.indexOf(column)).flatMap(files::listLength));
+    }
+
+    @Override
+    public Optional<StoredFiles> storedFiles(List<Expression> filters) {
+        return files(filters)
+                .filter(any -> !isStoodFor(filters))
+                .map(files -> new StoredFiles(
+                        files.listed().files().size(),
+                        DataFiles.bytes(files.listed().files())));
     }
 
     @Override

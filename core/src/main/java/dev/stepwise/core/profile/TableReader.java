@@ -6,6 +6,7 @@ import dev.stepwise.core.stats.Count;
 import dev.stepwise.core.stats.Positions;
 import dev.stepwise.core.stats.Selectivity;
 import dev.stepwise.core.stats.SourceProfile;
+import dev.stepwise.core.stats.StoredFiles;
 import dev.stepwise.core.stats.Width;
 import java.util.List;
 import java.util.Optional;
@@ -87,6 +88,11 @@ interface TableReader extends SourceProfile {
                     @Override
                     public Optional<Double> listLength(Slot column) {
                         return TableReader.this.listLength(column);
+                    }
+
+                    @Override
+                    public Optional<StoredFiles> storedFiles(List<Expression> filters) {
+                        return TableReader.this.storedFiles(filters);
                     }
 
                     @Override

@@ -24,6 +24,8 @@ public record Flag(Kind kind, String text) {
         SKEW,
         SPILL,
         /** A native engine left the step to Spark's own operators. */
-        FELL_BACK
+        FELL_BACK,
+        /** A write has left many files that are far smaller than it aims at. */
+        SMALL_FILES
     }
 }

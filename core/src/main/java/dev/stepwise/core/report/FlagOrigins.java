@@ -67,7 +67,7 @@ final class FlagOrigins {
                     case ESTIMATE_OFF -> isNewError;
                     case FELL_BACK -> !inputOnSpark;
                     case ONE_TASK, SKEW -> !isRaisedEarlierInItsStage(flag, position);
-                    case NOT_HONOURED, SPILL -> true;
+                    case NOT_HONOURED, SPILL, SMALL_FILES -> true;
                 })
                 .toList());
     }

@@ -77,6 +77,7 @@ record ReportText(Report report) {
                                 + Quantities.bytes((double) size.bytes()) + ", from " + size.evidence())
                         .orElse("none")));
         lines.add(new Line("actual", step.actual().map(ReportText::actual).orElse("not counted apart")));
+        step.files().ifPresent(files -> lines.add(new Line("files", files(files))));
         step.rewrites().forEach(rewrite -> lines.add(new Line("rewrite", rewrite)));
         if (!step.decision().isEmpty()) {
             lines.add(new Line("decision", step.decision() + " (by " + step.decidedBy() + ")"));
@@ -93,6 +94,16 @@ record ReportText(Report report) {
         report.stagesOf(step).forEach(stage -> lines.add(new Line("stage " + stage.id(), stage(stage, step))));
         step.remedy().ifPresent(code -> lines.add(new Line("remedy", code)));
         return lines;
+    }
+
+    private static String files(ReportedStep.Files files) {
+        String all = Quantities.bytes((double) files.bytes());
+        return files.count().stream()
+                .filter(count -> count > 0)
+                .mapToObj(count -> count + ", of " + all + " in all and "
+                        + Quantities.bytes((double) files.bytes() / (double) count) + " on average")
+                .findFirst()
+                .orElse(all + " in all");
     }
 
     private static String actual(ReportedStep.Actual size) {

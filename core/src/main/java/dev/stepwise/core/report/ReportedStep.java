@@ -22,6 +22,7 @@ import java.util.OptionalLong;
  * @param taskTime of the stages in which no other step handled more rows
  * @param flags those whose cause lies in this step, and not in one below it
  * @param remedy code to put after the step's call
+ * @param files those of a write
  */
 public record ReportedStep(
         String name,
@@ -39,7 +40,8 @@ public record ReportedStep(
         List<Integer> stages,
         Duration taskTime,
         List<Flag> flags,
-        Optional<String> remedy) {
+        Optional<String> remedy,
+        Optional<Files> files) {
     /**
      * Only Stepwise makes these.
      *
@@ -66,6 +68,21 @@ public record ReportedStep(
         public Actual {}
     }
 
+    /**
+     * What a write has left on disk.
+     *
+     * @param count empty where the table's format does not tell Spark
+     */
+    public record Files(OptionalLong count, long bytes) {
+        /**
+         * Only Stepwise makes these.
+         *
+         * @hidden
+         */
+        @Internal
+        public Files {}
+    }
+
     public boolean has(Flag.Kind kind) {
         return flags.stream().anyMatch(flag -> flag.kind() == kind);
     }
@@ -82,6 +99,6 @@ public record ReportedStep(
     ReportedStep withFlags(List<Flag> others) {
         return new ReportedStep(
                 name, site, inputs, estimated, actual, rewrites, decision, reasons, decidedBy, join, changes, shuffles,
-                stages, taskTime, others, remedy);
+                stages, taskTime, others, remedy, files);
     }
 }

@@ -19,6 +19,7 @@ import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.run.Execution;
 import dev.stepwise.core.run.Stage;
 import dev.stepwise.core.run.StepRun;
+import dev.stepwise.core.run.WriteRun;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -51,25 +52,39 @@ public final class Reporter {
         this.cores = cores;
     }
 
-    public Report report(Duration planningTime) {
+    /** The explanation may end in a write, which has then done what {@code written} says. */
+    public Report report(Duration planningTime, WriteRun written) {
+        boolean writes = explanation.steps().size() > shown.size();
         Map<Integer, List<Stage>> charged = new HashMap<>();
         for (Stage stage : execution.stages()) {
-            IntStream.range(0, shown.size())
+            // The last stage also runs the query's last steps, but most of its time goes into the files.
+            boolean writing = writes
+                    && stage.id()
+                            == execution.stages().stream()
+                                    .mapToInt(Stage::id)
+                                    .max()
+                                    .orElseThrow();
+            int step = IntStream.range(0, shown.size())
                     .boxed()
-                    .filter(i -> run(shown.get(i)).stages().contains(stage.id()))
+                    .filter(i -> !writing && run(shown.get(i)).stages().contains(stage.id()))
                     .max(Comparator.<Integer>comparingLong(i -> rowsHandled(shown.get(i)))
                             .thenComparing(i -> i))
-                    .ifPresent(i -> charged.computeIfAbsent(i, none -> new ArrayList<>())
-                            .add(stage));
+                    .orElse(shown.size());
+            charged.computeIfAbsent(step, none -> new ArrayList<>()).add(stage);
         }
+        List<ReportedStep> steps = FlagOrigins.only(IntStream.range(0, shown.size())
+                .mapToObj(i -> reported(shown.get(i), explanation.steps().get(i), charged.getOrDefault(i, List.of())))
+                .toList());
         return new Report(
                 execution.time(),
                 planningTime,
                 execution.failure(),
-                FlagOrigins.only(IntStream.range(0, shown.size())
-                        .mapToObj(i ->
-                                reported(shown.get(i), explanation.steps().get(i), charged.getOrDefault(i, List.of())))
-                        .toList()),
+                writes
+                        ? Plans.concat(
+                                steps,
+                                List.of(new ReportedWrite(explanation.steps().get(shown.size()), written)
+                                        .in(charged.getOrDefault(shown.size(), List.of()))))
+                        : steps,
                 execution.stages(),
                 explanation.notes(),
                 execution.initialPlan(),
@@ -155,6 +170,7 @@ public final class Reporter {
                                         cores)
                                 .best()
                                 .flatMap(TuningCode::of)
-                        : Optional.empty());
+                        : Optional.empty(),
+                Optional.empty());
     }
 }

@@ -23,6 +23,7 @@ public record Execution(
         Optional<String> failure,
         Map<Step, StepRun> steps,
         List<Stage> stages,
+        WriteRun written,
         String initialPlan,
         String finalPlan) {
     public StepRun of(Step step) {

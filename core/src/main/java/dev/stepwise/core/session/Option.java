@@ -20,6 +20,7 @@ public enum Option {
     REPORT_LITERALS("report.literals", "false"),
     REPORT_FOLDER("report.folder", ""),
     PRETEND_SCALE("pretend.scale", "1"),
+    WRITE_FILE_SIZE("write.fileSize", "128m"),
     WRITE_TIMEOUT("write.timeout", "30s"),
     CORES("cluster.cores", ""),
     EXECUTORS("cluster.executors", ""),

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.stream.Collectors.toSet;
 
 import dev.stepwise.core.QueryException;
+import dev.stepwise.core.planner.cluster.Coalescing;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -69,6 +70,33 @@ public final class SessionOptions {
     /** For which a commit to a folder may show no sign of life. */
     public static Duration writeTimeout(SparkSession spark) {
         return new SessionOptions(spark).time(Option.WRITE_TIMEOUT.key()).orElse(Duration.ZERO);
+    }
+
+    /** What a write aims at. */
+    public long fileSize() {
+        String key = Option.WRITE_FILE_SIZE.key();
+        return size(key, ByteUnit.BYTE)
+                .filter(bytes -> bytes > 0)
+                .orElseThrow(() ->
+                        new QueryException(key + " is '" + values.get(key) + "' but must be a size such as 128m"));
+    }
+
+    /** How AQE merges a shuffle's partitions under these options. */
+    public Coalescing coalescing(int cores) {
+        Coalescing usual = Coalescing.byDefault(cores);
+        String merging = "spark.sql.adaptive.coalescePartitions.";
+        boolean merges = flag("spark.sql.adaptive.enabled", true) && flag(merging + "enabled", true);
+        return new Coalescing(
+                count(merging + "initialPartitionNum", 1, Integer.MAX_VALUE)
+                        .filter(any -> merges)
+                        .or(() -> count("spark.sql.shuffle.partitions", 1, Integer.MAX_VALUE))
+                        .orElse(usual.partitions()),
+                size("spark.sql.adaptive.advisoryPartitionSizeInBytes", ByteUnit.BYTE)
+                        .orElse(usual.advisorySize()),
+                count(merging + "minPartitionNum", 1, Integer.MAX_VALUE)
+                        .orElse(flag(merging + "parallelismFirst", true) ? cores : 1),
+                size(merging + "minPartitionSize", ByteUnit.BYTE).orElse(usual.leastSize()),
+                merges);
     }
 
     /** Reads the value of one of Spark's own boolean options as Spark does, which allows spaces around it. */

@@ -4,6 +4,7 @@ import dev.stepwise.core.plan.expr.Determinism;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.FunctionCall;
 import dev.stepwise.core.plan.expr.FunctionTable;
+import dev.stepwise.core.plan.expr.RowWork;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.schema.SparkTypes;
@@ -25,11 +26,15 @@ import org.apache.spark.sql.catalyst.expressions.HigherOrderFunction;
 import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
 import org.apache.spark.sql.catalyst.expressions.Like;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.MonotonicallyIncreasingID;
 import org.apache.spark.sql.catalyst.expressions.MultiLikeBase;
+import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.catalyst.expressions.RangeFrame$;
 import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
+import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
+import org.apache.spark.sql.catalyst.expressions.Uuid;
 import org.apache.spark.sql.catalyst.expressions.WindowFrame;
 import org.apache.spark.sql.catalyst.expressions.WindowSpecDefinition;
 import org.apache.spark.sql.catalyst.expressions.objects.Invoke;
@@ -50,6 +55,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Looks up Catalyst's expressions in the {@link FunctionTable}. */
 public final class ExpressionTraits {
+    /** Nobody writes a seed of more than fifteen digits. */
+    private static final long LARGEST_CHOSEN_SEED = 1L << 50;
+
     private ExpressionTraits() {}
 
     public static boolean canFail(Expression value) {
@@ -58,13 +66,54 @@ public final class ExpressionTraits {
 
     public static Determinism determinism(Expression value) {
         return !value.deterministic()
-                ? Determinism.NONE
+                ? ofNondeterministic(value)
                 : value.exists(ExpressionTraits::isUnknown) ? Determinism.CLAIMED : Determinism.CERTAIN;
+    }
+
+    private static Determinism ofNondeterministic(Expression node) {
+        if (node instanceof MonotonicallyIncreasingID) {
+            return Determinism.ROW_ID;
+        }
+        // Spark has drawn the seed by now, from all longs.
+        if (node instanceof Uuid uuid
+                && uuid.randomSeed().exists(seed -> Math.abs((Long) seed) > LARGEST_CHOSEN_SEED)) {
+            return Determinism.UNSEEDED;
+        }
+        boolean vouchedFor = FunctionTable.functions().contains(function(node));
+        return vouchedFor
+                ? Scala.list(node.children()).stream()
+                        .filter(child -> !child.deterministic())
+                        .map(ExpressionTraits::ofNondeterministic)
+                        .reduce(Determinism::and)
+                        .orElse(Determinism.NONE)
+                : Determinism.NONE;
     }
 
     /** Whether nothing vouches that the node's value follows from its operands, as for a subquery or the user's code. */
     public static boolean isUnknown(Expression node) {
         return holds(node, call -> !FunctionTable.isDeterministic(call));
+    }
+
+    /** As {@link RowWork} counts it. */
+    public static double work(Expression node) {
+        if (node instanceof HigherOrderFunction loop) {
+            double elements =
+                    loop.arguments().head() instanceof Literal list && list.value() instanceof ArrayData values
+                            ? values.numElements()
+                            : RowWork.USUAL_ELEMENTS;
+            return work(Scala.list(loop.arguments()))
+                    + elements * (RowWork.OF_AN_ELEMENT + work(Scala.list(loop.functions())));
+        }
+        return work(Scala.list(node.children()))
+                + (node instanceof PythonUDF
+                        ? RowWork.OF_PYTHON_FUNCTION
+                        : node instanceof UserDefinedExpression
+                                ? RowWork.OF_JVM_FUNCTION
+                                : RowWork.ofFunction(function(node)));
+    }
+
+    private static double work(List<Expression> values) {
+        return values.stream().mapToDouble(ExpressionTraits::work).sum();
     }
 
     public static boolean canExplode(Expression value) {

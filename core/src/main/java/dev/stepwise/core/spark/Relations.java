@@ -9,12 +9,14 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.internal.SQLConf;
 import scala.Function1;
 import scala.PartialFunction;
 
@@ -75,6 +77,28 @@ public final class Relations {
                 format,
                 options,
                 files.sparkSession());
+    }
+
+    /** The same leaf, read in about so many splits of one size. Spark takes the options for that from the relation's own session, and from nowhere else. */
+    public static LogicalPlan inSplits(LogicalPlan leaf, int splits) {
+        return of(leaf).map(files -> {
+                    SparkSession own =
+                            ((org.apache.spark.sql.classic.SparkSession) files.sparkSession()).cloneSession();
+                    own.conf().set(SQLConf.FILES_MAX_PARTITION_BYTES().key(), Long.MAX_VALUE);
+                    own.conf().set(SQLConf.FILES_MIN_PARTITION_NUM().key(), splits);
+                    return CaseClasses.<LogicalPlan>with(
+                            leaf,
+                            "relation",
+                            new HadoopFsRelation(
+                                    files.location(),
+                                    files.partitionSchema(),
+                                    files.dataSchema(),
+                                    files.bucketSpec(),
+                                    files.fileFormat(),
+                                    files.options(),
+                                    own));
+                })
+                .orElse(leaf);
     }
 
     private static LogicalPlan mapped(LogicalPlan plan, UnaryOperator<HadoopFsRelation> change) {

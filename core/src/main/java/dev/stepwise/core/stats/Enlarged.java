@@ -55,6 +55,11 @@ public record Enlarged(SourceProfile real, double factor) implements SourceProfi
     }
 
     @Override
+    public Optional<StoredFiles> storedFiles(List<Expression> filters) {
+        return real.storedFiles(filters).map(files -> new StoredFiles(files.count(), files.bytes() * factor));
+    }
+
+    @Override
     public Optional<Integer> files() {
         return real.files();
     }

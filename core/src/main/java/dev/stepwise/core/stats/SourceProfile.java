@@ -112,6 +112,11 @@ public interface SourceProfile {
         return Optional.empty();
     }
 
+    /** The size of the files that are read, given filters that may prune whole partitions. */
+    default Optional<StoredFiles> storedFiles(List<Expression> filters) {
+        return Optional.empty();
+    }
+
     /** The average number of elements of a list column. */
     default Optional<Double> listLength(Slot column) {
         return Optional.empty();

@@ -26,6 +26,8 @@ final class StageLog {
     private long read;
     private long written;
     private long spilled;
+    private long outputRows;
+    private long outputBytes;
 
     StageLog(int id) {
         this.id = id;
@@ -43,6 +45,8 @@ final class StageLog {
         read += task.shuffleReadMetrics().totalBytesRead();
         written += task.shuffleWriteMetrics().bytesWritten();
         spilled += task.diskBytesSpilled();
+        outputRows += task.outputMetrics().recordsWritten();
+        outputBytes += task.outputMetrics().bytesWritten();
         for (AccumulableInfo metric : Scala.list(info.accumulables())) {
             if (metric.update().isDefined() && metric.update().get() instanceof Long value) {
                 metrics.merge(metric.id(), Math.max(0, value), Long::sum);
@@ -52,6 +56,14 @@ final class StageLog {
 
     int id() {
         return id;
+    }
+
+    long outputRows() {
+        return outputRows;
+    }
+
+    long outputBytes() {
+        return outputBytes;
     }
 
     boolean hasTasks() {

@@ -6,6 +6,7 @@ import dev.stepwise.core.operator.NativeFailures;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.run.Execution;
+import dev.stepwise.core.run.WriteRun;
 import dev.stepwise.core.session.Scala;
 import dev.stepwise.core.spark.NativeOperators;
 import dev.stepwise.core.spark.Trees;
@@ -34,6 +35,9 @@ import org.apache.spark.sql.catalyst.plans.logical.TypedFilter;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.command.DataWritingCommandExec;
+import org.apache.spark.sql.execution.datasources.v2.V2TableWriteExec;
+import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 
 /**
@@ -48,6 +52,9 @@ public final class Watch implements Serializable {
 
     /** Those after or in which the caller's own code decides how many rows are read. */
     private static final String LAZY_ACTIONS = "rdd|toLocalIterator|foreachPartition";
+
+    /** As Spark and as Iceberg call it. */
+    private static final List<String> COUNTS_OF_FILES = List.of("numFiles", "addedDataFiles");
 
     private final transient Step plan;
     private final transient Function<LogicalPlan, Lineage> lineages;
@@ -156,8 +163,23 @@ public final class Watch implements Serializable {
                 failure,
                 new Measurements(lineage, first, last, stages).of(plan, allAskedFor),
                 stages.stream().map(StageLog::summary).toList(),
+                written(executed, stages),
                 literals ? Outline.verbatim(executed, SparkPlans.INITIAL) : Outline.of(first),
                 literals ? Outline.verbatim(executed, SparkPlans.FINAL) : Outline.of(last));
+    }
+
+    private static WriteRun written(SparkPlan executed, List<StageLog> stages) {
+        return new WriteRun(
+                stages.stream().mapToLong(StageLog::outputRows).sum(),
+                SparkPlans.FINAL
+                        .nodes(executed)
+                        .filter(node -> Trees.isAny(node, DataWritingCommandExec.class, V2TableWriteExec.class))
+                        .flatMap(write -> COUNTS_OF_FILES.stream()
+                                .flatMap(name -> Scala.optional(write.metrics().get(name)).stream()))
+                        .mapToLong(SQLMetric::value)
+                        .filter(files -> files > 0)
+                        .findFirst(),
+                stages.stream().mapToLong(StageLog::outputBytes).sum());
     }
 
     /** Whether the caller has put something on top that Spark may push into the query, or stop it early for. */

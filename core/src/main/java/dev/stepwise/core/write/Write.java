@@ -12,9 +12,10 @@ import dev.stepwise.core.log.Messages;
 import dev.stepwise.core.log.Secrets;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
-import dev.stepwise.core.plan.StepId;
 import dev.stepwise.core.plan.expr.SortKey;
+import dev.stepwise.core.planner.decide.Decision;
 import dev.stepwise.core.planner.estimate.Size;
+import dev.stepwise.core.session.SessionOptions;
 import dev.stepwise.core.write.catalog.CatalogTables;
 import dev.stepwise.core.write.catalog.FileTable;
 import dev.stepwise.core.write.size.Arranger;
@@ -22,7 +23,6 @@ import dev.stepwise.core.write.size.FileLayout;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -44,7 +44,6 @@ import org.apache.spark.sql.SparkSession;
  */
 @Internal
 public final class Write {
-    private static final String STEP = "write";
 
     private Write() {}
 
@@ -93,31 +92,29 @@ public final class Write {
         Optional<Size> size = PlannedStep.of(query.steps().get(last)).size();
         Target.Prepared prepared = target.prepare(result);
         FileLayout layout = prepared.layout();
+        long fileBytes = request.fileBytes().orElseGet(() -> new SessionOptions(result.sparkSession()).fileSize());
         List<Map.Entry<Column, SortKey.Direction>> order = request.orderInFiles().stream()
                 .map(key -> Map.entry(request.compile(result.sparkSession(), key.value()), key.direction()))
                 .toList();
-        return new Arranger(result, size, layout, order, request.fileBytes()).run(rows -> {
+        return new Arranger(result, size, layout, order, fileBytes).run(rows -> {
             Target.Committed committed = prepared.commit().of(rows);
             Settings tasks = Settings.NONE.with(Setting.PARTITIONS, rows.files().size());
             String files = committed.files().isEmpty() ? "" : committed.files().size() + " file(s): ";
-            PlannedStep step = new PlannedStep(
-                    new StepId(),
-                    STEP,
+            Explanation whole = Explainer.withWrite(
+                    query,
                     request.site(),
-                    List.of(last),
-                    size,
-                    Map.of(),
-                    List.of(),
-                    layout.files().isPresent() ? tasks.with(Setting.FILE_SIZE, request.fileBytes()) : tasks,
-                    List.of(Reason.Kind.PARTITIONING.because(files + rows.reason())),
-                    Optional.empty(),
-                    Author.SAMPLE,
-                    false);
+                    Decision.of(
+                            layout.files().isPresent() ? tasks.with(Setting.FILE_SIZE, fileBytes) : tasks,
+                            Reason.Kind.PARTITIONING,
+                            files + rows.reason()),
+                    Author.SAMPLE);
             return new Written(
                     committed.rows(),
                     committed.files(),
-                    Explainer.followedBy(query, step),
-                    () -> WriteReports.withStep(plan.runs().report(Duration.ZERO), step, committed.rows()));
+                    whole,
+                    () -> plan.runs()
+                            .reportOfWrite(
+                                    whole, committed.rows(), committed.files().size()));
         });
     }
 

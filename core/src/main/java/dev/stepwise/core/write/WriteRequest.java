@@ -12,6 +12,7 @@ import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.schema.ColumnNames;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.SparkSession;
@@ -54,10 +55,8 @@ public interface WriteRequest {
         return Operation.CREATE;
     }
 
-    @Value.Default
-    default long fileBytes() {
-        return 128 << 20;
-    }
+    /** Empty leaves it to the session's option. */
+    OptionalLong fileBytes();
 
     /** Positions in the output. */
     List<Integer> partitionBy();

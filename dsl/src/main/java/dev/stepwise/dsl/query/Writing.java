@@ -97,7 +97,7 @@ public final class Writing<C> {
                         .toList()));
     }
 
-    /** The target size on disk, such as {@code "64m"}; 128 MB by default. */
+    /** The target size on disk, such as {@code "64m"}; by default, that of {@code spark.stepwise.write.fileSize}. */
     public Writing<C> fileSize(String size) {
         long bytes = JavaUtils.byteStringAsBytes(size);
         checkArgument(bytes >= SMALLEST_FILE, "the file size '" + size + "' is below 16k; give it a unit, as in 128m");

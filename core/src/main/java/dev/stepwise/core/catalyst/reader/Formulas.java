@@ -2,24 +2,36 @@ package dev.stepwise.core.catalyst.reader;
 
 import dev.stepwise.core.plan.expr.Difference;
 import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.spark.Trees;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Abs;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.DateDiff;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GetJsonObject;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedLambdaVariable;
 import org.apache.spark.sql.catalyst.expressions.Sequence;
 import org.apache.spark.sql.catalyst.expressions.Size;
 import org.apache.spark.sql.catalyst.expressions.StringSplit;
 import org.apache.spark.sql.catalyst.expressions.Subtract;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.First;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Last;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.IntegralType;
+import org.apache.spark.unsafe.types.UTF8String;
 
 /** Takes apart the few of Spark's expressions whose arithmetic the planner goes by. */
 record Formulas(ExpressionReader parts) {
+    private static final Pattern PLAIN_NAMES = Pattern.compile("\\$(\\.[\\p{L}\\p{N}_@:-]++){1,32}");
+
     Optional<Difference> difference(Expression value) {
         if (value instanceof Cast cast) {
             return Cast.canUpCast(cast.child().dataType(), cast.dataType()) && isPrecise(cast.dataType())
@@ -62,5 +74,28 @@ record Formulas(ExpressionReader parts) {
             return Optional.of(parts.read(new DateDiff(days.stop(), days.start())));
         }
         return Optional.of(list).filter(StringSplit.class::isInstance).map(split -> parts.read(new Size(split, false)));
+    }
+
+    Optional<dev.stepwise.core.plan.expr.Expression> ofOneRow(Expression value) {
+        return value instanceof AggregateExpression call
+                        && call.filter().isEmpty()
+                        && Trees.isAny(call.aggregateFunction(), First.class, Last.class)
+                ? Optional.of(parts.read(call.aggregateFunction().children().head()))
+                : Optional.empty();
+    }
+
+    Optional<dev.stepwise.core.plan.expr.Expression> jsonField(
+            Expression value,
+            BiFunction<dev.stepwise.core.plan.expr.Expression, String, Optional<dev.stepwise.core.plan.expr.Expression>>
+                    fields) {
+        return value instanceof GetJsonObject field
+                        && field.path() instanceof Literal path
+                        && path.value() instanceof UTF8String names
+                        && PLAIN_NAMES.matcher(names.toString()).matches()
+                        && Stream.of(value, field.json())
+                                .allMatch(text -> text.dataType().equals(DataTypes.StringType))
+                        && !field.json().exists(NamedLambdaVariable.class::isInstance)
+                ? fields.apply(parts.read(field.json()), names.toString())
+                : Optional.empty();
     }
 }

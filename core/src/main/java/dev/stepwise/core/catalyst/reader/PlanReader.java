@@ -12,6 +12,7 @@ import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Frame;
+import dev.stepwise.core.plan.expr.RowWork;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.plan.expr.SortKey;
 import dev.stepwise.core.session.Scala;
@@ -193,11 +194,15 @@ public final class PlanReader {
             outputs.add(output);
             slots.put(columns.get(i).exprId(), output.slot());
         }
+        if (outputs.stream().allMatch(Output::isPassedOn)) {
+            return new ReadRows(results.step(), slots);
+        }
+        Label label = names.label("select", node);
         return new ReadRows(
-                outputs.stream().allMatch(Output::isPassedOn)
-                        ? results.step()
-                        : new dev.stepwise.core.plan.Project(
-                                names.label("select", node).helper(), results.step(), List.copyOf(outputs)),
+                new dev.stepwise.core.plan.Project(
+                        RowWork.of(results.values()) < RowWork.COSTLY ? label.helper() : label,
+                        results.step(),
+                        List.copyOf(outputs)),
                 slots);
     }
 

@@ -11,11 +11,13 @@ import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.schema.SparkTypes;
 import dev.stepwise.core.session.Scala;
+import dev.stepwise.core.spark.ExpressionTraits;
 import dev.stepwise.core.spark.Trees;
 import dev.stepwise.core.version.CaseClasses;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.BiFunction;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
@@ -118,6 +120,28 @@ public final class Template implements SparkParts.Call, Formula {
     public Optional<dev.stepwise.core.plan.expr.Expression> listLength(
             List<dev.stepwise.core.plan.expr.Expression> arguments) {
         return formulas(arguments).listLength(body);
+    }
+
+    @Override
+    public Optional<dev.stepwise.core.plan.expr.Expression> ofOneRow(
+            List<dev.stepwise.core.plan.expr.Expression> arguments) {
+        return formulas(arguments).ofOneRow(body);
+    }
+
+    @Override
+    public dev.stepwise.core.plan.expr.Expression withJsonFields(
+            List<dev.stepwise.core.plan.expr.Expression> arguments,
+            BiFunction<dev.stepwise.core.plan.expr.Expression, String, Optional<dev.stepwise.core.plan.expr.Expression>>
+                    fields) {
+        Formulas plain = formulas(arguments);
+        return plain.parts()
+                .in(part -> position(part).map(arguments::get).or(() -> plain.jsonField(part, fields)))
+                .read(body);
+    }
+
+    @Override
+    public double work() {
+        return ExpressionTraits.work(body);
     }
 
     private static Formulas formulas(List<dev.stepwise.core.plan.expr.Expression> arguments) {

@@ -32,6 +32,7 @@ import dev.stepwise.core.planner.property.NullRejection;
 import dev.stepwise.core.planner.property.RequiredColumns;
 import dev.stepwise.core.session.Scala;
 import dev.stepwise.core.spark.Nodes;
+import dev.stepwise.core.spark.Relations;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -125,8 +126,7 @@ public final class PlanWriter implements Step.Visitor<WrittenRows> {
                 .filter(key -> tag.isPresent() && columns.containsKey(key))
                 .toList());
         for (Output key : Plans.concat(replaced, computed)) {
-            // Spark 4.0 drops an alias that only takes metadata away, so the one that strips the tag must rename too.
-            String name = key.slot().name() + "_stepwise";
+            String name = StepTag.columnOf(key.slot().name());
             columns.put(
                     key.slot(),
                     Nodes.alias(expressions.write(key.value()), name, tag.map(own -> own.toMetadata(name))));
@@ -138,8 +138,12 @@ public final class PlanWriter implements Step.Visitor<WrittenRows> {
     public WrittenRows scan(Scan step) {
         LogicalPlan leaf = ((PlanSource) step.location().orElseThrow()).leaf();
         boolean isCopy = leaf.output().exists(column -> slots.containsKey(column.exprId()));
+        LogicalPlan own = isCopy && leaf instanceof MultiInstanceRelation table ? table.newInstance() : leaf;
         WrittenRows rows = WrittenRows.of(
-                isCopy && leaf instanceof MultiInstanceRelation table ? table.newInstance() : leaf, step.output());
+                settings.splits(step)
+                        .map(splits -> Relations.inSplits(own, splits))
+                        .orElse(own),
+                step.output());
         List<Expression> nullTests = step.output().stream()
                 .filter(slot ->
                         nulls.of(step).contains(slot) && step.field(slot).nullable())
@@ -199,7 +203,7 @@ public final class PlanWriter implements Step.Visitor<WrittenRows> {
 
     @Override
     public WrittenRows project(Project step) {
-        WrittenRows rows = rows(step.input());
+        WrittenRows rows = repartitioned(step, step.input(), rows(step.input()));
         if (step.onlyKeeps()) {
             return rows;
         }

@@ -10,6 +10,8 @@ public enum Determinism {
 
     /** Random from a seed that no other run has, as {@code rand()} is. */
     UNSEEDED,
+    /** A number that no other row gets, as {@code monotonically_increasing_id()} is. */
+    ROW_ID,
     /** It may follow from which task gets the row and from the rows before, as {@code rand(42)} does. */
     NONE;
 

@@ -45,7 +45,9 @@ public sealed interface Operator {
                     Position,
                     Attempt,
                     Bin,
-                    Framed {
+                    Framed,
+                    KeyHash,
+                    JsonFields {
         @Override
         default Determinism determinism() {
             return Determinism.CERTAIN;
@@ -80,6 +82,24 @@ public sealed interface Operator {
                     || type == Type.Atom.STRING
                     || type.isSpelledOut();
         }
+
+        @Override
+        public boolean canFail(List<Expression> arguments, Type result) {
+            return false;
+        }
+    }
+
+    /** A long that is the same for equal keys of types that {@link AmongKeys#canHash} allows. Never null. */
+    record KeyHash() implements BuiltIn {
+        @Override
+        public boolean canFail(List<Expression> arguments, Type result) {
+            return false;
+        }
+    }
+
+    /** What {@code get_json_object} gives for each of the paths, as a list, by the extension's function. No path may lie within another. */
+    record JsonFields(List<String> paths) implements BuiltIn {
+        public static final String FUNCTION = "stepwise_json_fields";
 
         @Override
         public boolean canFail(List<Expression> arguments, Type result) {

@@ -1,6 +1,10 @@
 package dev.stepwise.core.planner.cluster;
 
 import dev.stepwise.core.decision.Rewrite;
+import dev.stepwise.core.plan.Setting;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.immutables.value.Value;
 
@@ -118,6 +122,26 @@ public interface Environment {
     default boolean tinyInOneTask() {
         return false;
     }
+
+    /** Present where the query's rows go into files. */
+    Optional<FileWrite> write();
+
+    /** What a write aims at. */
+    @Value.Default
+    default long fileSize() {
+        return 128 << 20;
+    }
+
+    /** Spark's {@code spark.sql.files.maxPartitionBytes}. Empty if the job has set how files are split, which then stands. */
+    OptionalLong splitSize();
+
+    @Value.Default
+    default Coalescing coalescing() {
+        return Coalescing.byDefault(cores());
+    }
+
+    /** Those of Spark's options that the job has set, and that a step's settings can overrule. */
+    Map<Setting<?>, String> optionsOfJob();
 
     default Prices prices() {
         return backend().prices();

@@ -6,6 +6,7 @@ package dev.stepwise.core.planner.cluster;
  * @param stage from the end of one stage to the first row of the next, while every core waits
  * @param plannedStep for Spark to plan one step once more
  * @param openedFile to open it and read its footer
+ * @param writtenFile to create, close and commit it, and for its readers to open it
  * @param decodedValue to read a value from Parquet
  * @param decodedByte for each byte of a text beyond that
  * @param passedRow for a filter's test, or a join's output
@@ -25,6 +26,7 @@ public record Prices(
         double stage,
         double plannedStep,
         double openedFile,
+        double writtenFile,
         double decodedValue,
         double decodedByte,
         double passedRow,
@@ -43,9 +45,9 @@ public record Prices(
 
     /** Of two Arm cores. The network is taken to carry ten gigabits a second, and the prices that {@code calibrate} does not print are estimates. */
     public static final Prices SPARK =
-            new Prices(120e6, 3e6, 5e6, 20, 2, 15, 200, 3, 0.8, 4, 11, 180, 350, 25, 3.5, 130, 5, 300);
+            new Prices(120e6, 3e6, 5e6, 25e6, 20, 2, 15, 200, 3, 0.8, 4, 11, 180, 350, 25, 3.5, 130, 5, 300);
 
     /** On the same cores. */
     public static final Prices COMET =
-            new Prices(70e6, 5e6, 2e6, 7, 1.5, 4, 10, 1.3, 0.8, 2, 3, 50, 90, 8, 0.7, 25, 3, 150);
+            new Prices(70e6, 5e6, 2e6, 25e6, 7, 1.5, 4, 10, 1.3, 0.8, 2, 3, 50, 90, 8, 0.7, 25, 3, 150);
 }

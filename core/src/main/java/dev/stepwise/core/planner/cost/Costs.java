@@ -8,6 +8,7 @@ import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.cluster.Environment;
 import dev.stepwise.core.planner.estimate.Estimator;
 import dev.stepwise.core.planner.estimate.SparkSizes;
+import dev.stepwise.core.planner.property.PlanProperties;
 import dev.stepwise.core.planner.property.RequiredColumns;
 import java.util.HashMap;
 import java.util.Map;
@@ -33,10 +34,10 @@ public final class Costs {
     private final JoinMethods methods;
     private final Map<Question, Work> known = new HashMap<>();
 
-    public Costs(SparkSizes spark, Environment environment) {
+    public Costs(SparkSizes spark, PlanProperties properties, Environment environment) {
         this.estimator = spark.estimator();
         this.environment = environment;
-        this.methods = new JoinMethods(spark, environment, environment.prices());
+        this.methods = new JoinMethods(spark, properties, environment);
     }
 
     public Estimator estimator() {
@@ -80,6 +81,12 @@ public final class Costs {
     public double own(Step step, Set<Slot> needed, Scenario scenario) {
         return step.accept(
                 new StepCosts(new Operations(estimator, environment, environment.prices(), scenario), methods, needed));
+    }
+
+    /** Of shuffling the rows that are expected of a step. */
+    public double shuffle(Step step, Set<Slot> needed) {
+        Operations operations = new Operations(estimator, environment, environment.prices(), Scenario.EXPECTED);
+        return operations.shuffle(operations.rows(step), operations.rowBytes(step, needed));
     }
 
     /** How the join would run. */

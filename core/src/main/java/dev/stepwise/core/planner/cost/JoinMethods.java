@@ -14,12 +14,12 @@ import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.cluster.Environment;
-import dev.stepwise.core.planner.cluster.Prices;
 import dev.stepwise.core.planner.cost.JoinMethod.Basis;
 import dev.stepwise.core.planner.estimate.Estimator;
 import dev.stepwise.core.planner.estimate.ScanTrace;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.planner.estimate.SparkSizes;
+import dev.stepwise.core.planner.property.PlanProperties;
 import dev.stepwise.core.planner.property.RequiredColumns;
 import java.util.Collections;
 import java.util.Comparator;
@@ -45,18 +45,21 @@ final class JoinMethods {
     private record Asked(Step step, Set<Slot> needed) {}
 
     private final SparkSizes spark;
+    private final PlanProperties properties;
     private final Estimator estimator;
     private final Environment environment;
     private final List<JoinCosts> scenarios;
     private final Map<Asked, JoinMethod> methods = new HashMap<>();
     private final Map<Asked, Optional<Distribution>> distributions = new HashMap<>();
 
-    JoinMethods(SparkSizes spark, Environment environment, Prices prices) {
+    JoinMethods(SparkSizes spark, PlanProperties properties, Environment environment) {
+        this.properties = properties;
         this.spark = spark;
         this.estimator = spark.estimator();
         this.environment = environment;
         this.scenarios = Stream.of(Scenario.EXPECTED, Scenario.HIGH)
-                .map(scenario -> new JoinCosts(new Operations(estimator, environment, prices, scenario), this))
+                .map(scenario ->
+                        new JoinCosts(new Operations(estimator, environment, environment.prices(), scenario), this))
                 .toList();
     }
 
@@ -92,15 +95,26 @@ final class JoinMethods {
                 .filter(side -> spark.wouldBroadcast(
                         join.input(side), requireNonNull(columns.get(side)).size()))
                 .toList();
-        if (join.label().restriction().filter(Restriction::leavesAllToSpark).isPresent()) {
-            return new JoinMethod(
-                    sparksOwn.stream().map(Side::broadcast).findFirst().orElse(JoinStrategy.ADAPTIVE),
-                    Basis.RESTRICTED);
+        JoinMethod bySpark = new JoinMethod(
+                sparksOwn.stream().map(Side::broadcast).findFirst().orElse(JoinStrategy.ADAPTIVE), Basis.RESTRICTED);
+        boolean late = join.label().isRestrictedBy(Restriction.LATE_EVALUATION);
+        if (!late
+                && join.label()
+                        .restriction()
+                        .filter(Restriction::leavesAllToSpark)
+                        .isPresent()) {
+            return bySpark;
         }
         if (join.spread().isPresent()) {
             return new JoinMethod(JoinStrategy.SORT_MERGE, Basis.SPREAD);
         }
+        // A broadcast computes no column of the other side for a row that Spark's own plan would spare.
         List<JoinMethod> broadcasts = sides(join, Side::broadcast)
+                .filter(side -> !late
+                        || (!join.keyPairs().isEmpty()
+                                && properties
+                                        .computedLate(join, side, requireNonNull(columns.get(side)))
+                                        .isEmpty()))
                 .flatMap(side -> sizes
                         .apply(side)
                         .flatMap(size -> broadcastBasis(
@@ -124,7 +138,9 @@ final class JoinMethods {
         return cheapest(
                 join,
                 needed,
-                settled ? broadcasts : Plans.concat(broadcasts, List.of(shuffled(join, sizes, sparksOwn))));
+                settled
+                        ? broadcasts
+                        : Plans.concat(broadcasts, List.of(late ? bySpark : shuffled(join, sizes, sparksOwn))));
     }
 
     private JoinMethod cheapest(Join join, Set<Slot> needed, List<JoinMethod> methods) {

@@ -9,17 +9,23 @@ import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Project;
+import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.planner.cluster.Environment;
+import dev.stepwise.core.planner.cluster.FileWrite;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Decides every step of a plan. The user's tuning comes first, then the planner's, then the session's options. */
 public final class Decider {
@@ -33,47 +39,85 @@ public final class Decider {
         this.sizes = sizes;
     }
 
-    public static Decisions decide(Step plan, Sizes sizes) {
+    /** {@code written} is the plan before any rewrite. */
+    public static Decisions decide(Step written, Step plan, Sizes sizes) {
         Decider decider = new Decider(plan, sizes);
-        decider.decide();
-        return new Decisions(Map.copyOf(decider.decided), Collections.unmodifiableMap(decider.refusals));
+        Optional<Decision> write = decider.decide(written);
+        return new Decisions(Map.copyOf(decider.decided), Collections.unmodifiableMap(decider.refusals), write);
     }
 
-    private void decide() {
+    /** Gives the decision of the write, if there is one. */
+    private Optional<Decision> decide(Step written) {
         List<Step> steps = Plans.steps(plan);
+        Optional<FileWrite> files = sizes.environment().write();
         if (OneTask.suits(steps, sizes)) {
             steps.forEach(step -> OneTask.decide(step).ifPresent(decision -> decided.put(step, decision)));
-            return;
+            return files.map(
+                    any -> Decision.of(Settings.NONE, Reason.Kind.PARTITIONING, "the query's one task writes"));
         }
-        OwnDecisions own = new OwnDecisions(steps, sizes);
+        CostlyWork work = new CostlyWork(steps, sizes);
+        OwnDecisions own = new OwnDecisions(steps, sizes, work);
         steps.forEach(step -> step.accept(own).ifPresent(decision -> decided.put(step, decision)));
         SharedShuffles beforeSplits = shared();
         steps.stream().filter(Join.class::isInstance).forEach(join -> handleSkew((Join) join, beforeSplits));
         shared().groups().forEach(this::unify);
         steps.stream().filter(Sorting.class::isInstance).forEach(sort -> sortInPlace(sort, beforeSplits));
-        steps.forEach(this::sayWhatRestricts);
+        if (files.isPresent()) {
+            Plans.scans(plan)
+                    .forEach(scan -> ScanSplits.even(scan, steps, sizes).ifPresent(splits -> add(scan, splits)));
+        }
+        Optional<Decision> write =
+                files.map(any -> new WriteTasks(written, plan, sizes, work, decided, shared()).decide());
+        steps.forEach(step -> sayWhatRestricts(step, new RestrictingColumns(steps, sizes)));
+        steps.forEach(this::sayWhatIsOverruled);
         steps.forEach(this::applyTuning);
         if (!sizes.environment().adaptive()) {
             steps.forEach(this::sayWhatIsLost);
         }
+        return write;
+    }
+
+    private void sayWhatIsOverruled(Step step) {
+        Environment environment = sizes.environment();
+        Settings own = decision(step).settings();
+        String options = own.keys().stream()
+                .filter(setting -> setting.equals(Setting.JOIN)
+                        ? own.strategy().filter(JoinStrategy::isBroadcast).isPresent() && own.isConditional()
+                        : environment.adaptive() && !decision(step).broadcasts())
+                .flatMap(setting -> Stream.ofNullable(environment.optionsOfJob().get(setting))
+                        .filter(option -> !option.endsWith("=" + own.text(setting))))
+                .collect(joining(" and "));
+        if (!options.isEmpty()) {
+            add(step, Decision.of(Settings.NONE, Reason.Kind.OVERRULED, "this overrules the job's " + options));
+        }
     }
 
     /** A sort is never rewritten, and the other steps that are decided might have been. */
-    private void sayWhatRestricts(Step step) {
+    private void sayWhatRestricts(Step step, RestrictingColumns columns) {
         step.label()
                 .restriction()
                 .filter(restriction -> decided.containsKey(step)
+                        && !(step instanceof Scan || step instanceof Project)
                         && !step.label().isRewrittenBy(Rewrite.Kind.RANGES_IN_BINS)
                         && (!(step instanceof Sorting) || OwnDecisions.keepsSparksTasks(step)))
                 .ifPresent(restriction -> add(
                         step,
-                        Decision.of(Settings.NONE, Reason.Kind.HOLD, "it is not rewritten, since " + restriction)));
+                        Decision.of(
+                                Settings.NONE,
+                                Reason.Kind.HOLD,
+                                "it is not rewritten, since " + restriction + columns.of(step, restriction))));
     }
 
     private void sayWhatIsLost(Step step) {
         Settings lost = decision(step)
                 .settings()
-                .without(Setting.JOIN, Setting.RESERVE, Setting.IN_ONE_TASK, Setting.REPARTITION);
+                .without(
+                        Setting.JOIN,
+                        Setting.RESERVE,
+                        Setting.UNLESS_SPARK_BROADCASTS,
+                        Setting.SPLITS,
+                        Setting.IN_ONE_TASK,
+                        Setting.REPARTITION);
         if (!lost.isEmpty()) {
             add(
                     step,

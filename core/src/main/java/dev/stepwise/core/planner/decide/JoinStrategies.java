@@ -5,6 +5,7 @@ import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Quantities;
+import dev.stepwise.core.plan.Restriction;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.planner.cluster.Environment;
@@ -24,7 +25,9 @@ record JoinStrategies(Sizes sizes) {
             case GIVEN -> given(join, chosen);
             case RESTRICTED -> Decision.NONE;
             case PROVEN, MEASURED ->
-                method.strategy().isHash() ? hash(join, method, chosen) : broadcast(join, method, chosen);
+                method.strategy().isHash()
+                        ? hash(join, method, chosen)
+                        : keptStreaming(join, broadcast(join, method, chosen));
             case COUNTED ->
                 because(
                         chosen,
@@ -79,6 +82,13 @@ record JoinStrategies(Sizes sizes) {
         return because(
                 reserves ? chosen.with(Setting.RESERVE, (long) size.atMost()) : chosen,
                 built(join, method) + " is small, and cannot exceed " + Quantities.bytes(size.atMost()));
+    }
+
+    private static Decision keptStreaming(Join join, Decision broadcast) {
+        return join.label().isRestrictedBy(Restriction.LATE_EVALUATION)
+                        && broadcast.settings().isConditional()
+                ? broadcast.and(new Decision(Settings.NONE.with(Setting.UNLESS_SPARK_BROADCASTS, true), List.of()))
+                : broadcast;
     }
 
     private Decision hash(Join join, JoinMethod method, Settings chosen) {

@@ -34,8 +34,10 @@ final class OwnDecisions implements Step.Visitor<Optional<Decision>> {
     private final JoinStrategies strategies;
     private final Set<Step> limited;
     private final StreamedRows streamed;
+    private final CostlyWork work;
 
-    OwnDecisions(List<Step> steps, Sizes sizes) {
+    OwnDecisions(List<Step> steps, Sizes sizes, CostlyWork work) {
+        this.work = work;
         this.sizes = sizes;
         this.strategies = new JoinStrategies(sizes);
         this.streamed = StreamedRows.in(steps, sizes);
@@ -62,7 +64,7 @@ final class OwnDecisions implements Step.Visitor<Optional<Decision>> {
         return Optional.of(strategy.and(
                 strategy.broadcasts()
                         ? new Decision(shuffle.settings().only(Setting.PARTITIONS::equals), List.of())
-                        : shuffle));
+                        : forWork(step, shuffle)));
     }
 
     @Override
@@ -110,7 +112,7 @@ final class OwnDecisions implements Step.Visitor<Optional<Decision>> {
 
     @Override
     public Optional<Decision> project(Project step) {
-        return Optional.empty();
+        return work.before(step);
     }
 
     @Override
@@ -145,7 +147,14 @@ final class OwnDecisions implements Step.Visitor<Optional<Decision>> {
     }
 
     private Optional<Decision> shuffle(Step step) {
-        return Optional.of(keepsSparksTasks(step) ? Decision.NONE : ShuffleSizes.decide(step, sizes, Optional.empty()));
+        return Optional.of(
+                keepsSparksTasks(step)
+                        ? Decision.NONE
+                        : forWork(step, ShuffleSizes.decide(step, sizes, Optional.empty())));
+    }
+
+    private Decision forWork(Step step, Decision shuffle) {
+        return shuffle.and(work.afterShuffle(step, shuffle.settings()));
     }
 
     /** Whether the planner must leave it to Spark which task gets which of the step's rows. */

@@ -38,6 +38,11 @@ final class SharedShuffles {
         return groups;
     }
 
+    /** The step, and those that share its shuffle. */
+    List<Step> groupOf(Step step) {
+        return groups.stream().filter(group -> group.contains(step)).findFirst().orElse(List.of(step));
+    }
+
     /** Whether a later step relies on this one's partitioning. */
     boolean isReused(Step step) {
         return reused.contains(step);

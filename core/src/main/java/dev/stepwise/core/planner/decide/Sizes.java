@@ -1,9 +1,16 @@
 package dev.stepwise.core.planner.decide;
 
+import dev.stepwise.core.decision.JoinStrategy;
+import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
+import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.StepProperty;
+import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.RowWork;
+import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.cluster.Environment;
 import dev.stepwise.core.planner.cost.Costs;
 import dev.stepwise.core.planner.cost.JoinMethod;
@@ -13,7 +20,10 @@ import dev.stepwise.core.planner.estimate.SparkSizes;
 import dev.stepwise.core.planner.property.PlanProperties;
 import dev.stepwise.core.planner.property.RequiredColumns;
 import dev.stepwise.core.stats.Count;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** The sizes of the steps of one plan, counting only the columns that are used. */
 public final class Sizes {
@@ -60,6 +70,57 @@ public final class Sizes {
 
     boolean sparkPrunesBy(Join join, Join.Side side) {
         return spark.prunesBy(join, side, required.from(join.input(side)));
+    }
+
+    Set<Slot> computedLate(Join join, Join.Side side) {
+        return properties.computedLate(join, side, required.from(join.input(side)));
+    }
+
+    /** What a projection or a filter takes for all its rows, as {@link RowWork} counts it. */
+    double work(Step step) {
+        List<Expression> computed = step instanceof Project project
+                ? Output.values(RequiredColumns.only(project.columns(), required.from(step)))
+                : step instanceof Filter ? step.expressions() : List.of();
+        double each = RowWork.of(computed);
+        return each < RowWork.COSTLY
+                ? 0
+                : each
+                        * estimator()
+                                .rows(step.inputs().get(0))
+                                .map(Count::expected)
+                                .orElse(0.0);
+    }
+
+    /** The inputs whose rows pass through the step within their own tasks. */
+    List<Step> streamed(Step step) {
+        return Streams.through(
+                step,
+                join -> Optional.of(method(join).strategy())
+                        .filter(JoinStrategy::isBroadcast)
+                        .map(Join.Side::builtBy));
+    }
+
+    /** The same in the plan that Spark would make by itself. */
+    List<Step> streamedBySpark(Step step) {
+        return Streams.through(
+                step,
+                join -> Stream.of(Join.Side.RIGHT, Join.Side.LEFT)
+                        .filter(side -> join.canRunAs(side.broadcast())
+                                && (join.keyPairs().isEmpty()
+                                        || spark.wouldBroadcast(
+                                                join.input(side),
+                                                required.from(join.input(side)).size())))
+                        .findFirst());
+    }
+
+    /** Of the step's rows, in the columns that are read. */
+    double shuffleCost(Step step) {
+        return costs.shuffle(step, required.from(step));
+    }
+
+    /** For another plan of the same query. */
+    Sizes ofPlan(Step plan) {
+        return new Sizes(spark, RequiredColumns.of(plan), costs, properties);
     }
 
     JoinMethod method(Join join) {

@@ -60,6 +60,15 @@ final class SkewHandling {
         return Decision.of(settings, Reason.Kind.SKEW, found + ", so its partition is split");
     }
 
+    /** Of the side that has the most frequent key. */
+    static double hotShare(Join join, Sizes sizes) {
+        return Stream.of(Side.values())
+                .flatMap(side -> hot(join, side, sizes).stream())
+                .mapToDouble(Hot::share)
+                .max()
+                .orElse(0);
+    }
+
     private static Optional<Hot> hot(Join join, Side side, Sizes sizes) {
         double sampled = new JoinEstimates(sizes.estimator(), join)
                 .keys(side)

@@ -5,11 +5,9 @@ import static java.util.stream.Collectors.toUnmodifiableSet;
 import dev.stepwise.core.decision.JoinStrategy;
 import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.plan.Explode;
-import dev.stepwise.core.plan.Filter;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Materialize;
 import dev.stepwise.core.plan.Plans;
-import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Quantities;
 import dev.stepwise.core.plan.Restriction;
 import dev.stepwise.core.plan.Scan;
@@ -88,9 +86,8 @@ record StreamedRows(Sizes sizes, Set<Step> unskipped) {
         boolean pays = work >= MANY_ROWS
                 && work >= GROWTH * rows(input)
                 && cores > 1
-                && isFree(step)
-                && sizes.properties().exposure(input).deferred().isEmpty()
-                && (tasks(input) < cores
+                && mayRepartition(step, input, sizes)
+                && (tasks(input, sizes, 1) < cores
                         || (!key.isEmpty()
                                 && sizes.estimator()
                                         .changes(input, key)
@@ -105,18 +102,25 @@ record StreamedRows(Sizes sizes, Set<Step> unskipped) {
                                 + Quantities.count(rows(input)) + " that go in are repartitioned first");
     }
 
-    /** Unbounded where a shuffle has spread the rows. */
-    private double tasks(Step rows) {
+    static boolean mayRepartition(Step step, Step input, Sizes sizes) {
+        return isFree(step) && sizes.properties().exposure(input).deferred().isEmpty();
+    }
+
+    /** Unbounded where a shuffle has spread the rows. A source whose files are not known has {@code otherwise}. */
+    static double tasks(Step rows, Sizes sizes, double otherwise) {
         if (rows instanceof Scan scan) {
-            return Math.max(sizes.estimator().source(scan).files().orElse(1), rows(scan) / ROWS_OF_A_ROW_GROUP);
+            return Math.max(
+                    sizes.estimator()
+                            .source(scan)
+                            .files()
+                            .map(Integer::doubleValue)
+                            .orElse(otherwise),
+                    sizes.estimator().rows(scan).map(Count::expected).orElse(Double.NaN) / ROWS_OF_A_ROW_GROUP);
         }
-        if (rows instanceof Join join && sizes.method(join).strategy().isBroadcast()) {
-            return tasks(
-                    join.input(Join.Side.builtBy(sizes.method(join).strategy()).other()));
-        }
-        return rows instanceof Filter || rows instanceof Project || rows instanceof Explode
-                ? tasks(rows.inputs().get(0))
-                : Count.UNBOUNDED;
+        return sizes.streamed(rows).stream()
+                .map(input -> tasks(input, sizes, otherwise))
+                .reduce(Double::sum)
+                .orElse(Count.UNBOUNDED);
     }
 
     private Decision skipping(Join join, Join.Side side) {

@@ -3,8 +3,11 @@ package dev.stepwise.core.planner.estimate;
 import static java.util.Objects.requireNonNull;
 
 import dev.stepwise.core.decision.Evidence;
+import dev.stepwise.core.decision.Rewrite;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Reuse;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Union;
@@ -54,8 +57,16 @@ record GroupTests(Estimator estimator) {
         if (step instanceof Aggregate groups && Output.slots(groups.calls()).contains(column)) {
             return ofTotal(groups, call(groups.calls(), column), comparison, constant);
         }
-        for (Step input :
-                step instanceof Reuse ? step.children() : step instanceof Union ? List.<Step>of() : step.inputs()) {
+        if (step instanceof Project project
+                && project.restatedIn(project.input(), column.ref()).orElse(null) instanceof Expression.Literal rank
+                && rank.value() instanceof Long number) {
+            return share(comparison, constant, bound -> number > bound ? 1 : 0)
+                    .map(share -> new Selectivity(share, share, Evidence.SAMPLE));
+        }
+        // Nearly all rows are in the first branch of the union that sets repeated keys apart.
+        boolean mixes = step instanceof Union union
+                && !Plans.belowProjections(union.left()).label().isRewrittenBy(Rewrite.Kind.REPEATED_KEYS_APART);
+        for (Step input : step instanceof Reuse ? step.children() : mixes ? List.<Step>of() : step.inputs()) {
             if (step.restatedIn(input, column.ref()).orElse(null) instanceof Expression.Ref below) {
                 return of(input, below.slot(), comparison, constant);
             }

@@ -121,14 +121,13 @@ record KeyEstimates(Estimator estimator, List<Expression> key) implements Step.V
 
     @Override
     public Optional<KeyStats> boundary(Boundary step) {
-        if (!step.operator().keepsRowCount()) {
-            return Optional.empty();
-        }
-        Step input = step.inputs().get(0);
-        Map<Slot, Expression> passed =
-                Plans.pair(step.output().subList(0, input.output().size()), Expressions.refs(input.output()));
-        return estimator.keys(
-                input, key.stream().map(part -> part.substitute(passed)).toList());
+        Map<Slot, Expression> passed = step.passedOn();
+        return passed.keySet().containsAll(Expressions.slots(key))
+                ? carried(
+                        step.inputs().get(0),
+                        step,
+                        key.stream().map(part -> part.substitute(passed)).toList())
+                : Optional.empty();
     }
 
     @Override

@@ -1,10 +1,12 @@
 package dev.stepwise.core.planner.estimate;
 
 import dev.stepwise.core.decision.Evidence;
+import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Explode;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Formula;
 import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.expr.Scalar;
@@ -21,24 +23,34 @@ record ListLengths(Estimator estimator) {
     private static final double BINS_OF_AN_EXTENT = 2;
 
     Optional<Count> rows(Explode step) {
-        Expression source = asLongAs(step.list());
-        Optional<Double> stored = ScanTrace.of(step.input(), List.of(source))
+        return rows(step.input(), step.list());
+    }
+
+    /** Of any of Spark's other generators. A user's own is guessed at. */
+    Optional<Count> rows(Boundary generator) {
+        Step input = generator.inputs().get(0);
+        return rows(input, generator.operator().generatedList(input).orElse(Expressions.TRUE));
+    }
+
+    private Optional<Count> rows(Step input, Expression exploded) {
+        Expression source = asLongAs(exploded);
+        Optional<Double> stored = ScanTrace.of(input, List.of(source))
                 .flatMap(trace -> trace.expressions().get(0) instanceof Expression.Ref list
                         ? estimator.source(trace.scan()).listLength(list.slot())
                         : Optional.empty());
-        Optional<Double> known = stored.or(() -> computed(step.input(), source));
+        Optional<Double> known = stored.or(() -> computed(input, source));
         double length = known.orElse(GUESSED);
         // The length is an average over empty lists too, which Spark has a filter for.
-        Optional<Count> lists = ScanTrace.ofFilteredScan(step.input(), List.of())
+        Optional<Count> lists = ScanTrace.ofFilteredScan(input, List.of())
                 .filter(any -> stored.isPresent())
                 .map(trace -> new ScanTrace(
                         trace.scan(),
                         trace.sampleFilters().stream()
-                                .filter(test -> !test.slots().equals(step.list().slots()))
+                                .filter(test -> !test.slots().equals(exploded.slots()))
                                 .toList(),
                         List.of()))
                 .map(estimator::rows)
-                .orElseGet(() -> estimator.rows(step.input()));
+                .orElseGet(() -> estimator.rows(input));
         return lists.map(rows -> new Count(
                 rows.expected() * length,
                 rows.high() * length * (known.isPresent() ? 1.5 : 10),

@@ -30,6 +30,9 @@ import java.util.Optional;
 /** How many rows each kind of step puts out. */
 record RowEstimates(Estimator estimator) implements Step.Visitor<Optional<Count>> {
 
+    /** Of rows whose keys all differ in a sample, which is too thin to show a few repeats. */
+    private static final Selectivity REPEATED = new Selectivity(0.03, 0.1, Evidence.SAMPLE);
+
     @Override
     public Optional<Count> scan(Scan step) {
         return estimator.rows(new ScanTrace(step, List.of(), List.of()));
@@ -42,6 +45,9 @@ record RowEstimates(Estimator estimator) implements Step.Visitor<Optional<Count>
 
     @Override
     public Optional<Count> filter(Filter step) {
+        if (step.label().isRewrittenBy(Rewrite.Kind.REPEATED_KEYS_APART)) {
+            return estimator.rows(step.input().inputs().get(0)).map(rows -> rows.filtered(REPEATED));
+        }
         Optional<ScanTrace> scan = ScanTrace.ofFilteredScan(step, List.of());
         return scan.isPresent()
                 ? estimator
@@ -63,6 +69,11 @@ record RowEstimates(Estimator estimator) implements Step.Visitor<Optional<Count>
         if (step.label().isRewrittenBy(Rewrite.Kind.WINDOW_IN_RANGES)) {
             // Each row finds the totals of its own range.
             return estimator.rows(step.left());
+        }
+        if (step.label().isRewrittenBy(Rewrite.Kind.REPEATED_KEYS_APART)) {
+            return estimator
+                    .rows(step.left())
+                    .map(rows -> step.kind() == Join.Kind.SEMI ? rows.filtered(REPEATED) : rows);
         }
         Step plain = estimator.plain(step);
         return plain.equals(step) ? new JoinEstimates(estimator, step).rows() : estimator.rows(plain);
@@ -116,7 +127,10 @@ record RowEstimates(Estimator estimator) implements Step.Visitor<Optional<Count>
 
     @Override
     public Optional<Count> boundary(Boundary step) {
-        return step.operator().keepsRowCount() ? estimator.rows(step.inputs().get(0)) : Optional.empty();
+        if (step.operator().keepsRowCount()) {
+            return estimator.rows(step.inputs().get(0));
+        }
+        return step.flow() == Boundary.Flow.GENERATES ? new ListLengths(estimator).rows(step) : Optional.empty();
     }
 
     @Override

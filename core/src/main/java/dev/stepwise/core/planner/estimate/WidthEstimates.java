@@ -98,7 +98,9 @@ record WidthEstimates(Estimator estimator, Slot column) implements Step.Visitor<
 
     @Override
     public Optional<Width> boundary(Boundary step) {
-        return Optional.empty();
+        return step.passedOn().get(column) instanceof Expression.Ref passed
+                ? inInput(step, passed.slot()).map(width -> step.operator().keepsRowCount() ? width : width.unbounded())
+                : Optional.empty();
     }
 
     @Override

@@ -195,7 +195,17 @@ final class Exposures implements Step.Visitor<Exposure> {
 
     @Override
     public Exposure boundary(Boundary step) {
-        return Exposure.NONE.map(none -> step.outputSet());
+        Exposure unknown = Exposure.NONE.map(none -> step.outputSet());
+        return switch (step.flow()) {
+            case OBSERVES, SCATTERS -> unknown.withDeferred(Set.of());
+            case GENERATES ->
+                unknown.withDeferred(Set.copyOf(Maps.filterValues(
+                                step.passedOn(),
+                                column -> Columns.overlap(
+                                        column.slots(), of(step.inputs().get(0)).deferred()))
+                        .keySet()));
+            case UNKNOWN -> unknown;
+        };
     }
 
     @Override

@@ -57,6 +57,11 @@ public final class PlanProperties {
         return exposures.of(step);
     }
 
+    /** Those of these columns of a side that must not be computed before the join, so that the side must stream past a broadcast. */
+    public Set<Slot> computedLate(Join join, Join.Side side, Set<Slot> columns) {
+        return Columns.common(exposures.deferredPast(join, side), columns);
+    }
+
     /** Whether the step's rows may come in an order that the query or a source asks for. */
     public boolean isOrdered(Step step) {
         return order.isOrdered(step);

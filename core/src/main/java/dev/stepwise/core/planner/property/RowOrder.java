@@ -25,6 +25,7 @@ import dev.stepwise.core.stats.SourceProfile;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Which steps put rows in an order, hand one on, or depend on it. */
 public final class RowOrder {
@@ -95,7 +96,9 @@ public final class RowOrder {
         for (Step step : Plans.steps(plan)) {
             boolean below = step.children().stream().anyMatch(shuffled::contains);
             boolean joins = step.subqueries().stream().anyMatch(Step::isCorrelated);
-            if ((below || joins) && determinism(step) == Determinism.NONE) {
+            if ((below || joins)
+                    && determinism(step).compareTo(Determinism.UNSEEDED) > 0
+                    && !onlyNumbersResult(step, plan)) {
                 return true;
             }
             if (below
@@ -108,6 +111,22 @@ public final class RowOrder {
             }
         }
         return false;
+    }
+
+    /** The ids of a result's rows are as open as the order of those rows, where a join or a grouping has left that open. */
+    private static boolean onlyNumbersResult(Step step, Step plan) {
+        Step source = step;
+        while (source instanceof Project || source instanceof Filter) {
+            source = source.inputs().get(0);
+        }
+        return determinism(step) == Determinism.ROW_ID
+                && Stream.iterate(
+                                plan,
+                                Project.class::isInstance,
+                                above -> above.inputs().get(0))
+                        .anyMatch(step::equals)
+                && scatters(source)
+                && !(source instanceof Boundary);
     }
 
     private static Determinism determinism(Step step) {
@@ -200,7 +219,11 @@ public final class RowOrder {
 
             @Override
             public Effect boundary(Boundary step) {
-                return Effect.UNKNOWN;
+                return switch (step.flow()) {
+                    case GENERATES, OBSERVES -> Effect.READS_AND_KEEPS;
+                    case SCATTERS -> Effect.READS_AND_LOSES;
+                    case UNKNOWN -> Effect.UNKNOWN;
+                };
             }
 
             @Override

@@ -123,6 +123,10 @@ record MergedAggregates(Aggregate total, Map<Step, Map<Slot, Expression>> column
         return marks.column(Scalar.CAST.of(Type.Atom.INT, test)).eq(Expressions.intLiteral(1));
     }
 
+    MergedBranches branches() {
+        return new MergedBranches(total, columns, present);
+    }
+
     /** Where the plan does nothing with the single rows of all of them but put them side by side, the total stands for that. */
     Optional<Step> inPlaceOfProduct(Step plan) {
         return Plans.ownSteps(plan).stream()

@@ -63,7 +63,8 @@ final class OneScan implements WholePlanRule {
                 .flatMap(merged -> merged
                         .inPlaceOfProduct(plan)
                         .or(() -> merged.inPlaceOfSubqueries(plan))
-                        .or(() -> new UnitedAggregates(merged).in(plan))
+                        .or(() -> merged.branches().inPlaceOfUnion(plan))
+                        .or(() -> new JoinedAggregates(merged).in(plan))
                         .or(() -> merged.shared(plan, context))
                         .stream());
     }

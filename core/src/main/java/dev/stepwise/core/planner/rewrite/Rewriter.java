@@ -20,6 +20,9 @@ public final class Rewriter {
     /** A rule runs unless all of its kinds of rewrite are turned off. */
     private record Entry(Rule rule, List<Kind> kinds) {}
 
+    /** This may lift restrictions. */
+    private static final List<Entry> FIRST = List.of(entry(new ComputeLate(), Kind.COMPUTE_LATE));
+
     /** These compute nothing that the query does not, and see the copies of a repeated step while they are still alike. */
     private static final List<Entry> BEFORE_PRUNING = List.of(
             entry(new SearchBeforeMatching(), Kind.SEARCH_BEFORE_MATCHING),
@@ -28,6 +31,7 @@ public final class Rewriter {
             // Copies with different filters might get different orders, and no order reaches across an aggregate.
             entry(new ShareRepeatedSteps(/* groupsOnly= */ true), Kind.COMPUTE_ONCE),
             entry(new OneScan(), Kind.ONE_SCAN),
+            entry(new OnePass(), Kind.ONE_PASS),
             entry(new OrderJoins(), Kind.ORDER_JOINS),
             entry(new ShareRepeatedSteps(/* groupsOnly= */ false), Kind.COMPUTE_ONCE));
 
@@ -40,6 +44,8 @@ public final class Rewriter {
             entry(new AggregateBeforeJoin(), Kind.AGGREGATE_BEFORE_JOIN),
             entry(new GroupFinelyFirst(), Kind.GROUP_FINELY_FIRST),
             entry(new SeparateDistinctCounts(), Kind.SEPARATE_DISTINCT_COUNTS),
+            entry(new RepeatedKeysApart(), Kind.REPEATED_KEYS_APART),
+            entry(new OrderWindows(), Kind.ORDER_WINDOWS),
             entry(new WindowAsJoin(), Kind.WINDOW_AS_JOIN),
             entry(new FirstRowByAggregate(), Kind.FIRST_ROW_BY_AGGREGATE),
             entry(new WindowInRanges(), Kind.WINDOW_IN_RANGES),
@@ -50,7 +56,8 @@ public final class Rewriter {
             entry(new SpreadExplodingKeys(), Kind.SPREAD_EXPLODING_KEYS),
             // No rule may copy the bins, whose width comes from a subquery.
             entry(new RangesInBins(), Kind.RANGES_IN_BINS),
-            entry(new SumInIntegers(), Kind.SUM_IN_INTEGERS));
+            entry(new SumInIntegers(), Kind.SUM_IN_INTEGERS),
+            entry(new OneParse(), Kind.ONE_PARSE));
 
     /** Costs within this factor of each other cannot be told apart. */
     private static final double AS_GOOD = 1.02;
@@ -71,7 +78,8 @@ public final class Rewriter {
                 .anyMatch(step -> step instanceof Join join
                         && Stream.of(Join.Side.values()).anyMatch(side -> spark.isPartitioned(join, side)));
         RuleContext context = new RuleContext(costs, properties, new PlanGrowth(), Set.of(), prunesPartitions);
-        Step ordered = applied(BEFORE_PRUNING, plan, context);
+        Step late = applied(FIRST, plan, context);
+        Step ordered = applied(BEFORE_PRUNING, late.equals(plan) ? plan : properties.withRestrictions(late), context);
         Step explicit = InferNotNull.apply(PruneColumns.apply(ordered), properties);
         return applied(AFTER_PRUNING, properties.withRestrictions(explicit), context);
     }

@@ -23,37 +23,51 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/**
- * Puts merged aggregates in place of a union of them. Each row of the total is exploded into one for each branch, so the total is planned and
- * read once, however many branches there are.
- */
-final class UnitedAggregates {
+/** Several steps whose rows can all be had from one, the total, and the filters and projections above each of them. */
+final class MergedBranches {
     /** The rows of one branch in terms of the total: whether it has the group, and its columns. */
-    private record Branch(Expression present, List<Expression> columns) {}
+    record Branch(Expression present, List<Expression> columns) {}
 
-    private final MergedAggregates merged;
+    private final Step total;
+    private final Map<Step, Map<Slot, Expression>> columns;
+    private final Map<Step, Expression> present;
 
-    /** Empty for a step that does more than filter, project and unite the merged aggregates. */
+    /** Empty for a step that does more than filter, project and unite them. */
     private final StepProperty<List<Branch>> branches = new StepProperty<>(this::branchesOf);
 
-    UnitedAggregates(MergedAggregates merged) {
-        this.merged = merged;
+    /**
+     * Takes the total, and how each of the steps follows from it.
+     *
+     * @param columns for each of the steps, its columns in terms of the total's
+     * @param present the test of whether a step has a row of the total; none where it has all
+     */
+    MergedBranches(Step total, Map<Step, Map<Slot, Expression>> columns, Map<Step, Expression> present) {
+        this.total = total;
+        this.columns = columns;
+        this.present = present;
     }
 
-    /** Empty unless one union has all of them as its branches, and no other. */
-    Optional<Step> in(Step plan) {
+    /** Where the step only filters and projects one of them. */
+    Optional<Branch> of(Step step) {
+        return Optional.of(branches.of(step)).filter(own -> own.size() == 1).map(own -> own.get(0));
+    }
+
+    /**
+     * Each row of the total is exploded into one for each branch, so the total is planned and read once. Empty unless one union has all of the steps as its
+     * branches, and no other.
+     */
+    Optional<Step> inPlaceOfUnion(Step plan) {
         return Plans.ownSteps(plan).stream()
-                .filter(step -> step instanceof Union
-                        && branches.of(step).size() == merged.columns().size())
+                .filter(step -> step instanceof Union && branches.of(step).size() == columns.size())
                 .findFirst()
                 .map(union -> Sharing.replaced(plan, Map.of(union, exploded(union, branches.of(union)))));
     }
 
     private List<Branch> branchesOf(Step step) {
-        Map<Slot, Expression> values = merged.columns().get(step);
+        Map<Slot, Expression> values = columns.get(step);
         if (values != null) {
             return List.of(new Branch(
-                    merged.present().getOrDefault(step, Expressions.TRUE),
+                    present.getOrDefault(step, Expressions.TRUE),
                     step.output().stream()
                             .map(slot -> requireNonNull(values.get(slot)))
                             .toList()));
@@ -106,8 +120,8 @@ final class UnitedAggregates {
                 value -> picked(number.ref(), all.stream().map(value).toList(), 0);
         // It adds rows, so a report must show it.
         Step rows = new Explode(
-                union.label().hidden() ? merged.total().label().part("branches") : union.label(),
-                merged.total(),
+                union.label().hidden() ? total.label().part("branches") : union.label(),
+                total,
                 Scalar.LIST.of(
                         new Type.ListOf(Type.Atom.INT, false),
                         IntStream.range(0, all.size())

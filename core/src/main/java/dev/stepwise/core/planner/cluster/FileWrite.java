@@ -1,0 +1,23 @@
+package dev.stepwise.core.planner.cluster;
+
+import java.util.List;
+
+/**
+ * The write that takes a query's rows.
+ *
+ * @param partitions the positions in the query's result of the columns by which the files are kept in folders
+ * @param parquetColumns the names under which Spark's Parquet writer stores the result's columns; empty unless its dictionaries are ours to choose
+ */
+public record FileWrite(List<Integer> partitions, Tasks tasks, List<String> parquetColumns) {
+    /** Who says which task writes which rows. */
+    public enum Tasks {
+        /** The planner. */
+        OPEN,
+        /** The job has asked for a shuffle by the partition columns, and left its number of tasks open. */
+        BY_PARTITION,
+        /** The rows must stay in the tasks that Spark would give them, as far as the query's steps allow. */
+        FIXED,
+        /** The table's format shuffles the rows by itself. */
+        OF_FORMAT
+    }
+}
