@@ -140,7 +140,10 @@ public final class Stepwise {
         Origin origin = Internals.originOf(query);
         WriteRequest request = Writing.request(origin, options);
         return RunFailures.explained(() -> Write.run(
-                engine.spark(), Internals.destinationOf(sink), request, () -> plan(origin, PreparedPlan::explained)));
+                engine.spark(),
+                Internals.destinationOf(sink),
+                request,
+                files -> engine.prepare(origin.plan(), origin.row(), this.options, files, PreparedPlan::explained)));
     }
 
     /**
@@ -213,6 +216,6 @@ public final class Stepwise {
     }
 
     private <T> T plan(Origin origin, Function<PreparedPlan, T> whileSampled) {
-        return engine.prepare(origin.plan(), origin.row(), options, whileSampled);
+        return engine.prepare(origin.plan(), origin.row(), options, Optional.empty(), whileSampled);
     }
 }

@@ -2,6 +2,7 @@ package dev.stepwise.core.catalyst;
 
 import dev.stepwise.core.catalyst.reader.DecimalSums;
 import dev.stepwise.core.catalyst.reader.PlanReader;
+import dev.stepwise.core.catalyst.reader.PlanSource;
 import dev.stepwise.core.catalyst.reader.StepNames;
 import dev.stepwise.core.catalyst.reader.Template;
 import dev.stepwise.core.catalyst.writer.Batches;
@@ -21,6 +22,7 @@ import dev.stepwise.core.planner.property.NullRejection;
 import dev.stepwise.core.run.Execution;
 import dev.stepwise.core.session.Scala;
 import dev.stepwise.core.spark.Nodes;
+import dev.stepwise.core.spark.SessionState;
 import dev.stepwise.core.watch.Watch;
 import java.util.ArrayList;
 import java.util.List;
@@ -119,6 +121,22 @@ public final class SparkQuery {
                                                 steps.output().get(i).ref(),
                                                 scan.output().get(i).type())))
                                 .toList()));
+    }
+
+    /** The steps that fill a cache which this query reads. Empty if it is filled, or no cache. */
+    public Optional<Step> stepsOfCache(Scan scan) {
+        List<Step> found = new ArrayList<>();
+        ((PlanSource) scan.location().orElseThrow()).unfilledCache().ifPresent(query -> {
+            Dataset<Row> asking = Requests.of(spark).asking(SessionState.dataset(spark, query), inner -> {
+                found.add(inner.steps());
+                return Optional.empty();
+            });
+            // The Dataset's own optimised plan would be that very cache.
+            var unused = spark.sessionState()
+                    .optimizer()
+                    .execute(asking.queryExecution().normalized().clone());
+        });
+        return found.stream().findFirst().map(Plans::named);
     }
 
     private Step read(PlanReader reader) {

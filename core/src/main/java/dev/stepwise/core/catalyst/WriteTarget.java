@@ -5,6 +5,7 @@ import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.planner.cluster.FileWrite;
 import dev.stepwise.core.session.Scala;
 import dev.stepwise.core.session.SessionOptions;
+import dev.stepwise.core.spark.ExpressionTraits;
 import dev.stepwise.core.spark.SessionState;
 import dev.stepwise.core.spark.Trees;
 import dev.stepwise.core.version.CaseClasses;
@@ -18,6 +19,8 @@ import java.util.stream.Stream;
 import org.apache.parquet.hadoop.ParquetOutputFormat;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
@@ -151,10 +154,24 @@ record WriteTarget(List<String> partitions, FileWrite.Tasks tasks, List<String> 
         return own;
     }
 
-    /** Of a plan that is built on an {@link #announced} query. */
+    /** Of a plan that is built on an {@link #announced} query, or that gives the rows of a Delta {@code MERGE}. */
     static Optional<WriteTarget> announcedIn(LogicalPlan plan) {
         return Trees.nodes(plan)
                 .flatMap(node -> Scala.optional(node.getTagValue(OF_QUERY)).stream())
-                .findFirst();
+                .findFirst()
+                .or(() -> Optional.of(new WriteTarget(List.of(), FileWrite.Tasks.FIXED, List.of()))
+                        .filter(any -> isOutputOfMerge(plan)));
+    }
+
+    /** Its other join, which finds the files to replace, ends in an aggregate. */
+    private static boolean isOutputOfMerge(LogicalPlan plan) {
+        LogicalPlan node = plan;
+        boolean counts = false;
+        for (;
+                node.children().size() == 1 && !(node instanceof Aggregate);
+                node = node.children().head()) {
+            counts |= node.expressions().exists(value -> value.exists(ExpressionTraits::isDeltasCounter));
+        }
+        return counts && node instanceof Join;
     }
 }

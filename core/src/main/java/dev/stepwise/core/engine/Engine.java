@@ -16,6 +16,7 @@ import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.check.Mistakes;
 import dev.stepwise.core.plan.check.NullChecks;
 import dev.stepwise.core.plan.type.Type;
+import dev.stepwise.core.planner.cluster.FileWrite;
 import dev.stepwise.core.planner.decide.TuningConflicts;
 import dev.stepwise.core.planner.normalize.KeepOrder;
 import dev.stepwise.core.session.JvmFlags;
@@ -82,10 +83,12 @@ public final class Engine {
     /**
      * Checks, plans and compiles a query.
      *
+     * @param write present where the rows go into files
      * @param use gets the query while its samples are still there; they are freed when it returns
      * @throws QueryException listing every mistake in the query and its bindings
      */
-    public <T> T prepare(Step query, Type.Struct row, RunOptions run, Function<PreparedPlan, T> use) {
+    public <T> T prepare(
+            Step query, Type.Struct row, RunOptions run, Optional<FileWrite> write, Function<PreparedPlan, T> use) {
         SessionOptions options = new SessionOptions(spark);
         Step named = Plans.named(Copies.inlined(query));
         Sources sources = Sessions.named(spark, PREPASS_JOB, () -> new Sources(spark, named, run.bindings()));
@@ -95,13 +98,12 @@ public final class Engine {
         Step checked = KeepOrder.apply(NullChecks.added(userDeterminism.resolved(named), row));
         Function<Tuned, Built> compiler = tuned -> new Built(
                 tuned,
-                PlanCompiler.compile(
-                        spark, tuned.plan(), row, sources.rowsFor(checked, tuned.plan()), tuned.forSpark()));
+                PlanCompiler.compile(spark, tuned.plan(), row, sources.rowsFor(checked, tuned), tuned.forSpark()));
         if (!options.is(Option.ENABLED)) {
             return use.apply(prepared(compiler.apply(Tuned.not(checked, DISABLED)), options));
         }
         Function<Step, Built> tuning = plan -> {
-            BiFunction<Step, Sources, Tuned> planner = tuner.tuning(options, run, false, Optional.empty());
+            BiFunction<Step, Sources, Tuned> planner = tuner.tuning(options, run, false, write);
             return tunedIfPossible(
                     plan,
                     () -> planner.apply(new BoundQueries(spark, sources, run).plannedThrough(plan), sources),

@@ -13,7 +13,9 @@ import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.type.TableSpec;
+import dev.stepwise.core.planner.estimate.ResultProfile;
 import dev.stepwise.core.planner.estimate.ScanTrace;
+import dev.stepwise.core.spark.Relations;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -77,6 +79,11 @@ final class Sources implements Function<Scan, OpenedTable> {
         }
     }
 
+    /** The scan's source is then not read for its estimates. */
+    void know(Scan scan, ResultProfile estimates) {
+        opened.put(key(scan), new OpenedTable(apply(scan).rows(), Optional.of(estimates), Optional.empty(), false));
+    }
+
     String location(Scan scan) {
         return requireNonNull(locations.get(key(scan)));
     }
@@ -91,9 +98,14 @@ final class Sources implements Function<Scan, OpenedTable> {
     }
 
     /** Each scan's rows for this plan of the query. */
-    Function<Scan, Dataset<Row>> rowsFor(Step query, Step plan) {
-        LocalRows local = new LocalRows(query, ScanTrace.filtersOfScans(plan));
-        return scan -> local.keepingMovedFilters(scan, apply(scan).rows());
+    Function<Scan, Dataset<Row>> rowsFor(Step query, Tuned tuned) {
+        LocalRows local = new LocalRows(query, ScanTrace.filtersOfScans(tuned.plan()));
+        return scan -> local.keepingMovedFilters(
+                scan,
+                tuned.forSpark()
+                        .splits(scan)
+                        .map(splits -> Relations.inSplits(apply(scan).rows(), splits))
+                        .orElse(apply(scan).rows()));
     }
 
     private static Key key(Scan scan) {

@@ -5,9 +5,11 @@ import dev.stepwise.core.catalyst.SparkQuery;
 import dev.stepwise.core.catalyst.TuningRequest;
 import dev.stepwise.core.log.Warnings;
 import dev.stepwise.core.plan.Plans;
+import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.planner.decide.Decision;
+import dev.stepwise.core.planner.estimate.ResultProfile;
 import dev.stepwise.core.session.Option;
 import dev.stepwise.core.session.SessionOptions;
 import dev.stepwise.core.session.Sessions;
@@ -95,6 +97,11 @@ final class SqlTuning implements TuningRequest {
         Step steps = Plans.named(query.steps());
         Sources sources = new Sources(spark, steps, Map.of());
         QueryException.throwIfAny(sources.problems());
+        for (Scan scan : Plans.scans(steps)) {
+            if (sources.apply(scan).known().isEmpty()) {
+                query.stepsOfCache(scan).ifPresent(filling -> sources.know(scan, estimates(filling)));
+            }
+        }
         Tuned tuned = planner.apply(steps, sources);
         try {
             SparkQuery.Replacement plan = query.replacedBy(
@@ -105,6 +112,12 @@ final class SqlTuning implements TuningRequest {
         } finally {
             tuned.release().run();
         }
+    }
+
+    private ResultProfile estimates(Step query) {
+        Sources sources = new Sources(spark, query, Map.of());
+        QueryException.throwIfAny(sources.problems());
+        return tuner.estimates(query, sources, new SessionOptions(spark), run);
     }
 
     private SparkQuery.Replacement untuned(SparkQuery query, String why, Chosen chosen) {

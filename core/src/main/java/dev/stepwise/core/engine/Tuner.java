@@ -15,6 +15,8 @@ import dev.stepwise.core.planner.cluster.FileWrite;
 import dev.stepwise.core.planner.cluster.ImmutableEnvironment;
 import dev.stepwise.core.planner.cost.QuickQuery;
 import dev.stepwise.core.planner.decide.Decision;
+import dev.stepwise.core.planner.estimate.Estimator;
+import dev.stepwise.core.planner.estimate.ResultProfile;
 import dev.stepwise.core.profile.KeptReads;
 import dev.stepwise.core.profile.Prepass;
 import dev.stepwise.core.session.Option;
@@ -62,20 +64,9 @@ final class Tuner {
             SessionOptions options, RunOptions run, boolean fromOptimiser, Optional<FileWrite> write) {
         long start = System.nanoTime();
         Optional<String> noExtension = whyNoExtension();
-        Environment environment = ImmutableEnvironment.copyOf(
-                        environments.of(options, noExtension.isEmpty(), run.rewrites()))
-                .withFiltersAreSettled(fromOptimiser)
-                .withWrite(write);
-        int scale =
-                options.count(Option.PRETEND_SCALE.key(), 1, Integer.MAX_VALUE).orElse(1);
-        Optional<UnaryOperator<Profile>> override = run.profileOverride()
-                .or(() -> Optional.<UnaryOperator<Profile>>of(real -> scan -> new Enlarged(real.of(scan), scale))
-                        .filter(any -> scale > 1));
-        Prepass.Limits limits = new Prepass.Limits(
-                options.time(Option.PREPASS_BUDGET.key()).orElse(Duration.ZERO),
-                options.count(Option.PREPASS_ROWS.key(), 0, MOST_SAMPLE_ROWS).orElse(0),
-                options.is(Option.PREPASS_PROBE),
-                options.is(Option.PREPASS_ALWAYS) || scale > 1);
+        Environment environment = environment(options, run, fromOptimiser).withWrite(write);
+        Optional<UnaryOperator<Profile>> override = override(options, run);
+        Prepass.Limits limits = limits(options);
         boolean remembers = options.is(Option.HISTORY_ENABLED) && override.isEmpty() && !Sessions.isRemote(spark);
         return (written, sources) -> {
             Prepass prepass = new Prepass(spark, written, sources, limits, kept);
@@ -123,6 +114,47 @@ final class Tuner {
                 throw e;
             }
         };
+    }
+
+    /** Of the result of a query from Spark's optimiser, which is not planned. */
+    ResultProfile estimates(Step query, Sources sources, SessionOptions options, RunOptions run) {
+        Prepass prepass = new Prepass(spark, query, sources, limits(options), kept);
+        try {
+            Step normal = Planner.normalized(query, prepass.metadata(), environment(options, run, true));
+            prepass.narrowTo(normal);
+            return ResultProfile.of(
+                    new Estimator(override(options, run)
+                            .map(change -> change.apply(prepass))
+                            .orElse(prepass)),
+                    normal);
+        } finally {
+            prepass.release();
+        }
+    }
+
+    private ImmutableEnvironment environment(SessionOptions options, RunOptions run, boolean fromOptimiser) {
+        return ImmutableEnvironment.copyOf(
+                        environments.of(options, whyNoExtension().isEmpty(), run.rewrites()))
+                .withFiltersAreSettled(fromOptimiser);
+    }
+
+    private static Optional<UnaryOperator<Profile>> override(SessionOptions options, RunOptions run) {
+        int scale = scale(options);
+        return run.profileOverride()
+                .or(() -> Optional.<UnaryOperator<Profile>>of(real -> scan -> new Enlarged(real.of(scan), scale))
+                        .filter(any -> scale > 1));
+    }
+
+    private static Prepass.Limits limits(SessionOptions options) {
+        return new Prepass.Limits(
+                options.time(Option.PREPASS_BUDGET.key()).orElse(Duration.ZERO),
+                options.count(Option.PREPASS_ROWS.key(), 0, MOST_SAMPLE_ROWS).orElse(0),
+                options.is(Option.PREPASS_PROBE),
+                options.is(Option.PREPASS_ALWAYS) || scale(options) > 1);
+    }
+
+    private static int scale(SessionOptions options) {
+        return options.count(Option.PRETEND_SCALE.key(), 1, Integer.MAX_VALUE).orElse(1);
     }
 
     /** A typed query is planned once, and its Dataset may run long after the sides that it broadcasts were counted. */

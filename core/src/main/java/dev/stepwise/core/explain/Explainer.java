@@ -37,6 +37,8 @@ import java.util.stream.Stream;
  */
 @Internal
 public final class Explainer {
+    private static final StepId WRITE = new StepId();
+
     private Explainer() {}
 
     /** {@code planner} says what the planner went by. */
@@ -116,7 +118,7 @@ public final class Explainer {
     public static Explanation withWrite(Explanation query, String site, Decision write, Author author) {
         int last = query.steps().size() - 1;
         PlannedStep step = new PlannedStep(
-                new StepId(),
+                WRITE,
                 "write",
                 site,
                 List.of(last),
@@ -129,6 +131,14 @@ public final class Explainer {
                 author,
                 false);
         return new Explanation(Plans.concat(query.steps(), List.of(new ExplainedStep(step))), query.notes());
+    }
+
+    public static Explanation withoutWrite(Explanation whole) {
+        return new Explanation(
+                whole.steps().stream()
+                        .filter(step -> !step.planned().id().equals(WRITE))
+                        .toList(),
+                whole.notes());
     }
 
     public static <S> S lastNamed(String name, List<S> steps, Function<S, String> names) {

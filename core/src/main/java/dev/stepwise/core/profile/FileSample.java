@@ -29,10 +29,9 @@ import org.jspecify.annotations.Nullable;
 final class FileSample implements Sample {
     private static final int RUN_ROWS = 512;
 
-    /** Without a page index, every row before a run is decoded too: fewer runs, each near its row group's start. */
+    /** Without a page index, each run costs its whole row group, so there are fewer. */
     private static final int UNINDEXED_RUN_ROWS = 2048;
 
-    private static final int UNINDEXED_REACH = 131_072;
     private static final long SEED = 1;
 
     private record Part(Footers.Read source, List<Run> runs) {
@@ -44,7 +43,7 @@ final class FileSample implements Sample {
     private final TableSource listing;
     private final Footers footers;
     private final Resources resources;
-    private final boolean indexed;
+
     private final List<Part> parts = new ArrayList<>();
 
     /** {@code reduction} shortens the runs by that factor, and leaves them where they are. */
@@ -52,7 +51,7 @@ final class FileSample implements Sample {
         this.listing = listing;
         this.footers = footers;
         this.resources = resources;
-        this.indexed =
+        boolean indexed =
                 footers.read().stream().allMatch(source -> source.footer().isIndexed());
         long total = footers.rowsRead();
         int count = Math.max(2, size / (indexed ? RUN_ROWS : UNINDEXED_RUN_ROWS));
@@ -87,11 +86,10 @@ final class FileSample implements Sample {
         // Runs move only where they lie so far apart that it changes little. The last stays at the table's end.
         long last = starts[starts.length - 1];
         int step = last / starts.length > 2L * stride ? stride : 1;
-        double squeeze = indexed ? 1 : Math.min(1, (double) UNINDEXED_REACH / (double) rows);
+
         return Arrays.stream(starts)
                 .filter(start -> start >= offset && start < offset + rows)
-                .map(start -> start - offset - (start == last ? 0 : (start - offset) % step))
-                .map(start -> (long) ((double) start * squeeze));
+                .map(start -> start - offset - (start == last ? 0 : (start - offset) % step));
     }
 
     private static List<Run> runs(int group, long rows, LongStream starts, int length) {

@@ -3,6 +3,7 @@ package dev.stepwise.core.profile;
 import static java.util.Objects.requireNonNull;
 
 import dev.stepwise.core.catalyst.writer.Interpreter;
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Operator;
@@ -22,7 +23,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -33,10 +36,15 @@ import org.jspecify.annotations.Nullable;
 final class SampleStats {
     private static final double NEARLY_UNIQUE = 0.95;
     private static final int MOST_POSITIONS = 2048;
+    private static final int FEW_RUNS = 3;
 
     /** {@code complete} says that every filter could be evaluated. */
     private record Passing(BitSet rows, boolean complete) {}
 
+    /** What filters keep of a column by which the rows are stored, where that is too little for the runs to show, and the other filters. */
+    private record Slice(Selectivity share, List<Expression> others) {}
+
+    private final Map<List<Expression>, Optional<Slice>> slices = new HashMap<>();
     private final Dataset<Row> source;
     private final Sample sample;
     private final List<Slot> columns;
@@ -57,6 +65,48 @@ final class SampleStats {
 
     /** Conditions that cannot be sampled, such as the user's own functions, are guessed at. */
     Selectivity selectivity(List<Expression> filters) {
+        return slice(filters)
+                .map(slice ->
+                        slice.others().isEmpty() ? slice.share() : slice.share().and(selectivity(slice.others())))
+                .orElseGet(() -> counted(filters));
+    }
+
+    private Optional<Slice> slice(List<Expression> filters) {
+        if (!slices.containsKey(filters)) {
+            slices.put(
+                    filters,
+                    filters.stream()
+                            .filter(test -> test.slots().size() == 1 && !test.is(Scalar.IS_NOT_NULL))
+                            .map(Expression::slots)
+                            .distinct()
+                            .flatMap(column -> slice(filters, column.iterator().next()).stream())
+                            .findFirst());
+        }
+        return requireNonNull(slices.get(filters));
+    }
+
+    private Optional<Slice> slice(List<Expression> filters, Slot column) {
+        Map<Boolean, List<Expression>> tests = filters.stream()
+                .collect(Collectors.partitioningBy(test -> test.slots().equals(Set.of(column)) && !test.canExplode()));
+        List<Expression> own = requireNonNull(tests.get(true));
+        return values(column.ref(), List.of())
+                .flatMap(values -> OrderedColumn.filledIn(sample, values))
+                .filter(any -> passing(own).complete()
+                        && (long) kept(own).cardinality() * sample.runs().size() <= (long) FEW_RUNS * size)
+                .map(values -> new SampleStats(
+                                source,
+                                new FetchedSample(Map.of(columns.indexOf(column), values), List.of(values.size()), 1),
+                                columns,
+                                memory)
+                        .counted(own)
+                        .expected())
+                .filter(share -> share > 0)
+                .map(share -> new Slice(
+                        new Selectivity(share, Math.min(1, 3 * share), Evidence.SAMPLE),
+                        requireNonNull(tests.get(false))));
+    }
+
+    private Selectivity counted(List<Expression> filters) {
         BitSet kept = kept(filters);
         Selectivity measured = Selectivity.sampled(kept.cardinality(), variance(kept), size, sample.fraction() == 1);
         return passing(filters).complete() ? measured : measured.and(Selectivity.guessed(0.5));
@@ -81,6 +131,13 @@ final class SampleStats {
     }
 
     Optional<KeyStats> keys(List<Expression> key, List<Expression> filters) {
+        Optional<Slice> slice = slice(filters).filter(any -> !canExplode(key));
+        if (slice.isPresent()) {
+            double rows =
+                    size / sample.fraction() * selectivity(slice.get().others()).expected();
+            return keys(key, slice.get().others())
+                    .map(all -> all.resized(rows, rows * slice.get().share().expected()));
+        }
         // A long key is mostly an id and what follows from it, and those columns need not be read.
         if (key.size() > 2) {
             Optional<KeyStats> ofId = Stream.concat(

@@ -31,6 +31,7 @@ import org.apache.spark.sql.catalyst.expressions.MultiLikeBase;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.catalyst.expressions.RangeFrame$;
 import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
+import org.apache.spark.sql.catalyst.expressions.ScalaUDF;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
@@ -71,6 +72,9 @@ public final class ExpressionTraits {
     }
 
     private static Determinism ofNondeterministic(Expression node) {
+        if (isDeltasCounter(node)) {
+            return ofOperands(node).reduce(Determinism.UNSEEDED, Determinism::and);
+        }
         if (node instanceof MonotonicallyIncreasingID) {
             return Determinism.ROW_ID;
         }
@@ -79,14 +83,24 @@ public final class ExpressionTraits {
                 && uuid.randomSeed().exists(seed -> Math.abs((Long) seed) > LARGEST_CHOSEN_SEED)) {
             return Determinism.UNSEEDED;
         }
-        boolean vouchedFor = FunctionTable.functions().contains(function(node));
-        return vouchedFor
-                ? Scala.list(node.children()).stream()
-                        .filter(child -> !child.deterministic())
-                        .map(ExpressionTraits::ofNondeterministic)
-                        .reduce(Determinism::and)
-                        .orElse(Determinism.NONE)
+        return FunctionTable.functions().contains(function(node))
+                ? ofOperands(node).reduce(Determinism::and).orElse(Determinism.NONE)
                 : Determinism.NONE;
+    }
+
+    private static Stream<Determinism> ofOperands(Expression node) {
+        return Scala.list(node.children()).stream()
+                .filter(child -> !child.deterministic())
+                .map(ExpressionTraits::ofNondeterministic);
+    }
+
+    /** A Delta {@code MERGE} counts rows and notes files in expressions. They must see each row once, but in any task and order. */
+    public static boolean isDeltasCounter(Expression node) {
+        return !node.deterministic()
+                && (node instanceof ScalaUDF udf ? udf.function() : node)
+                        .getClass()
+                        .getName()
+                        .startsWith("org.apache.spark.sql.delta.");
     }
 
     /** Whether nothing vouches that the node's value follows from its operands, as for a subquery or the user's code. */

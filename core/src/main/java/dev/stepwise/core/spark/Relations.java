@@ -9,6 +9,8 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -99,6 +101,20 @@ public final class Relations {
                                     own));
                 })
                 .orElse(leaf);
+    }
+
+    /** The same for a Dataset that only computes the columns of such a leaf. */
+    public static Dataset<Row> inSplits(Dataset<Row> rows, int splits) {
+        return SessionState.dataset(
+                rows.sparkSession(), withLeafInSplits(rows.queryExecution().analyzed(), splits));
+    }
+
+    private static LogicalPlan withLeafInSplits(LogicalPlan node, int splits) {
+        // Spark's own way to replace a child keeps one that is equal.
+        return node.children().size() == 1 && Trees.isProjection(node)
+                ? CaseClasses.with(
+                        node, "child", withLeafInSplits(node.children().head(), splits))
+                : inSplits(node, splits);
     }
 
     private static LogicalPlan mapped(LogicalPlan plan, UnaryOperator<HadoopFsRelation> change) {

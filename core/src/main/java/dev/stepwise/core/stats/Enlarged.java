@@ -6,8 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A source as if it had many times its rows. A key whose values are all different stays so; any other keeps its values and their shares. */
+/** A source as if it had many times its rows. A key whose values are nearly all different stays so; any other keeps its values and their shares. */
 public record Enlarged(SourceProfile real, double factor) implements SourceProfile {
+    private static final double NEARLY_ALL = 0.95;
+
     @Override
     public Traits traits() {
         return real.traits().withSparkRows(real.traits().sparkRows() * factor);
@@ -34,7 +36,7 @@ public record Enlarged(SourceProfile real, double factor) implements SourceProfi
     public Optional<KeyStats> keys(List<Expression> key, List<Expression> filters) {
         double rows = real.rows(List.of()).map(Count::expected).orElse(Count.UNBOUNDED);
         return real.keys(key, filters)
-                .map(keys -> keys.domain() >= rows * (key.size() == 1 ? 1 - keys.nullShare() : 1)
+                .map(keys -> keys.domain() >= NEARLY_ALL * rows * (key.size() == 1 ? 1 - keys.nullShare() : 1)
                         ? new KeyStats(keys.distinct() * factor, keys.domain() * factor, keys.nullShare(), Map.of())
                         : keys);
     }

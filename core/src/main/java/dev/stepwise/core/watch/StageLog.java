@@ -1,5 +1,6 @@
 package dev.stepwise.core.watch;
 
+import com.google.common.collect.Maps;
 import dev.stepwise.core.run.Stage;
 import dev.stepwise.core.session.Scala;
 import java.time.Duration;
@@ -8,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.scheduler.AccumulableInfo;
@@ -18,8 +20,19 @@ import org.apache.spark.sql.execution.metric.SQLMetric;
 final class StageLog {
     private static final int MOST_RANKS = 200;
 
+    /** {@code outputs} has the rows of each of its operators, by the metric's id. */
+    private record Task(Duration time, long read, long shuffled, Map<Long, Long> outputs) {
+        /** Of a cache, Spark counts the batches as what was read. */
+        long rows(Set<Long> ofCaches) {
+            return shuffled
+                    + Maps.filterKeys(outputs, ofCaches::contains).values().stream()
+                            .reduce(Long::sum)
+                            .orElse(read);
+        }
+    }
+
     private final int id;
-    private final Map<Integer, Stage.Task> tasks = new HashMap<>();
+    private final Map<Integer, Task> tasks = new HashMap<>();
     private final Map<Long, Long> metrics = new HashMap<>();
     private long start = Long.MAX_VALUE;
     private long end;
@@ -34,10 +47,12 @@ final class StageLog {
     }
 
     void add(TaskInfo info, TaskMetrics task) {
-        long rows =
-                task.inputMetrics().recordsRead() + task.shuffleReadMetrics().recordsRead();
-        if (tasks.putIfAbsent(info.partitionId(), new Stage.Task(Duration.ofMillis(task.executorRunTime()), rows))
-                != null) {
+        Task own = new Task(
+                Duration.ofMillis(task.executorRunTime()),
+                task.inputMetrics().recordsRead(),
+                task.shuffleReadMetrics().recordsRead(),
+                new HashMap<>());
+        if (tasks.putIfAbsent(info.partitionId(), own) != null) {
             return;
         }
         start = Math.min(start, info.launchTime());
@@ -50,6 +65,9 @@ final class StageLog {
         for (AccumulableInfo metric : Scala.list(info.accumulables())) {
             if (metric.update().isDefined() && metric.update().get() instanceof Long value) {
                 metrics.merge(metric.id(), Math.max(0, value), Long::sum);
+                if (metric.name().contains("number of output rows")) {
+                    own.outputs().put(metric.id(), value);
+                }
             }
         }
     }
@@ -74,13 +92,14 @@ final class StageLog {
         return Optional.ofNullable(metrics.get(metric.id()));
     }
 
-    Stage summary() {
+    /** {@code ofCaches} has the ids of the metrics that count the rows which are read from a cache. */
+    Stage summary(Set<Long> ofCaches) {
         List<Duration> times = tasks.values().stream()
-                .map(Stage.Task::time)
+                .map(Task::time)
                 .sorted(Comparator.reverseOrder())
                 .toList();
         List<Long> rows = tasks.values().stream()
-                .map(Stage.Task::rows)
+                .map(task -> task.rows(ofCaches))
                 .sorted(Comparator.reverseOrder())
                 .toList();
         int count = tasks.size();

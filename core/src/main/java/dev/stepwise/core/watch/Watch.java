@@ -1,5 +1,7 @@
 package dev.stepwise.core.watch;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.base.Throwables;
 import dev.stepwise.core.compile.Compiled;
 import dev.stepwise.core.operator.NativeFailures;
@@ -35,6 +37,7 @@ import org.apache.spark.sql.catalyst.plans.logical.TypedFilter;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import org.apache.spark.sql.execution.command.DataWritingCommandExec;
 import org.apache.spark.sql.execution.datasources.v2.V2TableWriteExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
@@ -154,6 +157,11 @@ public final class Watch implements Serializable {
         Optional<String> failure = Scala.optional(end.executionFailure()).stream()
                 .map(thrown -> Throwables.getRootCause(thrown).getClass().getName())
                 .findFirst();
+        Set<Long> ofCaches = SparkPlans.FINAL
+                .nodes(executed)
+                .filter(InMemoryTableScanExec.class::isInstance)
+                .map(scan -> scan.longMetric("numOutputRows").id())
+                .collect(toSet());
         boolean allAskedFor = failure.isEmpty()
                 && !end.executionName().exists(name -> name.matches(LAZY_ACTIONS))
                 && !narrows(end.qe().analyzed(), top);
@@ -162,7 +170,7 @@ public final class Watch implements Serializable {
                 NativeOperators.backend(end.qe().sparkSession().sessionState().conf()),
                 failure,
                 new Measurements(lineage, first, last, stages).of(plan, allAskedFor),
-                stages.stream().map(StageLog::summary).toList(),
+                stages.stream().map(stage -> stage.summary(ofCaches)).toList(),
                 written(executed, stages),
                 literals ? Outline.verbatim(executed, SparkPlans.INITIAL) : Outline.of(first),
                 literals ? Outline.verbatim(executed, SparkPlans.FINAL) : Outline.of(last));

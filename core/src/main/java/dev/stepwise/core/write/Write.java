@@ -13,8 +13,8 @@ import dev.stepwise.core.log.Secrets;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.expr.SortKey;
+import dev.stepwise.core.planner.cluster.FileWrite;
 import dev.stepwise.core.planner.decide.Decision;
-import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.session.SessionOptions;
 import dev.stepwise.core.write.catalog.CatalogTables;
 import dev.stepwise.core.write.catalog.FileTable;
@@ -28,7 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.AnalysisException;
@@ -47,13 +47,16 @@ public final class Write {
 
     private Write() {}
 
-    /** {@code query} prepares the query, which lists its input. */
+    /** {@code query} prepares the query for its files, which lists its input. */
     public static Written run(
-            SparkSession spark, Destination destination, WriteRequest request, Supplier<PreparedPlan> query) {
+            SparkSession spark,
+            Destination destination,
+            WriteRequest request,
+            Function<Optional<FileWrite>, PreparedPlan> query) {
         return explained(destination, () -> {
             Target target = open(spark, destination, request);
             WriteChecks checks = new WriteChecks(request, target.partitionColumns());
-            PreparedPlan plan = query.get();
+            PreparedPlan plan = query.apply(forPlanner(destination, request, target));
             return plan.run(() ->
                     explained(destination, () -> write(plan, checks.guarded(plan.rows()), target, request)));
         });
@@ -76,6 +79,17 @@ public final class Write {
         });
     }
 
+    /** Empty where the write's own size or order needs the measured shuffle anyway. */
+    private static Optional<FileWrite> forPlanner(Destination destination, WriteRequest request, Target target) {
+        List<Integer> partitions =
+                target.partitionColumns().stream().map(request.names()::indexOf).toList();
+        return Optional.of(new FileWrite(partitions, FileWrite.Tasks.MEASURED, List.of()))
+                .filter(any -> !(destination instanceof Destination.Database)
+                        && request.fileBytes().isEmpty()
+                        && request.orderInFiles().isEmpty()
+                        && !partitions.contains(-1));
+    }
+
     private static Target open(SparkSession spark, Destination destination, WriteRequest request) throws Exception {
         if (destination instanceof Destination.Folder folder) {
             return new FolderTarget(spark, folder, request, request.namesOf(request.partitionBy()), false);
@@ -87,35 +101,40 @@ public final class Write {
 
     private static Written write(PreparedPlan plan, Dataset<Row> result, Target target, WriteRequest request)
             throws Exception {
-        Explanation query = plan.explanation().get();
-        int last = query.steps().size() - 1;
-        Optional<Size> size = PlannedStep.of(query.steps().get(last)).size();
+        Explanation planned = plan.explanation().get();
+        PlannedStep last = PlannedStep.of(planned.steps().get(planned.steps().size() - 1));
+        Explanation query = Explainer.withoutWrite(planned);
         Target.Prepared prepared = target.prepare(result);
         FileLayout layout = prepared.layout();
         long fileBytes = request.fileBytes().orElseGet(() -> new SessionOptions(result.sparkSession()).fileSize());
         List<Map.Entry<Column, SortKey.Direction>> order = request.orderInFiles().stream()
                 .map(key -> Map.entry(request.compile(result.sparkSession(), key.value()), key.direction()))
                 .toList();
-        return new Arranger(result, size, layout, order, fileBytes).run(rows -> {
-            Target.Committed committed = prepared.commit().of(rows);
-            Settings tasks = Settings.NONE.with(Setting.PARTITIONS, rows.files().size());
-            String files = committed.files().isEmpty() ? "" : committed.files().size() + " file(s): ";
-            Explanation whole = Explainer.withWrite(
-                    query,
-                    request.site(),
-                    Decision.of(
-                            layout.files().isPresent() ? tasks.with(Setting.FILE_SIZE, fileBytes) : tasks,
-                            Reason.Kind.PARTITIONING,
-                            files + rows.reason()),
-                    Author.SAMPLE);
-            return new Written(
-                    committed.rows(),
-                    committed.files(),
-                    whole,
-                    () -> plan.runs()
-                            .reportOfWrite(
-                                    whole, committed.rows(), committed.files().size()));
-        });
+        return new Arranger(result, last.size(), last.settings().get(Setting.MOST_TASKS), layout, order, fileBytes)
+                .run(rows -> {
+                    Target.Committed committed = prepared.commit().of(rows);
+                    Settings tasks =
+                            Settings.NONE.with(Setting.PARTITIONS, rows.files().size());
+                    String files =
+                            committed.files().isEmpty() ? "" : committed.files().size() + " file(s): ";
+                    Explanation whole = Explainer.withWrite(
+                            query,
+                            request.site(),
+                            Decision.of(
+                                    layout.files().isPresent() ? tasks.with(Setting.FILE_SIZE, fileBytes) : tasks,
+                                    Reason.Kind.PARTITIONING,
+                                    files + rows.reason()),
+                            Author.SAMPLE);
+                    return new Written(
+                            committed.rows(),
+                            committed.files(),
+                            whole,
+                            () -> plan.runs()
+                                    .reportOfWrite(
+                                            whole,
+                                            committed.rows(),
+                                            committed.files().size()));
+                });
     }
 
     private static <T> T explained(Destination destination, Callable<T> work) {

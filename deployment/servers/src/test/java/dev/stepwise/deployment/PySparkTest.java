@@ -46,7 +46,11 @@ class PySparkTest {
     }
 
     @Test
-    void soIsAnInsertIntoAHiveTableFromSparkSql(@TempDir Path folder) throws Exception {
+void dataFrameCodeGetsThePlansOfItsSql(@TempDir Path folder) throws Exception {
+assertThat(run(folder, "spark-submit", Path.of("src/test/python/everyday.py").toAbsolutePath().toString(), folder.toString())).contains("five jobs have the same plans");
+}
+
+@Test void anInsertIntoAHiveTableFromSparkSqlIsTuned(@TempDir Path folder) throws Exception {
         String output = run(folder, "spark-sql", "-e", """
                 CREATE TABLE visits STORED AS ORC AS SELECT id, id % 7 AS shop FROM range(1000);
                 CREATE TABLE pairs (n BIGINT) PARTITIONED BY (shop BIGINT) STORED AS TEXTFILE;

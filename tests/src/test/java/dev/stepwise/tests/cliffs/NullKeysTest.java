@@ -58,7 +58,7 @@ class NullKeysTest extends OnCliffs {
                 "WITH t AS (SELECT k, sum(IF(k IS NULL, 9000000000000000000, x)) AS total, avg(x) AS mean FROM points GROUP BY k)"
                         + " SELECT a.k, a.total, b.total, b.mean FROM t a JOIN t b ON " + on;
 
-        sameRows(sql, "compute once");
+        sameRows(sql, on.contains("=") ? ONE_SCAN : "compute once");
     }
 
     @Test

@@ -445,7 +445,9 @@ class FunctionTableTest {
             aes_encrypt(s, s), aes_encrypt(s, s, 'CBC')    | true  | CLAIMED | false
             aes_encrypt(s, s, 'ECB')                       | true  | CERTAIN | false
             sentences(s)                                   | true  | CLAIMED | true
-            rand(), uuid()                                 | true  | NONE    | true
+            rand()                                         | true  | NONE    | true
+            uuid(), length(uuid())                         | true  | UNSEEDED | true
+            monotonically_increasing_id()                  | true  | ROW_ID  | true
             """)
     void knowsEverydayCalls(String calls, boolean fails, Determinism determinism, boolean explodes) {
         spark.conf().set("spark.sql.ansi.enabled", true);

@@ -1,6 +1,7 @@
 package dev.stepwise.tests.property;
 
 import static dev.stepwise.dsl.Dsl.*;
+import static dev.stepwise.dsl.Dsl.row;
 import static dev.stepwise.tests.property.CellTable.CELL;
 
 import dev.stepwise.dsl.expr.Expr;
@@ -22,7 +23,7 @@ record RandomQueries(Random random, RandomTables data) {
 
     private record Key(Function<CellCols, Expr<?, PerRow>> column, String sql) {}
 
-    static final int OPERATIONS = 23;
+    static final int OPERATIONS = 27;
 
     private static final List<Condition> JOINS = List.of(
             new Condition((a, b) -> a.k.eq(b.k), "a.k = b.k"),
@@ -227,6 +228,75 @@ record RandomQueries(Random random, RandomTables data) {
                                 + on.sql()
                                 + " GROUP BY 1, 5) SELECT * FROM totals WHERE k <= 1 AND v > 0 UNION ALL SELECT * FROM totals WHERE k >= 1 AND v < 2)");
             }
+            case 23 -> {
+                var rows = left.join(right).on(test);
+                String joined = a + "JOIN" + b + "ON " + on.sql();
+                yield flip
+                        ? new Drawn(
+                                rows.where((l, r) -> l.v.gt(0))
+                                        .select((l, r) -> CELL.copyOf(l).m(r.m))
+                                        .unionAll(rows.where((l, r) -> r.s.ne("a"))
+                                                .select((l, r) -> CELL.copyOf(r).k(l.k))),
+                                "(SELECT a.k, a.s, a.d, b.m, a.v" + joined
+                                        + " WHERE a.v > 0) UNION ALL (SELECT a.k, b.s, b.d, b.m, b.v" + joined
+                                        + " WHERE b.s <> 'a')")
+                        : new Drawn(
+                                rows.aggregate((l, r) -> CELL.k(key(l.k))
+                                                .s(max(r.s))
+                                                .d(min(l.d))
+                                                .m(max(r.m))
+                                                .v(count()))
+                                        .unionAll(rows.aggregate((l, r) -> CELL.k(min(l.k))
+                                                .s(key(r.s))
+                                                .d(max(l.d))
+                                                .m(max(r.m))
+                                                .v(key(l.v)))),
+                                "(SELECT a.k, max(b.s) s, min(a.d) d, max(b.m) m, count(*) v" + joined
+                                        + " GROUP BY 1) UNION ALL (SELECT min(a.k), b.s, max(a.d), max(b.m), a.v"
+                                        + joined + " GROUP BY 2, 5)");
+            }
+            case 24 ->
+                new Drawn(
+                        left.select(c -> CELL.copyOf(c)
+                                .m(partitionBy(c.k, c.s).max(c.m))
+                                .d(partitionBy(c.v).min(c.d))
+                                .v(partitionBy(c.k).count(c.v))),
+                        "SELECT k, s, min(d) OVER (PARTITION BY v) d, max(m) OVER (PARTITION BY k, s) m, count(v) OVER (PARTITION BY k) v"
+                                + a);
+            case 25 -> {
+                var some = right.where(c -> c.v.gt(0)).aggregate(c -> row(key(c.k), max(c.m), count()));
+                var others = right.where(c -> c.s.ne("a")).aggregate(c -> row(key(c.k), min(c.s)));
+                var first = left.leftJoin(some).on((l, x) -> l.k.eq(x.first));
+                yield new Drawn(
+                        flip
+                                ? first.leftJoin(others)
+                                        .on((l, x, y) -> l.k.eq(y.first))
+                                        .select((l, x, y) -> CELL.k(y.first)
+                                                .s(y.second)
+                                                .d(l.d)
+                                                .m(x.second)
+                                                .v(x.third))
+                                : first.join(others)
+                                        .on((l, x, y) -> l.k.eq(y.first))
+                                        .select((l, x, y) -> CELL.k(y.first)
+                                                .s(y.second)
+                                                .d(l.d)
+                                                .m(x.second)
+                                                .v(x.third)),
+                        "SELECT y.k, y.s, a.d, x.m, x.v" + a + "LEFT JOIN (SELECT k, max(m) m, count(*) v FROM" + b
+                                + "WHERE v > 0 GROUP BY k) x ON a.k = x.k " + (flip ? "LEFT " : "")
+                                + "JOIN (SELECT k, min(s) s FROM" + b + "WHERE s <> 'a' GROUP BY k) y ON a.k = y.k");
+            }
+            case 26 ->
+                new Drawn(
+                        left.leftJoin(right)
+                                .on(test)
+                                .select((l, r) -> CELL.copyOf(l).m(l.m.orElse(r.m)))
+                                .leftJoin(right)
+                                .on((l, r) -> l.k.eq(r.k))
+                                .select((l, r) -> CELL.copyOf(l).s(r.s)),
+                        "SELECT a.k, b.s, a.d, a.m, a.v FROM (SELECT a.k, a.d, coalesce(a.m, b.m) m, a.v" + a
+                                + "LEFT JOIN" + b + "ON " + on.sql() + ") a LEFT JOIN" + b + "ON a.k = b.k");
             case 20, 21 -> ordered(left, a, operation == 20);
             case 22 ->
                 new Drawn(

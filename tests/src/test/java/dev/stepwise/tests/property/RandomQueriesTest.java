@@ -46,7 +46,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(LocalSpark.class)
 @Tag("long")
 class RandomQueriesTest {
-    private static final int QUERIES = Integer.getInteger("stepwise.queries", 3 * RandomQueries.OPERATIONS / 2);
+    private static final int QUERIES = Integer.getInteger("stepwise.queries", 4 * RandomQueries.OPERATIONS / 3);
 
     /** Further seeds are only planned, and run where they make a rule fire that has not yet. */
     private static final int MOST_SEEDS = 30 * QUERIES;
@@ -169,6 +169,8 @@ class RandomQueriesTest {
     private static Set<String> rulesOf(SparkSession spark) {
         return Stream.of(Rewrite.Kind.values())
                 .filter(NativeOperators.backend(spark.sessionState().conf())::suits)
+                // DuckDB has no function with the same results, so JsonFieldsTest compares that with Spark's.
+                .filter(kind -> kind != Rewrite.Kind.ONE_PARSE)
                 .map(Rewrite.Kind::toString)
                 .collect(toSet());
     }

@@ -16,6 +16,7 @@ import java.security.PrivilegedAction;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -26,6 +27,7 @@ import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.util.QueryExecutionListener;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -173,5 +175,51 @@ class DeltaTablesTest extends OnOwnSpark {
                 .hasSize(2)
                 .allSatisfy(scan -> assertThat(((HadoopFsRelation) ((LogicalRelation) scan).relation()).inputFiles())
                         .hasSize(65));
+    }
+
+    @Test
+    void aSavedDataFrameIsPlannedForItsPartitions(@TempDir Path folder) throws Exception {
+        Dataset<Row> rows = spark().range(0, 400_000, 1, 8).selectExpr("id", "pmod(hash(id), 30) AS lane");
+        rows.write().parquet(folder + "/source");
+
+        assertThat(tuned(
+                        folder.resolve("reports"),
+                        () -> spark().read()
+                                .parquet(folder + "/source")
+                                .write()
+                                .format("delta")
+                                .partitionBy("lane")
+                                .save(folder + "/table")))
+                .contains("shuffled by partition");
+        assertThat(files("delta.`" + folder + "/table`")).isEqualTo(30);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", " WHEN NOT MATCHED THEN INSERT *"})
+    void theJoinsOfAMergeAreTuned(String insert, @TempDir Path reports) throws Exception {
+        String rows = "SELECT IF(id % 5 < 4, 7, id) AS id, md5(string(id)) AS note FROM range(0, 600000, 1, 4)";
+        List<String> targets = Stream.of("merged_plain", "merged_tuned")
+                .map(name -> table(name + insert.length(), "", rows))
+                .toList();
+        String changes =
+                table("changes" + insert.length(), "", "SELECT id * 7 AS id, 'new' AS note FROM range(100000)");
+        String merge = "MERGE INTO %s t USING " + changes
+                + " s ON t.id = s.id WHEN MATCHED THEN UPDATE SET note = concat(t.note, s.note)" + insert;
+        Row plain = spark().sql(merge.formatted(targets.get(0))).head();
+
+        assertThat(tuned(
+                        reports,
+                        () -> assertThat(spark().sql(merge.formatted(targets.get(1)))
+                                        .head())
+                                .isEqualTo(plain)))
+                .contains("join=")
+                .doesNotContain("untuned", "numbers or samples rows");
+        assertThat(targets.stream()
+                        .map(target -> spark().table(target)
+                                .selectExpr("count(*)", "sum(bigint(hash(*)))")
+                                .head())
+                        .distinct())
+                .hasSize(1);
+        assertThat(files(targets.get(1))).isLessThanOrEqualTo(files(targets.get(0)));
     }
 }

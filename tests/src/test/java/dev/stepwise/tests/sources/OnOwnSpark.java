@@ -6,13 +6,21 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import dev.stepwise.tests.support.FakeProfiles;
 import dev.stepwise.tests.support.OwnSpark;
 import dev.stepwise.tests.support.Results;
+import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** For the formats that need a Spark of their own. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -65,5 +73,56 @@ abstract class OnOwnSpark extends SampledTables {
         assertThat(rows("SELECT id FROM " + table).atMost()).isEqualTo(2);
         assertThat(rows("SELECT id FROM " + table + " VERSION AS OF " + version).atMost())
                 .isOne();
+    }
+
+    /** Runs the statement under {@code auto} as if on 16 cores, and gives the JSON of its reports. */
+    final String tuned(Path reports, Runnable statement) throws Exception {
+        Map<String, String> options = Map.of(
+                "spark.stepwise.auto",
+                "true",
+                "spark.stepwise.cluster.cores",
+                "16",
+                "spark.stepwise.prepass.always",
+                "true",
+                "spark.stepwise.report.folder",
+                reports.toString());
+        options.forEach(spark.conf()::set);
+        try {
+            statement.run();
+            spark.sparkContext().listenerBus().waitUntilEmpty();
+        } finally {
+            options.keySet().forEach(spark.conf()::unset);
+        }
+        StringBuilder all = new StringBuilder();
+        for (File report : FileUtils.listFiles(reports.toFile(), new String[] {"json"}, false)) {
+            all.append(Files.readString(report.toPath()));
+        }
+        return all.toString();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "PARTITIONED BY (lane)"})
+    final void aTunedInsertHasAWriteStepAndNoMoreFiles(String partitioned, @TempDir Path reports) throws Exception {
+        String rows =
+                "SELECT id % 400000 AS id, int(id % 4) AS lane, count(*) AS n FROM range(0, 800000, 1, 8) GROUP BY 1, 2";
+        List<String> tables = Stream.of("plain", "tuned")
+                .map(name -> table(name + partitioned.length(), partitioned, rows + " LIMIT 0"))
+                .toList();
+        spark.sql("INSERT INTO " + tables.get(0) + " " + rows);
+
+        assertThat(tuned(reports, () -> spark.sql("INSERT INTO " + tables.get(1) + " " + rows)))
+                .contains("fileSize=128 MB")
+                .containsPattern("\"name\" ?: ?\"write\"")
+                .doesNotContain("untuned");
+        assertThat(spark.table(tables.get(1))
+                        .exceptAll(spark.table(tables.get(0)))
+                        .count())
+                .isZero();
+        assertThat(spark.table(tables.get(1)).count()).isEqualTo(400_000);
+        assertThat(files(tables.get(1))).isLessThanOrEqualTo(files(tables.get(0)));
+    }
+
+    final long files(String table) {
+        return spark.table(table).select(functions.input_file_name()).distinct().count();
     }
 }

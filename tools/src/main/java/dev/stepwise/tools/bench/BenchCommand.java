@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.stepwise.core.QueryException;
 import dev.stepwise.samples.support.Workspace;
+import dev.stepwise.tools.timing.Comparison;
 import dev.stepwise.tools.timing.Measurement;
 import dev.stepwise.tools.timing.Scoreboard;
 import dev.stepwise.tools.timing.Turns;
@@ -41,7 +42,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "bench",
         description =
-                "Times a suite in several modes, and fails if their results differ or a write or a read of text misses its target.")
+                "Times a suite in several modes, and fails if their results differ or a job, a write or a read of text misses its target.")
 public final class BenchCommand implements Callable<Integer> {
 
     private enum SuiteName {
@@ -341,6 +342,12 @@ public final class BenchCommand implements Callable<Integer> {
                 System.err.println(ofMode.get(ofMode.size() - 1).plans().get());
             }
         }
+        Comparison jobs = board.measurements()
+                .compare(Mode.AUTO, Mode.DEFAULT)
+                .only(run -> run.name().equals(query.name()));
+        board.failIf(
+                jobs.pairs().stream().anyMatch(pair -> JobFiles.small(pair.own()) > JobFiles.small(pair.baseline())),
+                query.name() + " writes more small files than default Spark");
         List<Runner.Run> all = done.stream().flatMap(List::stream).toList();
         board.failIf(differ(all), "the results of " + query.name() + " differ between runs or modes");
         board.failIf(

@@ -1,6 +1,7 @@
 package dev.stepwise.tools.bench;
 
 import com.google.common.collect.ImmutableMap;
+import dev.stepwise.tools.timing.Measurement;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
@@ -12,7 +13,7 @@ import org.apache.spark.sql.SparkSession;
 
 /** The Parquet files that a job leaves. */
 record JobFiles(Path folder) {
-    static final String SMALL = "small files";
+    private static final String SMALL = "small files";
 
     /** A quarter of the size that a write aims at by default. */
     private static final long SMALL_BYTES = 32 << 20;
@@ -37,6 +38,11 @@ record JobFiles(Path folder) {
                         sizes.stream().filter(bytes -> bytes < SMALL_BYTES).count()),
                 "MB",
                 Long.toString(sizes.stream().mapToLong(Long::longValue).sum() >> 20));
+    }
+
+    /** 0 for a case that writes no files. */
+    static int small(Measurement run) {
+        return Integer.parseInt(run.details().getOrDefault(SMALL, "0"));
     }
 
     void delete() {

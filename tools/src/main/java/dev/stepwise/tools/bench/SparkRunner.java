@@ -6,9 +6,11 @@ import dev.stepwise.core.plan.Quantities;
 import dev.stepwise.core.report.Report;
 import dev.stepwise.core.report.ReportedStep;
 import dev.stepwise.core.schema.ColumnNames;
+import dev.stepwise.core.write.Written;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.dsl.table.Cols;
+import dev.stepwise.dsl.table.Sink;
 import dev.stepwise.dsl.table.Source;
 import dev.stepwise.tools.timing.ImmutableMeasurement;
 import dev.stepwise.tools.timing.Measurement;
@@ -116,11 +118,7 @@ final class SparkRunner implements Runner {
 
     private Supplier<Run> job(Stepwise stepwise, Suite.Case query) {
         files.delete();
-        Metered<Optional<Prepared<?>>> metered = Metered.of(spark, () -> {
-            Optional<Prepared<?>> prepared = preparedIfAsked(stepwise, query);
-            files.write(prepared.map(Prepared::dataFrame).orElseGet(() -> spark.sql(query.sql())), query.partitions());
-            return prepared;
-        });
+        Metered<Supplier<String>> metered = Metered.of(spark, () -> written(stepwise, query));
         return () -> {
             String sums = summed(comparable(files.read(shared))).head().mkString(":");
             return new Run(
@@ -129,10 +127,21 @@ final class SparkRunner implements Runner {
                             .details(files.counts())
                             .build(),
                     List.of(sums),
-                    () -> metered.result()
-                            .map(own -> own.explain() + "\n" + own.report())
-                            .orElse(""));
+                    metered.result());
         };
+    }
+
+    /** Gives the report. */
+    private Supplier<String> written(Stepwise stepwise, Suite.Case query) {
+        TypedJobs.Job<?> typed =
+                mode == Mode.STEPWISE || mode == Mode.HISTORY ? TypedJobs.all().get(query.name()) : null;
+        if (typed != null) {
+            Written written = typed.write(stepwise, Sink.parquet(files.folder().toString()));
+            return () -> written.report().toString();
+        }
+        Optional<Prepared<?>> prepared = preparedIfAsked(stepwise, query);
+        files.write(prepared.map(Prepared::dataFrame).orElseGet(() -> spark.sql(query.sql())), query.partitions());
+        return () -> prepared.map(own -> own.report().toString()).orElse("");
     }
 
     private Optional<Prepared<?>> preparedIfAsked(Stepwise stepwise, Suite.Case query) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 record Tables(Path folder) {
     private static final String OWN = "stepwise";
 
-    /** A row for each case, with each mode's wall time and, in brackets, its task time. */
+    /** A row for each case, with each mode's wall time and, in brackets, its task time. What only this suite measures follows, for each mode that has it. */
     String cases(String name) {
         Measurements all = read(name);
         if (all.cases().isEmpty()) {
@@ -35,14 +35,17 @@ record Tables(Path folder) {
         if (own.stream().anyMatch(run -> !run.rewrites().isEmpty())) {
             ofStepwise.put("its rewrites", run -> String.join(", ", run.rewrites()));
         }
-        own.forEach(run -> run.details()
-                .keySet()
-                .forEach(key -> ofStepwise.put(key, any -> any.details().getOrDefault(key, ""))));
+        List<String> details = all.modes().stream()
+                .flatMap(mode -> all.finished(mode).stream())
+                .flatMap(run -> run.details().keySet().stream())
+                .distinct()
+                .toList();
         return table(
                 Stream.of(
                                 Stream.of("case"),
                                 all.modes().stream().map(mode -> "`" + mode + "`"),
-                                ofStepwise.keySet().stream())
+                                ofStepwise.keySet().stream(),
+                                details.stream())
                         .flatMap(part -> part)
                         .toList(),
                 all.cases().stream()
@@ -55,7 +58,13 @@ record Tables(Path folder) {
                                         ofStepwise.values().stream()
                                                 .map(cell -> all.of(one, OWN)
                                                         .map(cell)
-                                                        .orElse("")))
+                                                        .orElse("")),
+                                        details.stream()
+                                                .map(key -> all.modes().stream()
+                                                        .flatMap(mode -> all.of(one, mode).stream())
+                                                        .flatMap(run -> Stream.ofNullable(
+                                                                run.details().get(key)))
+                                                        .collect(Collectors.joining(" / "))))
                                 .flatMap(part -> part)
                                 .toList()));
     }

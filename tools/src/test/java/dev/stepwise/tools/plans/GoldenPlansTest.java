@@ -23,7 +23,7 @@ class GoldenPlansTest {
 
     @Tag("compile-time")
     @ParameterizedTest
-    @ValueSource(strings = {"hard", "cliffs", "tpch"})
+    @ValueSource(strings = {"hard", "cliffs", "jobs", "tpch"})
     void thePlansAreTheCommittedOnes(String suite, SparkSession spark) throws IOException {
         Map<Path, String> files =
                 new GoldenPlans(suite, Suite.builtIn().get(suite), Path.of("plans")).planned(spark, scratch);

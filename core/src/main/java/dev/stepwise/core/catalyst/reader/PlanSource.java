@@ -76,6 +76,13 @@ public final class PlanSource implements Location {
         return Trees.isAny(leaf, LogicalRDD.class, ExternalRDD.class);
     }
 
+    /** The query of a cache that no action has filled yet. Spark's own size for that is the product of its tables'. */
+    public Optional<LogicalPlan> unfilledCache() {
+        return leaf instanceof InMemoryRelation cached && !cached.cacheBuilder().isCachedColumnBuffersLoaded()
+                ? Optional.of(cached.cacheBuilder().logicalPlan())
+                : Optional.empty();
+    }
+
     /** With columns named by position. Cached rows are asked for by their query, so that Spark looks the cache up when it runs. */
     public Dataset<Row> rows(SparkSession spark) {
         String[] names = ColumnNames.positional(leaf.output().size());

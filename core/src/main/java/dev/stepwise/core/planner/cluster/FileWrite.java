@@ -18,6 +18,8 @@ public record FileWrite(List<Integer> partitions, Tasks tasks, List<String> parq
         /** The rows must stay in the tasks that Spark would give them, as far as the query's steps allow. */
         FIXED,
         /** The table's format shuffles the rows by itself. */
-        OF_FORMAT
+        OF_FORMAT,
+        /** The planner, or else the writer, which can shuffle the rows and cut them by their measured size. */
+        MEASURED
     }
 }

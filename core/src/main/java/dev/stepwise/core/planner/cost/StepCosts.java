@@ -78,6 +78,7 @@ record StepCosts(Operations operations, JoinMethods methods, Set<Slot> needed) i
         return new AggregateCosts(operations, methods).of(step, needed);
     }
 
+    /** Its sort and its buffer each copy a row whole, which together takes about as long as the shuffle does. */
     @Override
     public Double window(Windowing step) {
         double top = operations
@@ -90,7 +91,11 @@ record StepCosts(Operations operations, JoinMethods methods, Set<Slot> needed) i
                 .filter(distribution -> distribution.clusters(step.partition()))
                 .isPresent();
         return (inPlace ? 0 : shuffle(step))
-                + (operations.sort(rows, rowBytes(step), top) + rows * new WindowCosts(operations).ofRow(step))
+                + (operations.sort(rows, rowBytes(step), top)
+                                + rows
+                                        * (new WindowCosts(operations).ofRow(step)
+                                                + rowBytes(step)
+                                                        * operations.prices().shuffledByte()))
                         * operations.imbalance(top);
     }
 

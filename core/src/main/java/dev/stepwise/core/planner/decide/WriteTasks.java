@@ -3,11 +3,13 @@ package dev.stepwise.core.planner.decide;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.stepwise.core.decision.Evidence;
 import dev.stepwise.core.decision.Reason;
 import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Boundary;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Output;
+import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Quantities;
 import dev.stepwise.core.plan.Restriction;
 import dev.stepwise.core.plan.Scan;
@@ -15,6 +17,7 @@ import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.Transform;
 import dev.stepwise.core.plan.Windowing;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
@@ -51,6 +54,9 @@ final class WriteTasks {
 
     /** AQE packs whole partitions into tasks, and needs this many times the usual number to make few tasks even. */
     private static final int FINER = 8;
+
+    /** In memory. Less is shuffled in about a second. */
+    private static final double MUCH = 256 << 20;
 
     private final FileWrite write;
     private final Step plan;
@@ -100,6 +106,9 @@ final class WriteTasks {
         if (write.tasks() == FileWrite.Tasks.OF_FORMAT) {
             return because(Settings.NONE, "the table's format shuffles the rows by itself");
         }
+        if (write.tasks() == FileWrite.Tasks.MEASURED && !isWorthSparingAShuffle()) {
+            return shuffled("that gives every file the right size");
+        }
         if (plan.label().isRestrictedBy(Restriction.SHUFFLED_POSITION)
                 || feeds.stream().allMatch(feed -> feed.step() instanceof Boundary)) {
             return because(Settings.NONE, "the job itself says which tasks write");
@@ -131,6 +140,17 @@ final class WriteTasks {
             return shuffled("the query's own tasks would write about " + Quantities.count(files) + " files");
         }
         return merged(tasks, allowed);
+    }
+
+    private boolean isWorthSparingAShuffle() {
+        return sizes.of(plan)
+                        .filter(size -> size.rows().evidence() != Evidence.GUESS && size.expected() > MUCH)
+                        .isPresent()
+                && partitions.isPresent()
+                && !sizes.properties().isOrdered(plan)
+                && Plans.steps(plan).stream()
+                        .noneMatch(step ->
+                                RowOrder.readsPosition(step) || step instanceof Transform || step instanceof Boundary);
     }
 
     /** Whole rounds of the cores, in which no task writes much more than a file. */
@@ -197,6 +217,7 @@ final class WriteTasks {
         if (feeds.size() > 1
                 || keys.isEmpty()
                 || write.partitions().isEmpty()
+                || write.tasks() == FileWrite.Tasks.MEASURED
                 || !environment.adaptive()
                 || shared.reuses(step)
                 || !decided.containsKey(step)
@@ -268,11 +289,14 @@ final class WriteTasks {
         }
         boolean readsPosition =
                 feeds.stream().flatMap(feed -> feed.path().stream()).anyMatch(RowOrder::readsPosition);
-        return asSparks || oneShuffle || readsPosition
-                ? because(Settings.NONE, "the query's own tasks write")
-                : because(
-                        Settings.NONE.with(Setting.MOST_TASKS, tasks),
-                        "the query's own tasks write, merged so that they are no more than Spark's would be");
+        boolean unmerged = asSparks || oneShuffle || readsPosition;
+        return unmerged && write.tasks() == FileWrite.Tasks.MEASURED
+                ? because(Settings.NONE.with(Setting.MOST_TASKS, allowed), "the query's own tasks write")
+                : unmerged
+                        ? because(Settings.NONE, "the query's own tasks write")
+                        : because(
+                                Settings.NONE.with(Setting.MOST_TASKS, tasks),
+                                "the query's own tasks write, merged so that they are no more than Spark's would be");
     }
 
     /** AQE then merges the feed's shuffle as far as Spark would have. So it does for a broadcast that proves too large. */

@@ -31,7 +31,7 @@ import org.apache.spark.sql.functions;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs a query into the tasks that write its files. Where the query's own last tasks are sure to fill files, they write them. Any
+ * Runs a query into the tasks that write its files. Where the query's own last tasks are sure to fill files, or the planner says so, they write them. Any
  * other result is shuffled first, which measures it.
  */
 public final class Arranger {
@@ -69,22 +69,30 @@ public final class Arranger {
     private final FileLayout layout;
     private final long fileBytes;
     private final Optional<Size> estimate;
+    private final Optional<Integer> ownTasks;
     private final int cores;
     private final List<String> stored;
     private final List<String> key;
     private final List<Column> order = new ArrayList<>();
     private final Dataset<Row> query;
 
-    /** {@code orderInFiles} has a value over the result, and its direction, for each sort key. */
+    /**
+     * Takes a result and how it is to be stored.
+     *
+     * @param ownTasks how many of the query's own tasks may write, where the planner has found that a shuffle does not pay
+     * @param orderInFiles a value over the result, and its direction, for each sort key
+     */
     public Arranger(
             Dataset<Row> result,
             Optional<Size> estimate,
+            Optional<Integer> ownTasks,
             FileLayout layout,
             List<Map.Entry<Column, SortKey.Direction>> orderInFiles,
             long fileBytes) {
         this.layout = layout;
         this.fileBytes = fileBytes;
         this.estimate = estimate;
+        this.ownTasks = ownTasks;
         this.cores = result.sparkSession().sparkContext().defaultParallelism();
         this.stored =
                 List.of(result.select(layout.columns().toArray(Column[]::new)).columns());
@@ -142,7 +150,8 @@ public final class Arranger {
                             List.of(0.0),
                             row,
                             "a few rows, written by one task"))
-                    : row.flatMap(bytes -> direct(rows, sample.orElseThrow(), bytes));
+                    : row.flatMap(bytes -> direct(rows, sample.orElseThrow(), bytes))
+                            .or(() -> asPlanned(rows, row));
             if (direct.isPresent()) {
                 return use.of(direct.get());
             }
@@ -203,6 +212,20 @@ public final class Arranger {
                 Optional.of(row),
                 "the query's own tasks write, since each has about " + Quantities.bytes(each * (double) fileBytes)
                         + " on disk" + (key.isEmpty() ? "" : " for a partition")));
+    }
+
+    private Optional<Arranged> asPlanned(ComputedRows rows, Optional<RowBytes> row) {
+        return ownTasks.filter(any -> !layout.runsFirst()
+                        && layout.hiddenPartitions().isEmpty()
+                        && rows.tasks() > 0
+                        && !rows.needsShuffle())
+                .map(most -> Math.min(most, rows.tasks()))
+                .map(tasks -> arranged(
+                        rows.coalesced(tasks),
+                        OptionalLong.empty(),
+                        Collections.nCopies(tasks, 1.0),
+                        row,
+                        "the query's own tasks write, since a shuffle would cost more than the files that it saves"));
     }
 
     private Arranged cut(ShuffledRows rows, Optional<RowBytes> known) throws IOException {

@@ -32,9 +32,12 @@ abstract class OneRule {
             .build();
 
     private final Rewrite.Kind kind;
+    private final EnumSet<Rewrite.Kind> allowed;
 
-    OneRule(Rewrite.Kind kind) {
+    /** {@code others} are the rewrites that the rule builds on. */
+    OneRule(Rewrite.Kind kind, Rewrite.Kind... others) {
         this.kind = kind;
+        this.allowed = EnumSet.of(kind, others);
     }
 
     /** Also checks that excluding the rewrite prevents it. */
@@ -42,7 +45,7 @@ abstract class OneRule {
         Step rewritten = planned(query, facts);
 
         assertThat(outline(rewritten)).isEqualTo(outline);
-        assertThat(rewrites(rewritten)).containsExactly(kind);
+        assertThat(rewrites(rewritten)).isEqualTo(allowed);
         assertThat(rewrites(planned(query, facts, Set.of(kind)))).doesNotContain(kind);
     }
 
@@ -54,7 +57,7 @@ abstract class OneRule {
     }
 
     Step planned(Source<?> query, Facts facts) {
-        return planned(query, facts, EnumSet.complementOf(EnumSet.of(kind)));
+        return planned(query, facts, EnumSet.complementOf(allowed));
     }
 
     Step unchanged(Source<?> query, Facts facts) {
@@ -83,8 +86,12 @@ abstract class OneRule {
                 .collect(Collectors.joining(", ", name.toLowerCase(Locale.ROOT) + "(", ")"));
     }
 
-    private static Step planned(Source<?> query, Facts facts, Set<Rewrite.Kind> excluded) {
-        Environment environment = CLUSTER.withExcludedRewrites(excluded);
+    ImmutableEnvironment cluster() {
+        return CLUSTER;
+    }
+
+    private Step planned(Source<?> query, Facts facts, Set<Rewrite.Kind> excluded) {
+        Environment environment = cluster().withExcludedRewrites(excluded);
         Step written = Plans.named(Copies.inlined(Internals.originOf(query).plan()));
         return Planner.plan(Planner.normalized(written, facts, environment), facts, environment)
                 .plan();
