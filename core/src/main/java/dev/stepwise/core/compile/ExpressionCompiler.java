@@ -7,6 +7,7 @@ import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.expr.Ranking;
 import dev.stepwise.core.plan.expr.Scalar;
@@ -24,6 +25,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -197,12 +199,14 @@ public final class ExpressionCompiler {
                         .cast(SparkTypes.of(type));
             case ADD_SECONDS -> functions.timestamp_add("SECOND", arguments.get(1), first);
             // Spark's own casts between instants and local times go through the session's zone. These do not.
-            case AT_ZONE ->
-                functions.convert_timezone(
-                        lit("UTC"),
-                        arguments.get(1),
-                        functions.timestamp_add(
-                                "MICROSECOND", functions.unix_micros(first), lit(LocalDate.EPOCH.atStartOfDay())));
+            case AT_ZONE -> {
+                Column inUtc = functions.timestamp_add(
+                        "MICROSECOND", functions.unix_micros(first), lit(LocalDate.EPOCH.atStartOfDay()));
+                // Spark looks both zones up for each row.
+                yield Stream.of("Z", "UTC").map(Expressions::literal).anyMatch(call.argument(1)::equals)
+                        ? inUtc
+                        : functions.convert_timezone(lit("UTC"), arguments.get(1), inUtc);
+            }
             case TO_INSTANT ->
                 functions.make_timestamp_ltz(
                         functions.year(first),

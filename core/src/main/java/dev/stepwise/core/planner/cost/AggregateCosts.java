@@ -9,6 +9,7 @@ import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.Slot;
+import dev.stepwise.core.plan.type.Type;
 import dev.stepwise.core.planner.cluster.Prices;
 import dev.stepwise.core.planner.property.RequiredColumns;
 import dev.stepwise.core.stats.KeyStats;
@@ -57,8 +58,15 @@ record AggregateCosts(Operations operations, JoinMethods methods) {
                 + Output.values(step.calls()).stream()
                         .mapToDouble(this::ofValue)
                         .sum();
+        // Spark keeps no text in a hash table of groups, and sorts the rows instead.
+        double text = step.calls().stream()
+                .filter(call -> call.slot().type() == Type.Atom.STRING)
+                .mapToDouble(
+                        call -> operations.estimator().width(step, call.slot()).average())
+                .sum();
         double rowBytes = operations.rowBytes(input, Expressions.slots(hashed))
-                + Long.BYTES * step.calls().size();
+                + Long.BYTES * step.calls().size()
+                + text;
         double tasks = operations.tasks(input);
         double partials = Math.min(rows * sets * Operations.rare(stats), groups * tasks);
         boolean inPlace = sets == 1
@@ -68,6 +76,10 @@ record AggregateCosts(Operations operations, JoinMethods methods) {
         double merged = inPlace ? Math.min(partials, groups) : partials;
         return rows * sets * (lookup + operations.misses(groups, input, key))
                 + tasks * operations.spill(partials / tasks * rowBytes)
+                + (text > 0
+                        ? operations.sort(rows + partials, rowBytes, 0)
+                                + (rows + partials) * text * prices.shuffledByte()
+                        : 0)
                 + (inPlace ? 0 : operations.shuffle(partials, rowBytes))
                 // A partial group is made, and then merged in a second table.
                 + merged * (2 * (prices.hashedRow() + lookup) + prices.cacheMiss());

@@ -23,7 +23,7 @@ final class Dictionaries {
     private static final int MOST_COLUMNS = 32;
 
     /** Of a file's values, the share that differ, from which a dictionary saves nothing that compression would not. */
-    private static final double HARDLY_REPEATED = 0.85;
+    private static final double HARDLY_REPEATED = 0.75;
 
     private static final long PARQUETS_LIMIT = 1 << 20;
     private static final long RAISED_LIMIT = 4 << 20;

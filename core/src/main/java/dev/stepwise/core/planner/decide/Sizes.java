@@ -107,9 +107,7 @@ public final class Sizes {
                 join -> Stream.of(Join.Side.RIGHT, Join.Side.LEFT)
                         .filter(side -> join.canRunAs(side.broadcast())
                                 && (join.keyPairs().isEmpty()
-                                        || spark.wouldBroadcast(
-                                                join.input(side),
-                                                required.from(join.input(side)).size())))
+                                        || spark.likelyBroadcasts(join.input(side), required.from(join.input(side)))))
                         .findFirst());
     }
 

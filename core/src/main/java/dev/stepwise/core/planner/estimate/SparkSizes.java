@@ -14,6 +14,7 @@ import dev.stepwise.core.plan.StepProperty;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.cluster.Environment;
+import dev.stepwise.core.stats.Width;
 import java.util.List;
 import java.util.Set;
 
@@ -23,6 +24,7 @@ import java.util.Set;
  */
 public final class SparkSizes {
     private static final int CELL_BYTES = 8;
+    private static final int TEXT_BYTES = 20;
 
     private final Estimator estimator;
     private final Environment environment;
@@ -60,6 +62,19 @@ public final class SparkSizes {
 
     public boolean wouldBroadcast(Step side, int columns) {
         return rows.of(side) * CELL_BYTES * (1 + columns) <= (double) environment.sparksBroadcastThreshold();
+    }
+
+    /** Where {@link #wouldBroadcast} errs towards a broadcast, this is the best guess. Spark takes the result of a join for the product of its sides. */
+    public boolean likelyBroadcasts(Step side, Set<Slot> columns) {
+        double rowBytes = CELL_BYTES
+                + columns.stream()
+                        .mapToDouble(column -> Width.isText(column.type()) ? TEXT_BYTES : CELL_BYTES)
+                        .sum();
+        return rows.of(side) * rowBytes <= (double) environment.sparksBroadcastThreshold()
+                && (rows.of(side) <= 1
+                        || Plans.steps(side).stream()
+                                .noneMatch(step ->
+                                        step instanceof Join join && join.kind().outputsRight()));
     }
 
     /** Whether Spark might broadcast the other side, and survive that, so that this side's rows are never stored. */

@@ -150,8 +150,7 @@ public final class Arranger {
                             List.of(0.0),
                             row,
                             "a few rows, written by one task"))
-                    : row.flatMap(bytes -> direct(rows, sample.orElseThrow(), bytes))
-                            .or(() -> asPlanned(rows, row));
+                    : asPlanned(rows, row).or(() -> row.flatMap(bytes -> direct(rows, sample.orElseThrow(), bytes)));
             if (direct.isPresent()) {
                 return use.of(direct.get());
             }

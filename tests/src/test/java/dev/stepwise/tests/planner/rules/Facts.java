@@ -104,8 +104,14 @@ record Facts(Map<String, Double> rows, Map<String, KeyStats> keys, double kept, 
                 List<KeyStats> columns = Expressions.slots(key).stream()
                         .map(slot -> keys.getOrDefault(table + "." + slot.name(), KeyStats.even(count, count)))
                         .toList();
+                // Whole numbers are dense, so blocks of them are fewer.
                 double all = Math.min(
-                        count, columns.stream().mapToDouble(KeyStats::distinct).reduce(1, (a, b) -> a * b));
+                        key.stream()
+                                        .anyMatch(part -> part.is(Scalar.SHIFT_RIGHT)
+                                                && part.argument(0).is(Scalar.COALESCE))
+                                ? count / 16
+                                : count,
+                        columns.stream().mapToDouble(KeyStats::distinct).reduce(1, (a, b) -> a * b));
                 KeyStats stats = columns.size() == 1
                         ? new KeyStats(
                                 all,
