@@ -28,7 +28,6 @@ final class ShuffleKeys extends StepRule {
 
     /** A distinct count shuffles by more than its keys before that, and keeps doing so. */
     private static SparkPlan topmost(SparkPlan node) {
-
         if (!(node instanceof ShuffleExchangeExec)) {
             return Trees.withChildren(node, ShuffleKeys::topmost);
         }

@@ -36,6 +36,9 @@ import scala.collection.immutable.Seq;
 final class ShuffleReads extends StepRule implements AQEShuffleReadRule {
     private static final double GROWTH = 1.1;
 
+    /** The pieces of a split partition are never merged, and the others must not pay for that. */
+    private static final double MOST_GROWTH = 2;
+
     private final SparkSession session;
 
     ShuffleReads(SparkSession session, Warnings warnings) {
@@ -134,7 +137,7 @@ final class ShuffleReads extends StepRule implements AQEShuffleReadRule {
         for (double size = bytes / tasks + 1; ; size *= GROWTH) {
             options.settings().put(Setting.ADVISORY_SIZE.sparkOption().orElseThrow(), Long.toString((long) size));
             SparkPlan merged = merged(plan, options);
-            if (size > bytes
+            if (size > MOST_GROWTH * bytes / tasks
                     || reads(merged).allMatch(read -> read.outputPartitioning().numPartitions() <= tasks)) {
                 return merged;
             }

@@ -96,11 +96,12 @@ public final class Requests extends Rule<LogicalPlan> {
 
     /** For a statement that Spark runs as soon as it is given, as it does an {@code INSERT}. */
     public <T> T during(TuningRequest request, Supplier<T> work) {
+        TuningRequest outer = ofThread.get();
         ofThread.set(request);
         try {
             return work.get();
         } finally {
-            ofThread.remove();
+            ofThread.set(outer);
         }
     }
 
@@ -146,7 +147,7 @@ public final class Requests extends Rule<LogicalPlan> {
     public LogicalPlan apply(LogicalPlan statement) {
         LogicalPlan plan =
                 statement instanceof Command && (ofThread.get() != null || isAuto(spark) || isAskedFor(statement))
-                        ? WriteTarget.announced(statement)
+                        ? DeltaWrites.announced(statement)
                         : statement;
         Optional<TuningRequest> request = Optional.ofNullable(ofThread.get())
                 .filter(any -> plan instanceof Command || hasWork(plan))
@@ -186,7 +187,7 @@ public final class Requests extends Rule<LogicalPlan> {
     /** Whether there is anything to tune, outside of the typed queries that it is built on. */
     private static boolean hasWork(LogicalPlan plan) {
         return isWork(plan)
-                || (WriteTarget.of(plan).or(() -> WriteTarget.announcedIn(plan)).isPresent()
+                || (WriteTarget.of(plan).or(() -> DeltaWrites.announcedIn(plan)).isPresent()
                         && !plan.exists(Watch::isOn)
                         && plan.collectLeaves()
                                 .exists(leaf -> !Trees.isAny(leaf, LocalRelation.class, OneRowRelation.class)));

@@ -23,8 +23,10 @@ import dev.stepwise.core.run.Execution;
 import dev.stepwise.core.session.Scala;
 import dev.stepwise.core.spark.Nodes;
 import dev.stepwise.core.spark.SessionState;
+import dev.stepwise.core.version.CaseClasses;
 import dev.stepwise.core.watch.Watch;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,8 +58,9 @@ public final class SparkQuery {
 
         /** What stands for the whole statement, if that is the write of the query's rows, or else for the query. */
         LogicalPlan in(LogicalPlan statement) {
+            // Spark's own way to replace a child keeps one that is equal, though its splits and its watch are not.
             return statement instanceof Command
-                    ? WriteTarget.encoding(statement.withNewChildren(Scala.seqOf(plan)), write)
+                    ? ParquetOptions.applied(CaseClasses.with(statement, "query", plan), write)
                     : plan;
         }
 
@@ -83,7 +86,7 @@ public final class SparkQuery {
         this.spark = spark;
         this.whole = plan;
         this.tail = WriteTarget.of(statement)
-                .or(() -> WriteTarget.announcedIn(analysed))
+                .or(() -> DeltaWrites.announcedIn(analysed))
                 .map(target -> WriteTail.of(plan, target))
                 .orElseGet(() -> WriteTail.none(plan));
         this.analysed = analysed;
@@ -126,21 +129,24 @@ public final class SparkQuery {
     /** The steps that fill a cache which this query reads. Empty if it is filled, or no cache. */
     public Optional<Step> stepsOfCache(Scan scan) {
         List<Step> found = new ArrayList<>();
+        TuningRequest reading = inner -> {
+            found.add(inner.steps());
+            return Optional.empty();
+        };
         ((PlanSource) scan.location().orElseThrow()).unfilledCache().ifPresent(query -> {
-            Dataset<Row> asking = Requests.of(spark).asking(SessionState.dataset(spark, query), inner -> {
-                found.add(inner.steps());
-                return Optional.empty();
-            });
+            Requests requests = Requests.of(spark);
+            Dataset<Row> asking = requests.asking(SessionState.dataset(spark, query), reading);
             // The Dataset's own optimised plan would be that very cache.
-            var unused = spark.sessionState()
-                    .optimizer()
-                    .execute(asking.queryExecution().normalized().clone());
+            var unused = requests.during(
+                    reading,
+                    () -> spark.sessionState()
+                            .optimizer()
+                            .execute(asking.queryExecution().normalized().clone()));
         });
         return found.stream().findFirst().map(Plans::named);
     }
 
     private Step read(PlanReader reader) {
-
         Step steps = reader.whole(
                 batches.withoutDeadBranches(batches.withSubqueriesAsJoins(DecimalSums.asWritten(tail.rows()))));
         return SQLConf.get().constraintPropagationEnabled() ? NullRejection.withoutImpliedTests(steps) : steps;
@@ -158,13 +164,16 @@ public final class SparkQuery {
 
     /** Throws where Spark could not run the result, since a failure after this one could no longer be made good. */
     public Replacement replacedBy(Step tuned, StepSettings settings, Settings write) {
-
         PlanWriter writer = new PlanWriter(spark, batches, tuned, settings);
         LogicalPlan written =
                 Nodes.restored(writer.whole(tuned), Scala.list(tail.rows().output()));
-        LogicalPlan settled = tail.over(batches.settled(written), write);
+        LogicalPlan settled = tail.over(batches.settled(written), tuned.output(), write);
         check.require(settled);
         // The leaves of a subquery are shared with other queries, which must not get this one's watch.
-        return new Replacement(settled.clone(), tuned, writer.slots(), write);
+        Map<ExprId, Slot> slots = new HashMap<>(writer.slots());
+        IntStream.range(0, tuned.output().size())
+                .forEach(i -> slots.putIfAbsent(
+                        written.output().apply(i).exprId(), tuned.output().get(i)));
+        return new Replacement(settled.clone(), tuned, slots, write);
     }
 }

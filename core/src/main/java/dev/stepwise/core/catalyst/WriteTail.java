@@ -5,9 +5,11 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.collect.Lists;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
+import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.cluster.FileWrite;
 import dev.stepwise.core.session.Scala;
 import dev.stepwise.core.spark.Trees;
+import dev.stepwise.core.version.CaseClasses;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -121,13 +123,18 @@ record WriteTail(List<LogicalPlan> kept, LogicalPlan rows, Optional<FileWrite> w
     }
 
     /** The whole query, over rows that stand for {@link #rows}, in the tasks that the write's settings ask for. */
-    LogicalPlan over(LogicalPlan tuned, Settings settings) {
+    LogicalPlan over(LogicalPlan tuned, List<Slot> columns, Settings settings) {
         LogicalPlan plan = tuned;
         if (settings.has(Setting.PARTITIONS)
                 || settings.has(Setting.ADVISORY_SIZE)
                 || write.filter(own -> own.tasks() == FileWrite.Tasks.BY_PARTITION)
                         .isPresent()) {
-            List<Expression> key = write.orElseThrow().partitions().stream()
+            List<Expression> key = settings
+                    .get(Setting.SHUFFLED_BY)
+                    .map(name ->
+                            List.of(columns.stream().map(Slot::name).toList().indexOf(name)))
+                    .orElse(write.orElseThrow().partitions())
+                    .stream()
                     .<Expression>map(i -> tuned.output().apply(i))
                     .toList();
             plan = new RebalancePartitions(
@@ -139,7 +146,7 @@ record WriteTail(List<LogicalPlan> kept, LogicalPlan rows, Optional<FileWrite> w
             plan = new Repartition(settings.get(Setting.MOST_TASKS).orElseThrow(), false, plan);
         }
         for (LogicalPlan node : Lists.reverse(kept)) {
-            plan = node.withNewChildren(Scala.seqOf(plan));
+            plan = CaseClasses.with(node, "child", plan);
         }
         return plan;
     }

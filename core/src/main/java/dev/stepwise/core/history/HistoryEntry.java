@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.stepwise.core.stats.KeyStats;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,7 +18,7 @@ import java.util.stream.Stream;
  * @param volumes the rows of each source when it was sampled
  * @param rows what each step put out
  * @param skew the share by which the largest partition of each shuffled join input stood out
- * @param estimates what the sample said of sizes, selectivities and order
+ * @param estimates what the sample said of sizes, selectivities and order, and how long costly expressions took
  * @param keys what it said of keys
  * @param unanswered the questions that it had no answer to
  */
@@ -73,6 +74,12 @@ public record HistoryEntry(
         checkArgument(Stream.of(volumes, rows, skew)
                 .flatMap(numbers -> numbers.values().stream())
                 .allMatch(HistoryEntry::isAmount));
+    }
+
+    HistoryEntry withEstimates(Map<String, Estimate> more) {
+        Map<String, Estimate> all = new HashMap<>(estimates);
+        all.putAll(more);
+        return new HistoryEntry(steady, volumes, rows, skew, all, keys, unanswered);
     }
 
     private static boolean isAmount(double number) {

@@ -6,16 +6,19 @@ import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;
+import dev.stepwise.core.plan.expr.RowWork;
 import dev.stepwise.core.planner.estimate.ScanTrace;
 import dev.stepwise.core.run.Execution;
 import dev.stepwise.core.run.ShuffleRead;
 import dev.stepwise.core.stats.Profile;
 import dev.stepwise.core.stats.SourceProfile;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -30,6 +33,8 @@ public final class HistoryProfile implements Profile {
 
     /** Added to both counts before they are compared, since small ones vary by chance and decide nothing. */
     private static final double FEW_ROWS = 1000;
+
+    private static final Duration START_OF_A_TASK = Duration.ofMillis(30);
 
     private final Profile sampled;
     private final Fingerprints fingerprints;
@@ -108,6 +113,34 @@ public final class HistoryProfile implements Profile {
                 : used.skew().getOrDefault(consult(fingerprints.of("skew", input, key, List.of())), 0.0);
     }
 
+    @Override
+    public Optional<Double> measuredWork(Step step) {
+        return Optional.ofNullable(used.estimates().get(ofWork(step))).map(HistoryEntry.Estimate::expected);
+    }
+
+    private String ofWork(Step projection) {
+        return fingerprints.of(
+                "work",
+                projection.inputs().get(0),
+                projection.expressions().stream()
+                        .filter(value -> RowWork.of(List.of(value)) > 0)
+                        .toList(),
+                List.of());
+    }
+
+    private static Optional<Double> work(Step step, Execution run) {
+        long rows = run.of(step).rows().orElse(0);
+        return run.stages().stream()
+                .filter(stage -> rows > 0 && run.of(step).computedIn().equals(OptionalInt.of(stage.id())))
+                .findFirst()
+                .map(stage -> Math.max(
+                        0,
+                        (double) stage.taskTime()
+                                        .minus(START_OF_A_TASK.multipliedBy(stage.tasks()))
+                                        .toNanos()
+                                / (double) rows));
+    }
+
     private String consult(String fingerprint) {
         if (used.rows().containsKey(fingerprint) || used.skew().containsKey(fingerprint)) {
             consulted.add(fingerprint);
@@ -126,7 +159,9 @@ public final class HistoryProfile implements Profile {
         common.learn(counted, run);
         Map<String, Double> rows = new HashMap<>();
         Map<String, Double> skew = new HashMap<>();
+        Map<String, HistoryEntry.Estimate> work = new HashMap<>();
         for (Step step : counted) {
+            work(step, run).ifPresent(each -> work.put(ofWork(step), new HistoryEntry.Estimate(each, each, false)));
             run.of(step).rows().ifPresent(count -> rows.merge(fingerprints.of(step), (double) count, Math::max));
             if (step instanceof Join join && join.spread().isEmpty()) {
                 for (ShuffleRead shuffle : run.of(step).shuffles()) {
@@ -148,7 +183,10 @@ public final class HistoryProfile implements Profile {
         // Steps of the other plans that were weighed stay known, so that one which proved bad is not tried again.
         Maps.filterKeys(used.rows(), consulted::contains).forEach(rows::putIfAbsent);
         Maps.filterKeys(used.skew(), consulted::contains).forEach(skew::putIfAbsent);
-        store.write(fingerprints.query(), answers.with(recalls() ? used.volumes() : volumes, rows, skew, exhaustive));
+        store.write(
+                fingerprints.query(),
+                answers.with(recalls() ? used.volumes() : volumes, rows, skew, exhaustive)
+                        .withEstimates(work));
     }
 
     private boolean isSized(Step step) {

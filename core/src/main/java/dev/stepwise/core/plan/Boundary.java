@@ -56,7 +56,7 @@ public final class Boundary extends Step {
         return operator;
     }
 
-    /** Its columns that are those of its first input. This serves estimates: no test may pass the operator by it. */
+    /** Its columns that are those of its first input. No test may pass the operator by it. */
     public Map<Slot, Expression> passedOn() {
         if (inputs().isEmpty()) {
             return Map.of();

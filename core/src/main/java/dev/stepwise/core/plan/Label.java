@@ -38,6 +38,11 @@ public record Label(
         return restriction().equals(Optional.of(cause));
     }
 
+    /** Whether the planner may choose how the step's rows are joined and spread over tasks. */
+    public boolean mayBeSpread() {
+        return restriction.filter(Restriction::leavesAllToSpark).isEmpty();
+    }
+
     public Label restricted(Optional<Restriction> other) {
         return new Label(id, name, userNamed, site, tuning, hidden, rewrites, other);
     }

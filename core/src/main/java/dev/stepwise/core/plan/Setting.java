@@ -60,7 +60,7 @@ public final class Setting<T> {
     /** Of a write. On a shuffle it says that the tasks which read it write files, and so must be no more than Spark's would be. */
     public static final Setting<Long> FILE_SIZE = size("fileSize", "");
 
-    /** The names of those of a step's keys by which it shuffles, with commas between them. */
+    /** The names of the columns by which a write shuffles, or of those of a step's keys by which that does, with commas between them. */
     public static final Setting<String> SHUFFLED_BY = text("shuffledBy");
 
     /** Into how many tasks a write merges those of its query, without a shuffle. */

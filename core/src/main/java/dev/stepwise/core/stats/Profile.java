@@ -15,6 +15,11 @@ public interface Profile {
         return Optional.empty();
     }
 
+    /** The nanoseconds that each row took, when such a projection last ran, with the rest of its stage. */
+    default Optional<Double> measuredWork(Step step) {
+        return Optional.empty();
+    }
+
     /** The share by which one partition stood out when such an input was last shuffled by this key. */
     default double measuredSkew(Step input, List<Expression> key) {
         return 0;

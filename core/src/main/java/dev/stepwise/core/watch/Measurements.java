@@ -113,6 +113,9 @@ final class Measurements {
                             last.strategy(step),
                             shuffles(step),
                             stagesOf(step),
+                            stagesOf(last.computing(step)).stream()
+                                    .mapToInt(id -> id)
+                                    .max(),
                             last.ranOnSpark(step)));
         }
         return Collections.unmodifiableMap(runs);

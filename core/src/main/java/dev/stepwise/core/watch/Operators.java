@@ -18,6 +18,7 @@ import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.plan.expr.RowWork;
 import dev.stepwise.core.session.Scala;
 import dev.stepwise.core.spark.NativeOperators;
 import dev.stepwise.core.spark.Trees;
@@ -67,6 +68,7 @@ final class Operators {
     private final IdentityHashMap<SparkPlan, Step> reached = new IdentityHashMap<>();
     private final Map<Step, SparkPlan> finishers = new HashMap<>();
     private final ListMultimap<Step, SparkPlan> copies = ArrayListMultimap.create();
+    private final Map<Step, SparkPlan> projections = new HashMap<>();
     private final Set<Step> prefiltered = new HashSet<>();
     private final Set<Step> computedBySpark = new HashSet<>();
 
@@ -92,6 +94,11 @@ final class Operators {
     /** The last of a step's operators. */
     Optional<SparkPlan> finisher(Step step) {
         return Optional.ofNullable(finishers.get(step));
+    }
+
+    /** The operator that computes a projection's costly columns, and those below it. The last stage that any of them ran in is its own. */
+    Stream<SparkPlan> computing(Step step) {
+        return Stream.ofNullable(projections.get(step)).flatMap(view::nodes);
     }
 
     /** The operators of a semi or anti join, which Spark puts into each branch of a union. */
@@ -189,6 +196,8 @@ final class Operators {
                         ? addsColumns(node) && !NativeOperators.isNative(node)
                         : step instanceof Project && node instanceof ProjectExec)
                 .ifPresent(computedBySpark::add);
+        made.filter(step -> step instanceof Project && RowWork.of(step.expressions()) > 0)
+                .ifPresent(step -> projections.putIfAbsent(step, node));
         Optional<Step> owner = children(node).isEmpty()
                 ? ofLeaf(NativeOperators.original(node), position.get())
                 : inputs.isEmpty() ? Optional.empty() : ofInner(NativeOperators.original(node), inputs, position.get());

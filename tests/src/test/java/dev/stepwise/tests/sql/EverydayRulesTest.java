@@ -10,6 +10,9 @@ import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.tests.support.FinalPlan;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -174,5 +177,59 @@ class EverydayRulesTest extends OnViews {
         } finally {
             cached.unpersist();
         }
+    }
+
+    @Test
+    void historyShowsThatAFunctionIsCheapOrDear(SparkSession spark, Stepwise stepwise, @TempDir Path folder) {
+        spark.conf().unset(Views.AS_IF_LARGE);
+        spark.conf().set("spark.stepwise.history.enabled", true);
+        spark.range(0, 1_000_000, 1, 1).write().mode("overwrite").parquet(folder.toString());
+        spark.read().parquet(folder.toString()).createOrReplaceTempView("numbers");
+        spark.udf().register("cheap", (Long id) -> id, DataTypes.LongType);
+        spark.udf()
+                .register(
+                        "dear",
+                        (Long id) -> {
+                            LockSupport.parkNanos(2_000_000);
+                            return id;
+                        },
+                        DataTypes.LongType);
+        Function<String, Boolean> isSpread = sql -> {
+            Prepared<Row> query = stepwise.sql(sql);
+            query.dataFrame().write().format("noop").mode("append").save();
+            return query.report().toString().contains("costly expression");
+        };
+
+        assertThat(Stream.generate(() -> "SELECT cheap(id) FROM numbers")
+                        .limit(2)
+                        .map(isSpread))
+                .containsExactly(true, false);
+        assertThat(Stream.generate(() -> "SELECT dear(n) FROM (SELECT DISTINCT id % 150 AS n FROM numbers)")
+                        .limit(2)
+                        .map(isSpread))
+                .containsExactly(false, true);
+    }
+
+    @Test
+    void aDuplicateThatIsDroppedMeetsNoLaterTest(SparkSession spark, Stepwise stepwise, @TempDir Path folder) {
+        spark.conf().set("spark.sql.ansi.enabled", true);
+        spark.sql(
+                        "SELECT IF(id = 1, 0, id) AS id, IF(id = 1, 'x', '5') AS v, repeat(md5(string(id)), 12) AS name FROM range(0, 8000, 1, 1)")
+                .write()
+                .mode("overwrite")
+                .parquet(folder.toString());
+        Dataset<Row> rows = spark.read().parquet(folder.toString()).dropDuplicates("id");
+
+        assertThat(stepwise.tune(rows).explain().rules()).contains("repeated keys apart");
+        assertThat(stepwise.tune(rows.where("int(v) > 0")).list()).hasSize(7999);
+    }
+
+    @Test
+    void rowsInTheOrderOfAWindowKeepTheirIds(SparkSession spark, Stepwise stepwise) {
+        spark.conf().set(Views.AS_IF_LARGE, 100_000);
+        Views.sameAsSpark(
+                spark,
+                stepwise,
+                "SELECT *, monotonically_increasing_id() FROM (SELECT id, sum(day) OVER (ORDER BY id) FROM sales)");
     }
 }

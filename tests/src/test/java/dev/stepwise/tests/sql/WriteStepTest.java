@@ -19,6 +19,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -225,5 +226,40 @@ class WriteStepTest {
                 .partitionBy("day")
                 .parquet(out + "/own");
         assertThat(tuned.report().step("write").decision()).doesNotContain("Dictionary");
+    }
+
+    @Test
+    void aShuffleThatFillsFilesGoesByAColumnThatARepeatedTaskGivesAgain(SparkSession spark, Stepwise stepwise) {
+        spark.udf().register("slow", (Long id) -> id, DataTypes.LongType);
+        ReportedStep write = noMoreFiles(
+                spark,
+                stepwise,
+                "SELECT slow(n) + slow(-n) AS derived, page FROM (SELECT page, max(id) AS n FROM visits GROUP BY 1)",
+                null,
+                "parquet");
+
+        assertThat(write.decision()).contains("shuffledBy=page");
+    }
+
+    @Test
+    void aBroadcastAfterTheJobsOwnShuffleMakesNoFileOfEachOfItsTasks(SparkSession spark, Stepwise stepwise) {
+        spark.conf().set(Views.AS_IF_LARGE, 30);
+        Prepared<Row> tuned =
+                stepwise.sql("SELECT * FROM (SELECT /*+ REPARTITION(50) */ * FROM visits) JOIN users USING (user_id)");
+        write(tuned.dataFrame(), null, "parquet", out.resolve("tuned"));
+
+        assertThat(files("tuned", "parquet")).as("%s", tuned.report()).hasSizeLessThanOrEqualTo(16);
+    }
+
+    @Test
+    void aScanThatWritesIsCutIntoAsManySplitsAsFillFiles(SparkSession spark, Stepwise stepwise) {
+        spark.conf().set("spark.stepwise.cluster.cores", 1);
+        spark.conf().set(Views.AS_IF_LARGE, 60);
+        spark.conf().set("spark.stepwise.write.fileSize", "1g");
+        Prepared<Row> tuned = stepwise.sql("SELECT * FROM visits WHERE kind < 5");
+        write(tuned.dataFrame(), null, "parquet", out.resolve("tuned"));
+
+        assertThat(tuned.report().step("read visits").decision()).isEqualTo("splits=1");
+        assertThat(files("tuned", "parquet")).hasSize(1);
     }
 }

@@ -20,9 +20,11 @@ import java.util.UUID;
 import java.util.function.BiFunction;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.ConditionalExpression;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GetJsonObject;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
@@ -137,6 +139,17 @@ public final class Template implements SparkParts.Call, Formula {
         return plain.parts()
                 .in(part -> position(part).map(arguments::get).or(() -> plain.jsonField(part, fields)))
                 .read(body);
+    }
+
+    @Override
+    public boolean alwaysParsesJson() {
+        return alwaysParsesJson(body);
+    }
+
+    private static boolean alwaysParsesJson(Expression node) {
+        return node instanceof GetJsonObject
+                || (node instanceof ConditionalExpression choice ? choice.alwaysEvaluatedInputs() : node.children())
+                        .exists(Template::alwaysParsesJson);
     }
 
     @Override

@@ -17,6 +17,9 @@ public interface Formula {
     /** With whatever {@code fields} gives in place of each field that it takes from a JSON text by a path of plain names. */
     Expression withJsonFields(List<Expression> arguments, BiFunction<Expression, String, Optional<Expression>> fields);
 
+    /** Whether it takes a field from a JSON text for every row, and not only under a condition. */
+    boolean alwaysParsesJson();
+
     /** As {@link RowWork} counts it, without the arguments. */
     double work();
 

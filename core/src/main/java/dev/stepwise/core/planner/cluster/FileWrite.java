@@ -15,7 +15,7 @@ public record FileWrite(List<Integer> partitions, Tasks tasks, List<String> parq
         OPEN,
         /** The job has asked for a shuffle by the partition columns, and left its number of tasks open. */
         BY_PARTITION,
-        /** The rows must stay in the tasks that Spark would give them, as far as the query's steps allow. */
+        /** The planner may merge tasks but add no shuffle, since it does not know how the files are kept apart. */
         FIXED,
         /** The table's format shuffles the rows by itself. */
         OF_FORMAT,

@@ -98,11 +98,7 @@ final class JoinMethods {
         JoinMethod bySpark = new JoinMethod(
                 sparksOwn.stream().map(Side::broadcast).findFirst().orElse(JoinStrategy.ADAPTIVE), Basis.RESTRICTED);
         boolean late = join.label().isRestrictedBy(Restriction.LATE_EVALUATION);
-        if (!late
-                && join.label()
-                        .restriction()
-                        .filter(Restriction::leavesAllToSpark)
-                        .isPresent()) {
+        if (!late && !join.label().mayBeSpread()) {
             return bySpark;
         }
         if (join.spread().isPresent()) {

@@ -7,6 +7,7 @@ import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.planner.estimate.Estimator;
 import dev.stepwise.core.stats.Count;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,6 +26,7 @@ final class CostlyWork {
     /** What the later steps of the same stage take for each step's rows. */
     private final Map<Step, Double> above = new HashMap<>();
 
+    private final Map<Step, Optional<Decision>> before = new HashMap<>();
     private final Set<Step> limited = new HashSet<>();
 
     CostlyWork(List<Step> steps, Sizes sizes) {
@@ -66,11 +68,16 @@ final class CostlyWork {
 
     /** Where a few tasks of a scan would compute it all. */
     Optional<Decision> before(Project step) {
+        return Estimator.remembered(before, step, () -> decided(step));
+    }
+
+    private Optional<Decision> decided(Project step) {
         double work = limited.contains(step) ? 0 : sizes.work(step) + above(step);
         if (sizes.work(step) == 0
                 || work == 0
                 || step.label().hidden()
                 || !StreamedRows.mayRepartition(step, step.input(), sizes)
+                || !sizes.properties().isRepeatable(step.input())
                 || isSpreadBelow(step.input())) {
             return Optional.empty();
         }

@@ -68,7 +68,8 @@ public final class Decider {
         }
         Optional<Decision> write =
                 files.map(any -> new WriteTasks(written, plan, sizes, work, decided, shared()).decide());
-        steps.forEach(step -> sayWhatRestricts(step, new RestrictingColumns(steps, sizes)));
+        RestrictingColumns columns = new RestrictingColumns(steps, sizes);
+        steps.forEach(step -> sayWhatRestricts(step, columns));
         steps.forEach(this::sayWhatIsOverruled);
         steps.forEach(this::applyTuning);
         if (!sizes.environment().adaptive()) {

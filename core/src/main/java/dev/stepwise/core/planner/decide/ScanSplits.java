@@ -1,7 +1,6 @@
 package dev.stepwise.core.planner.decide;
 
 import dev.stepwise.core.decision.Reason;
-import dev.stepwise.core.plan.Restriction;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
@@ -31,7 +30,7 @@ final class ScanSplits {
                 bytes / (double) environment.splitSize().orElse(Long.MAX_VALUE))));
     }
 
-    /** In whole rounds of the cores. */
+    /** In whole rounds of the cores, and never more than Spark's, since each split may write a file. */
     static Optional<Decision> even(Scan scan, List<Step> steps, Sizes sizes) {
         int cores = sizes.environment().cores();
         return bySpark(scan, steps, sizes)
@@ -40,7 +39,7 @@ final class ScanSplits {
                         && splits % cores != 0
                         && cores == sizes.environment().mostCores())
                 .flatMap(splits -> into(
-                        cores * ((splits + (cores - 1) / 2) / cores),
+                        splits - splits % cores,
                         scan,
                         steps,
                         sizes,
@@ -51,10 +50,7 @@ final class ScanSplits {
     static Optional<Decision> into(int splits, Scan scan, List<Step> steps, Sizes sizes, String reason) {
         return bytes(scan, steps, sizes)
                 .filter(any -> sizes.environment().splitSize().isPresent()
-                        && scan.label()
-                                .restriction()
-                                .filter(Restriction::leavesAllToSpark)
-                                .isEmpty()
+                        && scan.label().mayBeSpread()
                         && sizes.estimator().traits(scan).buckets().isEmpty())
                 .map(any -> Decision.of(Settings.NONE.with(Setting.SPLITS, splits), Reason.Kind.PARTITIONING, reason));
     }

@@ -76,12 +76,15 @@ public final class Sizes {
         return properties.computedLate(join, side, required.from(join.input(side)));
     }
 
-    /** What a projection or a filter takes for all its rows, as {@link RowWork} counts it. */
+    /** What a projection or a filter takes for all its rows, as it was measured, or else as {@link RowWork} counts it. */
     double work(Step step) {
         List<Expression> computed = step instanceof Project project
                 ? Output.values(RequiredColumns.only(project.columns(), required.from(step)))
                 : step instanceof Filter ? step.expressions() : List.of();
-        double each = RowWork.of(computed);
+        double assumed = RowWork.of(computed);
+        double each = assumed > 0 && step instanceof Project
+                ? estimator().measuredWork(step).orElse(assumed)
+                : assumed;
         return each < RowWork.COSTLY
                 ? 0
                 : each

@@ -9,7 +9,6 @@ import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Materialize;
 import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Quantities;
-import dev.stepwise.core.plan.Restriction;
 import dev.stepwise.core.plan.Scan;
 import dev.stepwise.core.plan.Setting;
 import dev.stepwise.core.plan.Settings;
@@ -165,7 +164,7 @@ record StreamedRows(Sizes sizes, Set<Step> unskipped) {
     }
 
     private static boolean isFree(Step step) {
-        return step.label().restriction().filter(Restriction::leavesAllToSpark).isEmpty();
+        return step.label().mayBeSpread();
     }
 
     private double rows(Step step) {

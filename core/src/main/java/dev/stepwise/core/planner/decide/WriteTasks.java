@@ -19,11 +19,14 @@ import dev.stepwise.core.plan.Sorting;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Transform;
 import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.plan.expr.Aggregation;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
+import dev.stepwise.core.plan.expr.Operator;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.cluster.Environment;
 import dev.stepwise.core.planner.cluster.FileWrite;
+import dev.stepwise.core.planner.estimate.ScanTrace;
 import dev.stepwise.core.planner.estimate.Size;
 import dev.stepwise.core.planner.property.RowOrder;
 import dev.stepwise.core.stats.Count;
@@ -58,6 +61,9 @@ final class WriteTasks {
     /** In memory. Less is shuffled in about a second. */
     private static final double MUCH = 256 << 20;
 
+    /** Each costs a column of the sample. */
+    private static final int MOST_TRIED = 4;
+
     private final FileWrite write;
     private final Step plan;
     private final Sizes sizes;
@@ -68,6 +74,8 @@ final class WriteTasks {
     private final List<Feed> feeds;
     private final List<Feed> sparksFeeds;
     private final Optional<KeyStats> partitions;
+    private final int ownTasks;
+    private final int sparksTasks;
 
     /** It changes the decisions of the last stage's steps in {@code decided}. {@code written} is the plan before any rewrite. */
     WriteTasks(
@@ -82,6 +90,8 @@ final class WriteTasks {
         Sizes untuned = sizes.ofPlan(written);
         this.feeds = Feed.of(plan, write.partitions(), sizes, sizes::streamed);
         this.sparksFeeds = Feed.of(written, write.partitions(), untuned, untuned::streamedBySpark);
+        this.ownTasks = feeds.stream().mapToInt(Feed::sparksTasks).sum();
+        this.sparksTasks = sparksFeeds.stream().mapToInt(Feed::sparksTasks).sum();
         this.partitions = sizes.estimator()
                 .keys(
                         written,
@@ -101,45 +111,59 @@ final class WriteTasks {
 
     private Decision tasks() {
         if (write.tasks() == FileWrite.Tasks.BY_PARTITION) {
-            return shuffled("the job shuffles by partition, and a large partition is spread over tasks");
+            return byPartition("the job shuffles by partition, and a large partition is spread over tasks");
         }
         if (write.tasks() == FileWrite.Tasks.OF_FORMAT) {
             return because(Settings.NONE, "the table's format shuffles the rows by itself");
         }
         if (write.tasks() == FileWrite.Tasks.MEASURED && !isWorthSparingAShuffle()) {
-            return shuffled("that gives every file the right size");
+            return because(Settings.NONE, "the writer measures the rows");
         }
         if (plan.label().isRestrictedBy(Restriction.SHUFFLED_POSITION)
-                || feeds.stream().allMatch(feed -> feed.step() instanceof Boundary)) {
+                || (endsAsSparks() && feeds.stream().allMatch(feed -> feed.step() instanceof Boundary))) {
             return because(Settings.NONE, "the job itself says which tasks write");
         }
-        if (write.tasks() == FileWrite.Tasks.FIXED
-                || sizes.properties().isOrdered(plan)
-                || sizes.of(plan).isEmpty()) {
+        if (sizes.properties().isOrdered(plan) || sizes.of(plan).isEmpty()) {
             feeds.forEach(this::limitTasks);
             return because(Settings.NONE, "the query's own tasks write");
         }
-        int allowed = sparksFeeds.stream().mapToInt(Feed::sparksTasks).sum();
-        if (feeds.stream().anyMatch(feed -> needsMoreTasks(feed, allowed))) {
-            return shuffled("the query's last stage needs more tasks than it should write files");
+        int tasks = Math.min(sparksTasks, Math.max(filledTasks(), feeds.size() > 1 ? ownTasks : 0));
+        return Optional.of("the query's last stage needs more tasks than it should write files")
+                .filter(any -> feeds.stream().anyMatch(this::needsMoreTasks))
+                .flatMap(this::shuffled)
+                .or(this::keyedByPartition)
+                .or(() -> whyShuffle(tasks).flatMap(this::shuffled))
+                .orElseGet(() -> merged(holdsUpReading(tasks) ? environment.cores() : tasks));
+    }
+
+    private boolean endsAsSparks() {
+        return feeds.stream()
+                .map(feed -> feed.step().label().id())
+                .toList()
+                .equals(sparksFeeds.stream()
+                        .map(feed -> feed.step().label().id())
+                        .toList());
+    }
+
+    private boolean holdsUpReading(int tasks) {
+        return tasks < environment.cores()
+                && feeds.stream()
+                        .anyMatch(feed ->
+                                feed.step() instanceof Boundary || (feed.isScan() && feed.sparksTasks() > tasks));
+    }
+
+    private Optional<String> whyShuffle(int tasks) {
+        if (holdsUpReading(tasks)) {
+            return Optional.of("more tasks read than should write files");
         }
-        Optional<Decision> keyed = keyedByPartition();
-        if (keyed.isPresent()) {
-            return keyed.get();
-        }
-        int tasks = Math.min(allowed, Math.max(filledTasks(), feeds.size() > 1 ? ownTasks() : 0));
         double files = files(tasks);
-        if (tasks < environment.cores()
-                && feeds.stream().anyMatch(feed -> feed.isScan() && feed.sparksTasks() > tasks)) {
-            return shuffled("more tasks read than should write files");
-        }
-        if (!write.partitions().isEmpty()
-                && partitions.isPresent()
-                && (files > AS_MANY * sparksFiles()
-                        || (files - fewestFiles()) * environment.prices().writtenFile() > sizes.shuffleCost(plan))) {
-            return shuffled("the query's own tasks would write about " + Quantities.count(files) + " files");
-        }
-        return merged(tasks, allowed);
+        return Optional.of("the query's own tasks would write about " + Quantities.count(files) + " files")
+                .filter(any -> !write.partitions().isEmpty()
+                        && partitions.isPresent()
+                        && (files > AS_MANY * sparksFiles()
+                                || (files - fewestFiles())
+                                                * environment.prices().writtenFile()
+                                        > sizes.shuffleCost(plan)));
     }
 
     private boolean isWorthSparingAShuffle() {
@@ -161,10 +185,6 @@ final class WriteTasks {
                 cores * Math.max(1, Math.rint(bytes() * IN_A_FILE / (double) environment.fileSize() / cores)));
     }
 
-    private int ownTasks() {
-        return feeds.stream().mapToInt(Feed::sparksTasks).sum();
-    }
-
     /** Of the result, when shuffled. */
     private double bytes() {
         return sizes.of(plan).map(Size::expected).orElse(Count.UNBOUNDED) * Feed.COMPRESSED;
@@ -177,7 +197,8 @@ final class WriteTasks {
     private double files(int tasks) {
         return feeds.stream()
                 .mapToDouble(feed -> feed.files(
-                        Math.min(feed.sparksTasks(), Math.max(1, tasks * feed.sparksTasks() / ownTasks())), values()))
+                        Math.min(feed.sparksTasks(), Math.max(1, (int) ((long) tasks * feed.sparksTasks() / ownTasks))),
+                        values()))
                 .sum();
     }
 
@@ -191,17 +212,17 @@ final class WriteTasks {
         return values() + Math.floor(bytes() * IN_A_FILE / (double) environment.fileSize());
     }
 
-    private boolean needsMoreTasks(Feed feed, int allowed) {
+    private boolean needsMoreTasks(Feed feed) {
         return feed.path().stream().anyMatch(step -> {
             Settings own = settings(step);
-            return own.get(Setting.REPARTITION).orElse(0) > allowed
+            return own.get(Setting.REPARTITION).orElse(0) > sparksTasks
                     || (!isTiny(own) && own.get(Setting.PARTITIONS).orElse(0) > 2 * mostPartitions())
                     || (step instanceof Join join
                             && (join.spread().isPresent()
                                     || (own.is(Setting.SKEW, true)
                                             && SkewHandling.hotShare(join, sizes) * environment.cores() > BAD_SKEW)))
                     || (!feed.isScan()
-                            && work.above(step) * (1.0 / allowed - 1.0 / environment.cores())
+                            && work.above(step) * (1.0 / sparksTasks - 1.0 / environment.cores())
                                     > environment.prices().stage());
         });
     }
@@ -217,20 +238,24 @@ final class WriteTasks {
         if (feeds.size() > 1
                 || keys.isEmpty()
                 || write.partitions().isEmpty()
-                || write.tasks() == FileWrite.Tasks.MEASURED
+                || write.tasks() != FileWrite.Tasks.OPEN
                 || !environment.adaptive()
                 || shared.reuses(step)
                 || !decided.containsKey(step)
                 || work.above(step) > 0) {
             return Optional.empty();
         }
-        double largest = sizes.of(step).map(Size::expected).orElse(Count.UNBOUNDED)
-                * partitions.map(own -> own.largestShare(true)).orElse(1.0);
+        boolean smallBuffers = step instanceof Aggregate groups
+                && Output.values(groups.calls()).stream()
+                        .allMatch(call -> call.is(Operator.InIntegers.class)
+                                || call.is(Aggregation.COUNT_DISTINCT)
+                                || (call.is(Aggregation.class) && Aggregation.combines(call)));
+        double largest = sizes.of(smallBuffers ? step : step.inputs().get(0))
+                        .map(Size::expected)
+                        .orElse(Count.UNBOUNDED)
+                * largestShare();
         boolean even = largest <= LITTLE
-                || (partitions
-                                .filter(own -> own.largestShare(true) * 2 * environment.cores() <= 1)
-                                .isPresent()
-                        && largest <= environment.taskMemory());
+                || (largestShare() * 2 * environment.cores() <= 1 && largest <= environment.taskMemory());
         return feed.partitions()
                 .flatMap(key -> step.restatedIn(step.inputs().get(0), key))
                 .filter(key -> even && keys.containsAll(key) && key.stream().allMatch(Expression.Ref.class::isInstance))
@@ -247,35 +272,74 @@ final class WriteTasks {
                 });
     }
 
-    private Decision shuffled(String why) {
-        if (write.partitions().isEmpty()) {
-            int tasks = Math.min(environment.coalescing().tasks(bytes()), filledTasks());
-            return because(
-                    Settings.NONE.with(
-                            Setting.PARTITIONS,
-                            Math.min(
-                                    tasks,
-                                    sparksFeeds.stream()
-                                            .mapToInt(Feed::sparksTasks)
-                                            .sum())),
-                    why + ", so the rows are shuffled to fill files");
+    /** Empty where the rows must not be shuffled, or nothing would spread them. */
+    private Optional<Decision> shuffled(String why) {
+        if (write.tasks() == FileWrite.Tasks.FIXED) {
+            return Optional.empty();
         }
-        double file = (double) environment.fileSize() / IN_A_FILE;
-        return because(
-                Settings.NONE.with(Setting.ADVISORY_SIZE, (long)
-                        Math.min(file, Math.max(file * LEAST_SHARE, bytes() / environment.cores()))),
-                write.tasks() == FileWrite.Tasks.BY_PARTITION ? why : why + ", so the rows are shuffled by partition");
+        if (write.tasks() == FileWrite.Tasks.MEASURED) {
+            return Optional.of(because(Settings.NONE, why));
+        }
+        if (!write.partitions().isEmpty()) {
+            boolean spreads = environment.adaptive()
+                    || largestShare() * environment.cores() <= 1
+                    || bytes() * largestShare() <= LITTLE;
+            return Optional.of(byPartition(why + ", so the rows are shuffled by partition"))
+                    .filter(any -> spreads);
+        }
+        int tasks = Math.min(sparksTasks, Math.min(environment.coalescing().tasks(bytes()), filledTasks()));
+        return steadyColumn(tasks)
+                .map(column -> because(
+                        Settings.NONE.with(Setting.PARTITIONS, tasks).with(Setting.SHUFFLED_BY, column.name()),
+                        why + ", so the rows are shuffled to fill files"));
     }
 
-    private Decision merged(int tasks, int allowed) {
+    /** One that spreads the rows and is the same when a task is repeated. Dealing them in turn would then lose some, if another column differed. */
+    private Optional<Slot> steadyColumn(int tasks) {
+        return plan.output().stream()
+                .filter(column -> plan.output().stream()
+                                        .filter(other -> other.name().equals(column.name()))
+                                        .count()
+                                == 1
+                        && Operator.AmongKeys.canHash(column.type())
+                        && ScanTrace.ofFirstBranch(plan, List.of(column.ref()))
+                                .filter(trace -> trace.expressions().get(0).isDeterministic())
+                                .isPresent())
+                .limit(MOST_TRIED)
+                .filter(column -> tasks == 1
+                        || sizes.estimator()
+                                .keys(plan, List.of(column.ref()))
+                                .filter(keys -> keys.largestShare(true) * tasks <= 1)
+                                .isPresent())
+                .findFirst();
+    }
+
+    private double largestShare() {
+        return partitions.map(keys -> keys.largestShare(true)).orElse(1.0);
+    }
+
+    /** Where the job has one file for each partition, only one that stands out is cut before it fills a file. */
+    private Decision byPartition(String why) {
+        double file = (double) environment.fileSize() / IN_A_FILE;
+        boolean cutsEarly = write.tasks() != FileWrite.Tasks.BY_PARTITION
+                || partitions
+                        .filter(keys -> !keys.hotShares().isEmpty() && keys.distinct() > 1)
+                        .isPresent();
+        return because(
+                Settings.NONE.with(Setting.ADVISORY_SIZE, (long)
+                        (cutsEarly
+                                ? Math.min(file, Math.max(file * LEAST_SHARE, bytes() / environment.cores()))
+                                : file)),
+                why);
+    }
+
+    private Decision merged(int tasks) {
         feeds.forEach(this::limitTasks);
-        boolean asSparks = feeds.stream()
-                .map(feed -> feed.step().label().id())
-                .toList()
-                .equals(sparksFeeds.stream()
-                        .map(feed -> feed.step().label().id())
-                        .toList());
-        boolean oneShuffle = feeds.size() == 1 && !feeds.get(0).isScan() && sparksFeeds.size() == 1 && allowed > 1;
+        boolean oneShuffle = feeds.size() == 1
+                && !feeds.get(0).isScan()
+                && !(feeds.get(0).step() instanceof Boundary)
+                && sparksFeeds.size() == 1
+                && sparksTasks > 1;
         if (feeds.size() == 1
                 && feeds.get(0).step() instanceof Scan scan
                 && feeds.get(0).sparksTasks() > tasks) {
@@ -289,9 +353,9 @@ final class WriteTasks {
         }
         boolean readsPosition =
                 feeds.stream().flatMap(feed -> feed.path().stream()).anyMatch(RowOrder::readsPosition);
-        boolean unmerged = asSparks || oneShuffle || readsPosition;
+        boolean unmerged = endsAsSparks() || oneShuffle || readsPosition;
         return unmerged && write.tasks() == FileWrite.Tasks.MEASURED
-                ? because(Settings.NONE.with(Setting.MOST_TASKS, allowed), "the query's own tasks write")
+                ? because(Settings.NONE.with(Setting.MOST_TASKS, sparksTasks), "the query's own tasks write")
                 : unmerged
                         ? because(Settings.NONE, "the query's own tasks write")
                         : because(
@@ -347,6 +411,7 @@ final class WriteTasks {
                                         "its tasks write the files, so they are no more than Spark's would be"));
     }
 
+    /** {@link ShuffleSizes} gives a tiny shuffle nothing but its few partitions. */
     private static boolean isTiny(Settings shuffle) {
         return !shuffle.has(Setting.ADVISORY_SIZE);
     }

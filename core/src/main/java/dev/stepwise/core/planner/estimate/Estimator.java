@@ -165,6 +165,11 @@ public final class Estimator {
         return profile.measuredSkew(join.input(side), join.keys(side));
     }
 
+    /** See {@link Profile#measuredWork}. */
+    public Optional<Double> measuredWork(Step projection) {
+        return profile.measuredWork(projection);
+    }
+
     /** Of expressions over the step's output. */
     public Optional<KeyStats> keys(Step step, List<Expression> key) {
         List<Expression> parts =

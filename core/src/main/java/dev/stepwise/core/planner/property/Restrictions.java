@@ -1,9 +1,11 @@
 package dev.stepwise.core.planner.property;
 
+import dev.stepwise.core.plan.Aggregate;
 import dev.stepwise.core.plan.Join;
 import dev.stepwise.core.plan.Restriction;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.Windowing;
+import dev.stepwise.core.plan.expr.Formula;
 import dev.stepwise.core.plan.expr.Slot;
 import dev.stepwise.core.planner.estimate.SparkSizes;
 import java.util.Optional;
@@ -53,12 +55,23 @@ final class Restrictions {
                                         demands.on(input).tested(),
                                         exposures.of(input).guardable()))
                         || (step instanceof Join join && placesFailure(join, demand))
-                        || (step instanceof Windowing && !demand.risky().isEmpty());
+                        || (step instanceof Windowing && !demand.risky().isEmpty())
+                        || (step instanceof Aggregate groups && picksTestedValue(groups, demand));
             case RUNTIME_PRUNING ->
                 step instanceof Join join
                         && Stream.of(Join.Side.values())
                                 .anyMatch(side -> spark.prunesBy(join, side, required.from(join.input(side))));
         };
+    }
+
+    /** The rows that {@code first} passes over are never tested. */
+    private static boolean picksTestedValue(Aggregate groups, Demand demand) {
+        return groups.calls().stream()
+                .anyMatch(call -> demand.risky().contains(call.slot())
+                        && Formula.of(call.value())
+                                .flatMap(
+                                        formula -> formula.ofOneRow(call.value().arguments()))
+                                .isPresent());
     }
 
     private boolean defersFailure(Join join) {

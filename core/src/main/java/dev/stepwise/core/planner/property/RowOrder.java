@@ -126,7 +126,7 @@ public final class RowOrder {
                                 above -> above.inputs().get(0))
                         .anyMatch(step::equals)
                 && scatters(source)
-                && !(source instanceof Boundary);
+                && (source instanceof Join || source instanceof Aggregate);
     }
 
     private static Determinism determinism(Step step) {

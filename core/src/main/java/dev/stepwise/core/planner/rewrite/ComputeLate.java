@@ -13,6 +13,7 @@ import dev.stepwise.core.plan.Plans;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Restriction;
 import dev.stepwise.core.plan.Step;
+import dev.stepwise.core.plan.expr.Determinism;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.RowWork;
@@ -74,7 +75,7 @@ final class ComputeLate implements Rule {
                         .toList()));
     }
 
-    /** An outer join's padding would be computed too, and a column that reads its row's position would change. */
+    /** An outer join's padding would be computed too, and a user's function might give the copies of one row different values. */
     private static List<Output> carried(Join join, Side side, RuleContext context) {
         boolean comesOutAsItIs = join.kind() == Join.Kind.INNER || (side == Side.LEFT && join.kind() != Join.Kind.FULL);
         return comesOutAsItIs
@@ -83,7 +84,9 @@ final class ComputeLate implements Rule {
                         && project.label().isOpen()
                 ? project.columns().stream()
                         .filter(column -> column.value() instanceof Expression.Apply value
-                                && !value.determinism().readsPosition()
+                                && (value.isDeterministic()
+                                        || (value.determinism() == Determinism.CLAIMED
+                                                && !join.kind().outputsRight()))
                                 && value.subqueries().isEmpty()
                                 && context.needed().contains(column.slot())
                                 && !join.condition().slots().contains(column.slot()))

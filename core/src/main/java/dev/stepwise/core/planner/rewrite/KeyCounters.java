@@ -27,6 +27,12 @@ record KeyCounters(List<Expression> key) {
     private static final int BITS_OF_A_BLOCK = 4;
     private static final long FULL_COUNTER = 3;
 
+    // The columns of a block.
+    private static final int BLOCK = 0;
+    private static final int SEEN = 1;
+    private static final int COUNTED = 2;
+    private static final int ROWS = 3;
+
     /** A row for each block in which a value repeats: the block, the counters' lowest bits, the counters, and the rows. */
     Step repeated(Label label, Step rows) {
         Step blocks = new Aggregate(
@@ -52,13 +58,13 @@ record KeyCounters(List<Expression> key) {
     private static Expression repeats(Step blocks) {
         return Scalar.MINUS.of(
                 Atom.LONG,
-                blocks.output().get(3).ref(),
-                Bitmaps.count(blocks.output().get(1).ref()));
+                blocks.output().get(ROWS).ref(),
+                Bitmaps.count(blocks.output().get(SEEN).ref()));
     }
 
     /** The rows whose key may repeat, by a semi join with those blocks, or the others by an anti join. */
     Join joined(Label label, Join.Kind kind, Step rows, Step blocks) {
-        Slot block = blocks.output().get(0);
+        Slot block = blocks.output().get(BLOCK);
         // With more repeats a counter may have run over into the next, so all of the block's values count as repeated.
         Output counters = Output.of(
                 "repeats",
@@ -66,8 +72,8 @@ record KeyCounters(List<Expression> key) {
                         repeats(blocks).le(Expressions.literal(FULL_COUNTER)),
                         Scalar.MINUS.of(
                                 Atom.LONG,
-                                blocks.output().get(2).ref(),
-                                blocks.output().get(1).ref()),
+                                blocks.output().get(COUNTED).ref(),
+                                blocks.output().get(SEEN).ref()),
                         Expressions.literal(-1)));
         Expression own = Scalar.BIT_AND.of(Atom.LONG, counters.ref(), counter(FULL_COUNTER));
         return new Join(

@@ -10,7 +10,6 @@ import dev.stepwise.core.plan.Label;
 import dev.stepwise.core.plan.Output;
 import dev.stepwise.core.plan.Project;
 import dev.stepwise.core.plan.Quantities;
-import dev.stepwise.core.plan.Restriction;
 import dev.stepwise.core.plan.Step;
 import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
@@ -55,7 +54,9 @@ final class OneParse implements Rule {
                 ImmutableMap.copyOf(Maps.transformValues(paths, OneParse::innermost)),
                 text -> text.getValue().size() > 1 && text.getKey().isMovable());
         Step input = step.inputs().get(0);
-        if (shared.isEmpty() || !context.readsMany(input)) {
+        if (shared.isEmpty()
+                || step.expressions().stream().noneMatch(OneParse::alwaysParses)
+                || !context.readsMany(input)) {
             return Stream.empty();
         }
         Map<Expression, Output> lists = Maps.toMap(
@@ -79,6 +80,15 @@ final class OneParse implements Rule {
                                         Type.Atom.STRING,
                                         requireNonNull(lists.get(text)).ref(),
                                         Expressions.intLiteral(own.indexOf(path)))))));
+    }
+
+    /** Otherwise the texts of rows that need none might be parsed. */
+    private static boolean alwaysParses(Expression value) {
+        return Formula.of(value)
+                .map(Formula::alwaysParsesJson)
+                .orElseGet(() -> value.arguments().stream()
+                        .limit(value.is(Scalar.CASE) ? 1 : Long.MAX_VALUE)
+                        .anyMatch(OneParse::alwaysParses));
     }
 
     /** One pass cannot both copy an object and look into it. */
@@ -105,7 +115,6 @@ final class OneParse implements Rule {
     /** It adds nothing that can fail, and moves no row. */
     @Override
     public boolean mayChange(Label label) {
-        return label.tuning().isEmpty()
-                && label.restriction().filter(Restriction::leavesAllToSpark).isEmpty();
+        return label.tuning().isEmpty() && label.mayBeSpread();
     }
 }

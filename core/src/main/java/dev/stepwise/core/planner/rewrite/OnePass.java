@@ -107,6 +107,7 @@ final class OnePass implements WholePlanRule {
         List<Aggregate> copies = totals.stream()
                 .flatMap(groups -> directlyOver(rows, (Aggregate) groups).stream())
                 .toList();
+        RequiredColumns required = RequiredColumns.of(plan, context.needed());
         Demands demands = context.properties().demands(plan);
         List<Expression> keys = copies.stream()
                 .flatMap(copy -> Output.values(copy.keys()).stream())
@@ -126,7 +127,9 @@ final class OnePass implements WholePlanRule {
                                                 .allMatch(copy -> Output.values(copy.calls())
                                                         .contains(call))
                                         && totals.stream()
-                                                .allMatch(own -> demands.on(own)
+                                                .allMatch(own -> required.from(own)
+                                                                .containsAll(Output.slots(((Aggregate) own).calls()))
+                                                        && demands.on(own)
                                                                 .nullTested()
                                                                 .isEmpty()
                                                         && demands.on(own)

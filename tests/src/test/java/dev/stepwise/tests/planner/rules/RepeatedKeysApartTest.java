@@ -22,7 +22,7 @@ class RepeatedKeysApartTest extends OneRule {
     /** The cores wait while the repeated keys are broadcast, so with many that pays only for wide rows. */
     @Override
     ImmutableEnvironment cluster() {
-        return super.cluster().withCores(4).withExecutors(1);
+        return super.cluster().withCores(2).withExecutors(1);
     }
 
     private static Source<?> latest() {
