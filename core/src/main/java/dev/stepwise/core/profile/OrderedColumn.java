@@ -42,6 +42,8 @@ final class OrderedColumn {
         }
         long[] points =
                 runs.stream().mapToLong(LongSummaryStatistics::getMin).sorted().toArray();
+        points[points.length - 1] =
+                runs.stream().mapToLong(LongSummaryStatistics::getMax).max().orElseThrow();
         double span = (double) points[points.length - 1] - (double) points[0];
         double withinRuns = runs.stream()
                 .mapToDouble(run -> (double) run.getMax() - (double) run.getMin())
@@ -60,10 +62,16 @@ final class OrderedColumn {
         return Optional.of(IntStream.range(0, POINTS)
                 .<@Nullable Object>mapToObj(i -> points[0]
                         + grid
-                                * (long) (offset(points, (i + 0.5) / POINTS * (points.length - 1))
+                                * (long) (offset(points, rank((i + 0.5) / POINTS, points.length))
                                         / span
                                         * (span / (double) grid + 1)))
                 .toList());
+    }
+
+    /** A run lies in the middle of its share of the rows, on average. The first and the last lie at the very ends. */
+    private static double rank(double shareOfRows, int runs) {
+        double place = shareOfRows * runs;
+        return place < 1.5 ? place / 1.5 : runs - place < 1.5 ? runs - 1 - (runs - place) / 1.5 : place - 0.5;
     }
 
     /** From the least point, of the value that has this rank among the points. */
@@ -73,7 +81,7 @@ final class OrderedColumn {
     }
 
     private static double averaged(long[] points, int rank) {
-        int reach = Math.min(NEIGHBOURS, Math.min(rank, points.length - 1 - rank));
+        int reach = Math.max(0, Math.min(NEIGHBOURS, Math.min(rank - 1, points.length - 2 - rank)));
         return IntStream.rangeClosed(rank - reach, rank + reach)
                 .mapToDouble(i -> (double) (points[i] - points[0]))
                 .average()

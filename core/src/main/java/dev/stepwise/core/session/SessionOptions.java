@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.stepwise.core.QueryException;
 import dev.stepwise.core.planner.cluster.Coalescing;
+import dev.stepwise.core.planner.cluster.Environment;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -25,6 +26,8 @@ import scala.jdk.javaapi.CollectionConverters;
 public final class SessionOptions {
     /** So many edits from an option's name, a key was meant to be that option even if its prefix is wrong. */
     private static final int TYPO = 2;
+
+    public static final long SMALLEST_FILE = 16 << 10;
 
     private final Map<String, String> values = new HashMap<>();
 
@@ -74,11 +77,15 @@ public final class SessionOptions {
 
     /** What a write aims at. */
     public long fileSize() {
-        String key = Option.WRITE_FILE_SIZE.key();
-        return size(key, ByteUnit.BYTE)
-                .filter(bytes -> bytes > 0)
-                .orElseThrow(() ->
-                        new QueryException(key + " is '" + values.get(key) + "' but must be a size such as 128m"));
+        return parsed(
+                        Option.WRITE_FILE_SIZE.key(),
+                        "a whole number with a unit, such as 128m, and at least 16k",
+                        text -> {
+                            long bytes = JavaUtils.byteStringAsBytes(text);
+                            checkArgument(bytes >= SMALLEST_FILE);
+                            return bytes;
+                        })
+                .orElse(Environment.DEFAULT_FILE_SIZE);
     }
 
     /** How AQE merges a shuffle's partitions under these options. */

@@ -13,6 +13,7 @@ import dev.stepwise.core.plan.expr.Expression;
 import dev.stepwise.core.plan.expr.Expressions;
 import dev.stepwise.core.plan.expr.Scalar;
 import dev.stepwise.core.plan.expr.SortKey;
+import dev.stepwise.core.session.SessionOptions;
 import dev.stepwise.core.write.ImmutableWriteRequest;
 import dev.stepwise.core.write.WriteRequest;
 import dev.stepwise.core.write.WriteRequest.Operation;
@@ -29,7 +30,6 @@ import org.apache.spark.network.util.JavaUtils;
 
 /** The options of a write whose rows have the columns {@code C}. Each method returns a new value. */
 public final class Writing<C> {
-    private static final long SMALLEST_FILE = 16 << 10;
 
     private final Relation rows;
     private final ImmutableWriteRequest request;
@@ -100,7 +100,9 @@ public final class Writing<C> {
     /** The target size on disk, such as {@code "64m"}; by default, that of {@code spark.stepwise.write.fileSize}. */
     public Writing<C> fileSize(String size) {
         long bytes = JavaUtils.byteStringAsBytes(size);
-        checkArgument(bytes >= SMALLEST_FILE, "the file size '" + size + "' is below 16k; give it a unit, as in 128m");
+        checkArgument(
+                bytes >= SessionOptions.SMALLEST_FILE,
+                "the file size '" + size + "' is below 16k; give it a unit, as in 128m");
         return new Writing<>(rows, request.withFileBytes(bytes));
     }
 

@@ -262,4 +262,14 @@ class WriteStepTest {
         assertThat(tuned.report().step("read visits").decision()).isEqualTo("splits=1");
         assertThat(files("tuned", "parquet")).hasSize(1);
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"128", "1.5g", "-1"})
+    void aFileSizeThatCannotBeMeantIsNamed(String size, SparkSession spark, Stepwise stepwise) {
+        spark.conf().set("spark.stepwise.write.fileSize", size);
+
+        assertThat(stepwise.sql("SELECT DISTINCT kind FROM visits").explain().notes())
+                .anyMatch(note ->
+                        note.contains("write.fileSize is '" + size + "' but must be a whole number with a unit"));
+    }
 }

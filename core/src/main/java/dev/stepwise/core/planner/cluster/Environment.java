@@ -20,6 +20,8 @@ public interface Environment {
     /** Spark's default for {@code spark.sql.autoBroadcastJoinThreshold}. */
     long DEFAULT_BROADCAST_THRESHOLD = 10 << 20;
 
+    long DEFAULT_FILE_SIZE = 128 << 20;
+
     /** Of the executors that are there, or will be from the start. */
     int cores();
 
@@ -129,7 +131,7 @@ public interface Environment {
     /** What a write aims at. */
     @Value.Default
     default long fileSize() {
-        return 128 << 20;
+        return DEFAULT_FILE_SIZE;
     }
 
     /** Spark's {@code spark.sql.files.maxPartitionBytes}. Empty if the job has set how files are split, which then stands. */

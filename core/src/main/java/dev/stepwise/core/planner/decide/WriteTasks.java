@@ -111,7 +111,8 @@ final class WriteTasks {
 
     private Decision tasks() {
         if (write.tasks() == FileWrite.Tasks.BY_PARTITION) {
-            return byPartition("the job shuffles by partition, and a large partition is spread over tasks");
+            return byPartition(
+                    "the job shuffles by partition; a partition of more than the advisory size is spread over tasks");
         }
         if (write.tasks() == FileWrite.Tasks.OF_FORMAT) {
             return because(Settings.NONE, "the table's format shuffles the rows by itself");
@@ -258,7 +259,10 @@ final class WriteTasks {
                 || (largestShare() * 2 * environment.cores() <= 1 && largest <= environment.taskMemory());
         return feed.partitions()
                 .flatMap(key -> step.restatedIn(step.inputs().get(0), key))
-                .filter(key -> even && keys.containsAll(key) && key.stream().allMatch(Expression.Ref.class::isInstance))
+                .filter(key -> even
+                        && bytes() * largestShare() * IN_A_FILE <= (double) environment.fileSize()
+                        && keys.containsAll(key)
+                        && key.stream().allMatch(Expression.Ref.class::isInstance))
                 .map(key -> {
                     String names =
                             Expressions.slots(key).stream().map(Slot::name).collect(joining(","));
