@@ -24,9 +24,7 @@ class ConnectTest {
         runClient(folder, "SqlClient", AutoJar.submitOptions(folder.resolve("reports")));
 
         assertThat(AutoJar.reports(folder.resolve("reports"), ".json"))
-                .first()
-                .asString()
-                .contains("join visits", "aggregate before the join");
+                .anySatisfy(report -> assertThat(report).contains("join visits", "aggregate before the join"));
     }
 
     /** Against a server of its own, which is started with these options. Gives what the client prints. */

@@ -37,20 +37,27 @@ class PySparkTest {
                 Path.of("src/test/python/job.py").toAbsolutePath().toString(),
                 folder.toString());
 
-        assertThat(AutoJar.reports(folder.resolve("reports"), ".json"))
+        List<String> reports = AutoJar.reports(folder.resolve("reports"), ".json");
+        assertThat(reports)
+                .noneMatch(report -> report.contains("untuned"))
+                .filteredOn(report -> report.contains("aggregate visits"))
                 .hasSize(2)
-                .allSatisfy(report -> assertThat(report)
-                        .contains("aggregate visits", "sum in integers")
-                        .doesNotContain("untuned"));
-        assertThat(AutoJar.reports(folder.resolve("reports"), ".html")).hasSize(2);
+                .allMatch(report -> report.contains("sum in integers"));
+        assertThat(AutoJar.reports(folder.resolve("reports"), ".html")).hasSameSizeAs(reports);
     }
 
     @Test
-void dataFrameCodeGetsThePlansOfItsSql(@TempDir Path folder) throws Exception {
-assertThat(run(folder, "spark-submit", Path.of("src/test/python/everyday.py").toAbsolutePath().toString(), folder.toString())).contains("five jobs have the same plans");
-}
+    void dataFrameCodeGetsThePlansOfItsSql(@TempDir Path folder) throws Exception {
+        assertThat(run(
+                        folder,
+                        "spark-submit",
+                        Path.of("src/test/python/everyday.py").toAbsolutePath().toString(),
+                        folder.toString()))
+                .contains("five jobs have the same plans");
+    }
 
-@Test void anInsertIntoAHiveTableFromSparkSqlIsTuned(@TempDir Path folder) throws Exception {
+    @Test
+    void anInsertIntoAHiveTableFromSparkSqlIsTuned(@TempDir Path folder) throws Exception {
         String output = run(folder, "spark-sql", "-e", """
                 CREATE TABLE visits STORED AS ORC AS SELECT id, id % 7 AS shop FROM range(1000);
                 CREATE TABLE pairs (n BIGINT) PARTITIONED BY (shop BIGINT) STORED AS TEXTFILE;

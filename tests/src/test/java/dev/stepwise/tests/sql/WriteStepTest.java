@@ -1,10 +1,12 @@
 package dev.stepwise.tests.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stepwise.core.report.Flag;
 import dev.stepwise.core.report.Report;
 import dev.stepwise.core.report.ReportedStep;
+import dev.stepwise.core.session.SessionOptions;
 import dev.stepwise.dsl.Prepared;
 import dev.stepwise.dsl.Stepwise;
 import dev.stepwise.testkit.LocalSpark;
@@ -265,11 +267,10 @@ class WriteStepTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"128", "1.5g", "-1"})
-    void aFileSizeThatCannotBeMeantIsNamed(String size, SparkSession spark, Stepwise stepwise) {
+    void aFileSizeThatCannotBeMeantIsNamed(String size, SparkSession spark) {
         spark.conf().set("spark.stepwise.write.fileSize", size);
 
-        assertThat(stepwise.sql("SELECT DISTINCT kind FROM visits").explain().notes())
-                .anyMatch(note ->
-                        note.contains("write.fileSize is '" + size + "' but must be a whole number with a unit"));
+        assertThatThrownBy(new SessionOptions(spark)::fileSize)
+                .hasMessageContaining("write.fileSize is '" + size + "' but must be a whole number with a unit");
     }
 }

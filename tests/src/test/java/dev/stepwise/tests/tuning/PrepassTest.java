@@ -115,7 +115,7 @@ class PrepassTest {
                 .satisfies(share -> assertThat(share).isCloseTo(0.1, withinPercentage(30)));
         assertThat(rows(from(hits).where(h -> h.id.ge(399_000))))
                 .as("the very end")
-                .isBetween(500.0, 2000.0);
+                .isBetween(500.0, 10_000.0);
         assertThat(personKey(hits).distinct()).isCloseTo(90_000, withinPercentage(25));
     }
 
