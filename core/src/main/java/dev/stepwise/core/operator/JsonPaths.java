@@ -54,7 +54,7 @@ public final class JsonPaths implements Serializable {
         this.paths = ImmutableList.copyOf(paths);
         for (String path : paths) {
             Node node = root;
-            List<String> names = Splitter.on('.').splitToList(path);
+            List<String> names = ImmutableList.copyOf(Splitter.on('.').split(path));
             for (String name : names.subList(1, names.size() - 1)) {
                 node = node.children().computeIfAbsent(name, any -> new Node(-1, new HashMap<>()));
             }
